@@ -1,5 +1,8 @@
+import { setTimeout } from 'node:timers/promises'
+
 const FIRST_DELAY_MS = 200
 const LONGEST_DELAY_MS = 5000
+const LONGEST_TIMER_MS = 2 ** 31 - 1
 
 /** The wait after `failures` earlier failures; jittered, so that clients do not all return at once. */
 export function backoffMs(failures: number): number {
@@ -7,14 +10,8 @@ export function backoffMs(failures: number): number {
 }
 
 /** Waits, but no longer than until the signal aborts. */
-export function pause(ms: number, signal?: AbortSignal): Promise<void> {
-  return new Promise((resolve) => {
-    const end = () => {
-      clearTimeout(timer)
-      signal?.removeEventListener('abort', end)
-      resolve()
-    }
-    const timer = setTimeout(end, signal?.aborted ? 0 : ms)
-    signal?.addEventListener('abort', end)
-  })
+export async function pause(ms: number, signal?: AbortSignal): Promise<void> {
+  for (let left = ms; left > 0 && !signal?.aborted; left -= LONGEST_TIMER_MS) {
+    await setTimeout(Math.min(left, LONGEST_TIMER_MS), undefined, { signal }).catch(() => {})
+  }
 }

@@ -1,0 +1,103 @@
+import { randomUUID } from 'node:crypto'
+import { setMaxListeners } from 'node:events'
+import { pause } from '../backoff.ts'
+import { createClient } from '../client.ts'
+import { CronfireError, isTransient } from '../errors.ts'
+import { throughOutage } from './retry.ts'
+import { runClaim } from './run-claim.ts'
+import type { Agent, AgentOptions } from './types.ts'
+import { holdWorkerName, type WorkerName } from './worker-name.ts'
+
+const MAX_CLAIMS_PER_CALL = 100
+const REPLY_MARGIN_SECONDS = 60
+/** How long an interrupted handler has to end and report. */
+const WIND_DOWN_MS = 10_000
+/** The least time between polls that bring nothing, should a stopping server answer them at once. */
+const IDLE_PAUSE_MS = 250
+
+/** Claims the fires of this token's agent, and runs the handler on each. */
+export function startAgent(options: AgentOptions): Agent {
+  return startWorker(options, { commands: false })
+}
+
+export function startWorker(options: AgentOptions, { commands }: { commands: boolean }): Agent {
+  const { handler, labels, onResult, concurrency = 4, waitSeconds = 5 } = options
+  if (typeof handler !== 'function') throw new CronfireError('BAD_OPTIONS', 'The handler must be a function.')
+  if (!Number.isInteger(concurrency) || concurrency < 1) {
+    throw new CronfireError('BAD_OPTIONS', `The concurrency must be a whole number from 1, but it is ${concurrency}.`)
+  }
+  const client = createClient(options)
+  const warn = options.onError ?? ((error) => console.error(`cronfire: ${error.message}`))
+
+  // Stopping goes through these stages in order.
+  const draining = new AbortController()
+  const interrupted = new AbortController()
+  const abandoned = new AbortController()
+  const stopped = new AbortController()
+  setMaxListeners(0, interrupted.signal, abandoned.signal, stopped.signal)
+
+  const context = { client, handler, warn, onResult, interrupted: interrupted.signal, abandoned: abandoned.signal }
+  const runs = new Set<Promise<void>>()
+  let onRunEnded = () => {}
+
+  async function keepClaiming(workerName: string) {
+    const worker = { workerName, startFingerprint: randomUUID(), labels, commands, waitSeconds }
+    // Draining does not abort the poll: its reply may already be on the way, with claims that nobody else can run.
+    const patience = { signal: interrupted.signal, timeoutSeconds: waitSeconds + REPLY_MARGIN_SECONDS }
+    const claim = () =>
+      client.claimFires({ ...worker, limit: Math.min(concurrency - runs.size, MAX_CLAIMS_PER_CALL) }, patience)
+
+    while (!draining.signal.aborted) {
+      const askedAt = performance.now()
+      const { claims } = await throughOutage(claim, draining.signal, warn)
+      for (const claimed of claims) {
+        const run = runClaim(claimed, context).then(() => {
+          runs.delete(run)
+          onRunEnded()
+        })
+        runs.add(run)
+      }
+      if (claims.length === 0) await pause(askedAt + IDLE_PAUSE_MS - performance.now(), draining.signal)
+      if (runs.size === concurrency) await new Promise<void>((resolve) => (onRunEnded = resolve))
+    }
+  }
+
+  async function work() {
+    let held: WorkerName | undefined
+    try {
+      const identify = () => client.viewer({}, { signal: interrupted.signal })
+      const { id, name, role } = await throughOutage(identify, draining.signal, warn)
+      if (role !== 'AGENT') {
+        throw new CronfireError('FORBIDDEN', `Only an agent can claim fires, but "${name}" has the role ${role}.`)
+      }
+      held = options.workerName === undefined ? holdWorkerName(id, warn) : { name: options.workerName, release() {} }
+      await keepClaiming(held.name)
+    } catch (error) {
+      const cutShort = draining.signal.aborted && (isTransient(error) || error === interrupted.signal.reason)
+      if (cutShort) return
+      void drain()
+      throw error
+    } finally {
+      await Promise.all(runs)
+      held?.release()
+      stopped.abort()
+    }
+  }
+
+  async function drain(graceSeconds = 30) {
+    draining.abort()
+    await pause(graceSeconds * 1000, stopped.signal)
+    interrupted.abort(new Error('The agent is stopping.'))
+    await pause(WIND_DOWN_MS, stopped.signal)
+    abandoned.abort()
+  }
+
+  const done = work()
+  return {
+    done,
+    async stop({ graceSeconds } = {}) {
+      void drain(graceSeconds)
+      await done.catch(() => {})
+    },
+  }
+}

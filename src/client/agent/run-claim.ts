@@ -1,0 +1,59 @@
+import type { Client } from '../client.ts'
+import { CronfireError, messageOf } from '../errors.ts'
+import { startHeartbeat } from './heartbeat.ts'
+import { throughOutage } from './retry.ts'
+import { storableResult } from './storable.ts'
+import type { AgentOptions, ClaimedFire, Handler, HandlerResult, Run } from './types.ts'
+
+export interface RunContext extends Pick<AgentOptions, 'handler' | 'onResult'> {
+  client: Client
+  warn(error: Error): void
+  /** The agent is stopping and the grace is over: handlers should end. */
+  interrupted: AbortSignal
+  /** The agent waits no longer, for a handler or for the server. */
+  abandoned: AbortSignal
+}
+
+/** Takes one claim from its handler to its report. Never rejects. */
+export async function runClaim(claim: ClaimedFire, context: RunContext): Promise<void> {
+  const { client, handler, warn, interrupted, abandoned, onResult } = context
+  const { claimToken, heartbeatSeconds: _, ...work } = claim
+  const heartbeat = startHeartbeat(client, claim, warn)
+  const finished = new AbortController()
+  const stop = new AbortController()
+  const whenAborted = (signal: AbortSignal, react: () => void) =>
+    signal.aborted ? react() : signal.addEventListener('abort', react, { signal: finished.signal })
+
+  try {
+    for (const signal of [heartbeat.stopRequested, interrupted]) whenAborted(signal, () => stop.abort(signal.reason))
+    const result = await Promise.race([
+      resultOf(handler, { ...work, signal: stop.signal, progress: heartbeat.progress }),
+      new Promise<undefined>((resolve) => whenAborted(abandoned, () => resolve(undefined))),
+    ])
+    await throughOutage(() => report(client, claimToken, result), abandoned, warn)
+    onResult?.(claim.fire, result)
+  } catch (error) {
+    warn(new Error(`Could not report on ${claim.fire.id}: ${messageOf(error)}`, { cause: error }))
+  } finally {
+    heartbeat.end()
+    finished.abort()
+  }
+}
+
+async function resultOf(handler: Handler, run: Run): Promise<HandlerResult | undefined> {
+  try {
+    const result = await handler(run)
+    return result == null ? undefined : storableResult(result)
+  } catch (error) {
+    return storableResult({ status: 'FAILED', summary: messageOf(error) })
+  }
+}
+
+async function report(client: Client, claimToken: string, result: HandlerResult | undefined): Promise<void> {
+  try {
+    await (result ? client.recordRunResult({ claimToken, ...result }) : client.releaseFire({ claimToken }))
+  } catch (error) {
+    // The fire had ended already, and the server keeps this report as its late result.
+    if (!(error instanceof CronfireError && error.code === 'CLAIM_LOST')) throw error
+  }
+}

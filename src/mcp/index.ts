@@ -1,0 +1,25 @@
+import { createRequire } from 'node:module'
+import { finished } from 'node:stream/promises'
+import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js'
+import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js'
+import type { Client } from '../client/index.ts'
+import { readTools } from './read-tools.ts'
+import { writeTools } from './write-tools.ts'
+
+const instructions =
+  'cronfire runs scheduled jobs. Keep three things apart: the schedule (when), the delivery (did it reach the ' +
+  'target) and the result (did the work succeed). Created or handed off does not mean succeeded. An update returns ' +
+  'a new id. Cancelling and running now wait for a person to approve.'
+
+export function createMcpServer(client: Client): McpServer {
+  const { version } = createRequire(import.meta.url)('../../package.json') as { version: string }
+  const server = new McpServer({ name: 'cronfire', version }, { instructions })
+  for (const register of [...readTools, ...writeTools]) register(server, client)
+  return server
+}
+
+/** Serves the tools over stdio, until stdin ends. Calls still open then are answered before the process exits. */
+export async function serveMcp(client: Client): Promise<void> {
+  await createMcpServer(client).connect(new StdioServerTransport())
+  await finished(process.stdin, { writable: false })
+}

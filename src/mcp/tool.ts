@@ -1,0 +1,34 @@
+import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js'
+import type { CallToolResult, ToolAnnotations } from '@modelcontextprotocol/sdk/types.js'
+import { z } from 'zod'
+import { type Client, CronfireError } from '../client/index.ts'
+
+interface ToolDefinition<Shape extends z.ZodRawShape> {
+  name: string
+  description: string
+  annotations: ToolAnnotations
+  input: Shape
+  run(client: Client, input: z.output<z.ZodObject<Shape>>): Promise<unknown>
+}
+
+export type Tool = (server: McpServer, client: Client) => void
+
+export function defineTool<Shape extends z.ZodRawShape>(definition: ToolDefinition<Shape>): Tool {
+  const { name, description, annotations, input, run } = definition
+  // Strict, because a misspelt argument that is dropped in silence makes a job other than the one meant.
+  const inputSchema: z.ZodType = z.strictObject(input)
+  return (server, client) => {
+    server.registerTool(name, { description, annotations, inputSchema }, async (args) => {
+      try {
+        return reply(await run(client, args as z.output<z.ZodObject<Shape>>))
+      } catch (error) {
+        if (!(error instanceof CronfireError)) throw error
+        return { ...reply({ error: error.code, message: error.message }), isError: true }
+      }
+    })
+  }
+}
+
+function reply(value: unknown): CallToolResult {
+  return { content: [{ type: 'text', text: JSON.stringify(value) }] }
+}

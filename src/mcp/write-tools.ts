@@ -1,0 +1,74 @@
+import { z } from 'zod'
+import type { Client, ConfirmationFragment, TargetInput } from '../client/index.ts'
+import { dryRun, expectedVersion, id, idempotencyKey, job, type target } from './inputs.ts'
+import { defineTool } from './tool.ts'
+
+const NEEDS_APPROVAL =
+  'This changes nothing yet: it returns a PENDING confirmation, which a person must approve within 24 hours. ' +
+  'No tool can approve it. Tell the user so, and do not say that it is done.'
+
+async function withAgentId(client: Client, input: z.output<typeof target>): Promise<TargetInput> {
+  if (!('agent' in input)) return input
+  return { agent: { ...input.agent, agentId: input.agent.agentId ?? (await client.viewer()).id } }
+}
+
+function awaitingPerson({ confirmation }: { confirmation?: ConfirmationFragment | null }) {
+  if (confirmation?.status !== 'PENDING') return { confirmation }
+  return { confirmation, next: 'Nothing has changed yet. Ask the user to approve this confirmation.' }
+}
+
+export const writeTools = [
+  defineTool({
+    name: 'create_job',
+    description:
+      'Schedule work: once, at an interval or by a cron expression. Created does not mean succeeded: nothing has ' +
+      'run yet, and only list_fires shows how a run went. Check nextOccurrences against what the user asked for. ' +
+      'An agent target runs only while a process of that agent is claiming its fires.',
+    annotations: { destructiveHint: false },
+    input: {
+      ...job.shape,
+      enabled: z.boolean().optional().describe('False creates it paused'),
+      dryRun,
+      idempotencyKey,
+    },
+    run: async (client, { dryRun, idempotencyKey, target, ...job }) =>
+      client.createCronJob({ job: { ...job, target: await withAgentId(client, target) }, dryRun, idempotencyKey }),
+  }),
+  defineTool({
+    name: 'update_job',
+    description:
+      'Change a job. An update returns a new id: the job is replaced, and the old id is CANCELLED, so use the ' +
+      'returned cronJobId from then on. Its history carries over. Fields left out of the patch are kept, null ' +
+      'clears an optional one, and a schedule or target is replaced whole.',
+    annotations: { destructiveHint: true },
+    input: { id, expectedVersion, patch: job.partial(), dryRun, idempotencyKey },
+    async run(client, { patch, ...input }) {
+      const target = patch.target && (await withAgentId(client, patch.target))
+      const { replacedCronJob: _, ...payload } = await client.updateCronJob({ ...input, patch: { ...patch, target } })
+      return payload
+    },
+  }),
+  defineTool({
+    name: 'set_enabled',
+    description:
+      'Pause a job (false) or resume it (true), at once and under the same id. A run under way finishes. ' +
+      'Resuming does not make up for the occurrences of the pause. The version rises.',
+    annotations: { destructiveHint: false, idempotentHint: true },
+    input: { id, enabled: z.boolean() },
+    run: (client, input) => client.setCronJobEnabled(input),
+  }),
+  defineTool({
+    name: 'cancel_job',
+    description: `Ask to end a job for good. ${NEEDS_APPROVAL} The job fires on until then; set_enabled pauses it at once.`,
+    annotations: { destructiveHint: false },
+    input: { id, expectedVersion, reason: z.string().optional().describe('Shown to the person'), idempotencyKey },
+    run: async (client, input) => awaitingPerson(await client.cancelCronJob(input)),
+  }),
+  defineTool({
+    name: 'run_now',
+    description: `Ask for one extra run of a job, outside its schedule. ${NEEDS_APPROVAL} Once approved, the run shows in list_fires.`,
+    annotations: { destructiveHint: false },
+    input: { id, expectedVersion, idempotencyKey },
+    run: async (client, input) => awaitingPerson(await client.runCronJobNow(input)),
+  }),
+]
