@@ -2,21 +2,28 @@
 import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { BUILD_STAMP, run, sourceFingerprint } from './tools.mjs'
 
+if (!existsSync('node_modules/typescript')) {
+  console.error(
+    'The build needs the dev dependencies: run `npm ci --include=dev`, then `npm prune --omit=dev` if you like.',
+  )
+  process.exit(1)
+}
+
 const builtFrom = sourceFingerprint()
 rmSync('dist', { recursive: true, force: true })
 
 // `generate` never runs the schema engine, but the CLI downloads it unless this names an existing file.
-run('prisma generate --no-hints', { PRISMA_SCHEMA_ENGINE_BINARY: process.execPath, CHECKPOINT_DISABLE: '1' })
+run('prisma generate', { PRISMA_SCHEMA_ENGINE_BINARY: process.execPath, CHECKPOINT_DISABLE: '1' })
 
 const codegenConfigs = readdirSync('src').map((name) => `src/${name}/codegen.ts`)
-for (const config of codegenConfigs.filter(existsSync)) run(`graphql-codegen --errors-only --config ${config}`)
+for (const config of codegenConfigs.filter(existsSync)) run(`graphql-codegen --config ${config}`)
 
 // Types are `npm run typecheck`'s business: a start should not wait for them.
 run('tsc --noCheck')
 
 if (existsSync('src/dashboard/vite.config.ts')) {
   // Under a test runner's NODE_ENV, Vite would bundle React's development build.
-  run('vite build --config src/dashboard/vite.config.ts --logLevel warn', { NODE_ENV: 'production' })
+  run('vite build --config src/dashboard/vite.config.ts', { NODE_ENV: 'production' })
 }
 
 const { bin } = JSON.parse(readFileSync('package.json', 'utf8'))

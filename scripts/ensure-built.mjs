@@ -26,7 +26,7 @@ const isBuilt = () => existsSync(BUILD_STAMP) && readFileSync(BUILD_STAMP, 'utf8
 
 checkNode()
 if (!isInstalled()) {
-  console.log('Installing packages and building…')
+  console.log('Installing packages and building, which takes a minute…')
   run('npm ci --include=dev --no-audit --no-fund')
 }
 // The install builds too, through `prepare`, unless npm is set to ignore scripts.

@@ -9,14 +9,15 @@ process.chdir(fileURLToPath(new URL('..', import.meta.url)))
 
 export const BUILD_STAMP = 'dist/.built-from'
 
-/** Runs a command line with the installed tools on the PATH, and ends this process if it fails. */
+/** Runs a command line with the installed tools on the PATH. If it fails, prints its output and exits. */
 export function run(command, env = {}) {
   // Windows spells it Path, and a second spelling would be ignored.
   const key = Object.keys(process.env).find((name) => name.toUpperCase() === 'PATH') ?? 'PATH'
   const path = join(process.cwd(), 'node_modules', '.bin') + delimiter + process.env[key]
-  const { status } = spawnSync(command, { shell: true, stdio: 'inherit', env: { ...process.env, [key]: path, ...env } })
+  const options = { shell: true, encoding: 'utf8', maxBuffer: Infinity, env: { ...process.env, [key]: path, ...env } }
+  const { status, stdout, stderr } = spawnSync(command, options)
   if (status === 0) return
-  console.error(`Failed: ${command}`)
+  console.error(`${stdout}${stderr}\nFailed: ${command}`)
   process.exit(status ?? 1)
 }
 
