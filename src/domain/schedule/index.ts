@@ -1,0 +1,5 @@
+export { checkCron } from './cron.ts'
+export { describeSchedule } from './describe.ts'
+export { nextOccurrence, nextOccurrences, occurrencesBetween } from './occurrences.ts'
+export { sameSchedule } from './same.ts'
+export type { CronSchedule, IntervalSchedule, OnceSchedule, Schedule } from './types.ts'

@@ -1,0 +1,3 @@
+export function cron(expression, timezone = 'UTC', bounds = {}) {
+  return { kind: 'cron', expression, timezone, startAt: null, endAt: null, ...bounds }
+}
