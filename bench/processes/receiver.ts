@@ -1,0 +1,24 @@
+import type { RequestListener } from 'node:http'
+import { range } from '../rig/numbers.ts'
+import { untilCount } from '../rig/time.ts'
+import { listen } from './listen.ts'
+
+/** Notes the path and the time of each request, on `ports` ports, and answers after `delayMs`. */
+export default async function openReceiver({ ports = 1, delayMs = 0 }) {
+  const arrivals: { path: string; at: number }[] = []
+  const receive: RequestListener = (request, response) => {
+    request.resume().on('end', () => {
+      arrivals.push({ path: request.url ?? '', at: Date.now() })
+      response.statusCode = 204
+      if (delayMs > 0) setTimeout(() => response.end(), delayMs)
+      else response.end()
+    })
+  }
+  const listeners = await Promise.all(range(ports).map(() => listen(receive)))
+
+  return {
+    origins: () => listeners.map(({ origin }) => origin),
+    arrivals: () => arrivals,
+    received: (total: number) => untilCount('requests arrived', total, async () => arrivals.length, 5),
+  }
+}

@@ -1,0 +1,63 @@
+import assert from 'node:assert/strict'
+import { request } from 'undici'
+import type { Job } from './jobs.ts'
+import { chunks } from './numbers.ts'
+
+export interface Endpoint {
+  /** Such as http://127.0.0.1:4000 */
+  url: string
+  token: string
+}
+
+export const REFUSALS = 'userErrors { code field message }'
+
+/** The value of an operation's one root field. Throws on errors and user errors. */
+export async function call<T = unknown>({ url, token }: Endpoint, query: string, variables: object = {}) {
+  const response = await request(`${url}/graphql`, {
+    method: 'POST',
+    headers: { 'content-type': 'application/json', authorization: `Bearer ${token}` },
+    body: JSON.stringify({ query, variables }),
+  })
+  const { data, errors } = (await response.body.json()) as {
+    data?: Record<string, T & { userErrors?: unknown[] }>
+    errors?: unknown[]
+  }
+  const [value] = Object.values(data ?? {})
+  const problem = errors?.[0] ?? value?.userErrors?.[0]
+  if (problem) assert.fail(`${JSON.stringify(problem)} from ${query}`)
+  return value as T
+}
+
+/** Calls the mutation `field`, whose input type is named after it unless `type` says otherwise. */
+export function mutate<T = unknown>(endpoint: Endpoint, field: string, input: object, selection = '', type?: string) {
+  const inputType = type ?? `${field.charAt(0).toUpperCase()}${field.slice(1)}Input`
+  const query = `mutation($input: ${inputType}!) { ${field}(input: $input) { ${selection} ${REFUSALS} } }`
+  return call<T>(endpoint, query, { input })
+}
+
+export const jobInput = ({ name, expression, timezone, origin, path }: Job) => ({
+  name,
+  schedule: { cron: { expression, timezone } },
+  target: { webhook: { url: origin + path } },
+})
+
+/** Returns the new jobs' ids. */
+export async function createJobs(endpoint: Endpoint, inputs: object[]) {
+  const ids: string[] = []
+  for (const jobs of chunks(inputs, 1000)) {
+    const created = await mutate<{ cronJobs: { id: string }[] }>(
+      endpoint,
+      'createCronJobs',
+      { jobs },
+      'cronJobs { id }',
+    )
+    ids.push(...created.cronJobs.map(({ id }) => id))
+  }
+  assert.equal(ids.length, inputs.length)
+  return ids
+}
+
+export async function countSuccesses(endpoint: Endpoint, since: number) {
+  const query = 'query($since: DateTime) { statistics(since: $since) { total { success } } }'
+  return (await call<{ total: { success: number } }>(endpoint, query, { since: new Date(since) })).total.success
+}
