@@ -6,7 +6,10 @@ import { MAX_OUTPUT_BYTES } from './output.ts'
 
 const BODY_WAIT_MS = 1000
 
-/** One request and its reply, on a connection that it gives back or discards when it ends. */
+/**
+ * One request and its reply, on a connection that it gives back or discards when it ends. It has undici's raw
+ * callbacks, because the newer ones decode every header of every reply.
+ */
 export class Exchange implements Dispatcher.DispatchHandler {
   readonly #connections: Connections
   readonly #connection: Connection
@@ -32,31 +35,36 @@ export class Exchange implements Dispatcher.DispatchHandler {
     this.#cutShort({ kind: 'retry', error: `The request to ${this.#connection.origin} was interrupted` })
   }
 
-  onRequestStart(): void {
+  onConnect(): void {
     // undici queues a request again if it closes the socket itself. Only the engine may repeat a try.
     if (this.#sent) this.abort()
     this.#sent = true
   }
 
-  onResponseStart(_: unknown, status: number, headers: Record<string, Reply['retryAfter']>): void {
-    if (status < 200) return
-    this.#reply = { status, retryAfter: headers['retry-after'], chunks: [] }
-    this.#bodyTimer = setTimeout(() => this.abort(), BODY_WAIT_MS)
+  onHeaders(status: number, headers: Buffer[]): boolean {
+    if (status < 200) return true
+    this.#reply = { status, headers, chunks: [] }
+    // Most replies end in the same read as their status, and need no timer.
+    process.nextTick(() => {
+      if (this.#settle) this.#bodyTimer = setTimeout(() => this.abort(), BODY_WAIT_MS)
+    })
+    return true
   }
 
-  onResponseData(_: unknown, chunk: Buffer): void {
+  onData(chunk: Buffer): boolean {
     if (chunk.length > 0) this.#reply?.chunks.push(chunk)
     this.#bytes += chunk.length
     if (this.#bytes > MAX_OUTPUT_BYTES) this.abort()
+    return true
   }
 
-  onResponseEnd(): void {
+  onComplete(): void {
     if (!this.#settle || !this.#reply) return
     this.#end(outcomeOfReply(this.#connection.origin, this.#reply, true))
     this.#connections.release(this.#connection)
   }
 
-  onResponseError(_: unknown, error: Error): void {
+  onError(error: Error): void {
     this.#cutShort(outcomeOfError(this.#connection.origin, error, this.#sent))
   }
 

@@ -1,19 +1,19 @@
-import { errors } from 'undici'
+import { errors, util } from 'undici'
 import type { Attempt } from '../domain/attempt.ts'
 import { AddressRefused } from './guard.ts'
 import { toOutput } from './output.ts'
 
-export type Reply = { status: number; retryAfter: string | string[] | undefined; chunks: Buffer[] }
+export type Reply = { status: number; headers: Buffer[]; chunks: Buffer[] }
 
 const MAX_RETRY_AFTER_MS = 300_000
 
-export function outcomeOfReply(origin: string, { status, retryAfter, chunks }: Reply, whole: boolean): Attempt {
+export function outcomeOfReply(origin: string, { status, headers, chunks }: Reply, whole: boolean): Attempt {
   const summary = `HTTP ${status} from ${origin}`
   if (status < 300) return { kind: 'success', summary, output: toOutput(chunks, whole) }
   // The gateway gave up, but the receiver behind it may still be working.
   if (status === 504) return { kind: 'timeout', error: summary, output: toOutput(chunks, whole) }
   if (status === 408 || status === 429 || (status >= 500 && status < 600)) {
-    const retryAfterMs = parseRetryAfter(retryAfter)
+    const retryAfterMs = parseRetryAfter(util.parseHeaders(headers)['retry-after'])
     return retryAfterMs === null ? { kind: 'retry', error: summary } : { kind: 'retry', error: summary, retryAfterMs }
   }
   const error = status < 400 ? `${summary}; redirects are not followed` : summary
@@ -37,7 +37,7 @@ export function outcomeOfTimeout(origin: string, timeoutMs: number, sent: boolea
     : { kind: 'retry', error: `Could not connect to ${origin} ${within}` }
 }
 
-function parseRetryAfter(header: Reply['retryAfter']): number | null {
+function parseRetryAfter(header: string | string[] | undefined): number | null {
   const text = (Array.isArray(header) ? header[0] : header)?.trim() ?? ''
   let delay = Number.NaN
   if (/^\d+(\.\d+)?$/.test(text)) delay = Math.ceil(Number(text) * 1000)
