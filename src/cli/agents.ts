@@ -1,0 +1,30 @@
+import type { Client } from '../client/index.ts'
+import { CliError } from './errors.ts'
+import { shellWord } from './output/text.ts'
+
+/** The agent that runs commands unless another is named. It is made on first use. */
+export const DEFAULT_RUNNER = 'runner'
+
+/** By name or id. An agent cannot list the others, so it finds only itself. */
+export async function findAgent(client: Client, reference: string): Promise<{ id: string } | undefined> {
+  const viewer = await client.viewer()
+  if (viewer.role === 'AGENT' && [viewer.name, viewer.id].includes(reference)) return viewer
+  const { nodes } = await client.principals({ role: 'AGENT', name: reference, last: 2 })
+  // Two first uses may each have made a runner. All then settle on the oldest.
+  if (reference === DEFAULT_RUNNER) return nodes.at(-1)
+  if (nodes.length > 1) {
+    throw new CliError(`Several agents are named "${reference}".`, 'Give an id from "cronfire token list".')
+  }
+  return nodes[0] ?? (reference.startsWith('usr_') ? { id: reference } : undefined)
+}
+
+export async function agentId(client: Client, reference: string): Promise<string> {
+  const agent = await findAgent(client, reference)
+  if (agent) return agent.id
+  if (reference !== DEFAULT_RUNNER) {
+    const command = `cronfire token create ${shellWord(reference)} --role agent`
+    throw new CliError(`No agent is named "${reference}". Make it with: ${command}`)
+  }
+  await client.createPrincipal({ name: DEFAULT_RUNNER, role: 'AGENT' })
+  return agentId(client, reference)
+}

@@ -1,0 +1,66 @@
+import { readFileSync } from 'node:fs'
+import { join, resolve } from 'node:path'
+import { type Client, CronfireError, createClient } from '../client/index.ts'
+import type { Io, Terminal } from './output/terminal.ts'
+
+export interface GlobalOptions {
+  json?: boolean
+  url?: string
+  dataDir?: string
+}
+
+/** What every command is given. The server is looked for at first use, as some commands need none. */
+export interface Context {
+  io: Io
+  terminal: Terminal
+  dataDir: string
+  readonly url: string
+  readonly client: Client
+}
+
+export function createContext(io: Io, terminal: Terminal, options: GlobalOptions): Context {
+  const dataDir = resolve(options.dataDir || io.env.CRONFIRE_DATA_DIR || '.cronfire')
+  let client: Client | undefined
+
+  function findUrl(): string {
+    const url = options.url || io.env.CRONFIRE_URL || readDataFile(dataDir, 'url')
+    if (url) return url
+    throw new CronfireError(
+      'NO_SERVER',
+      `No server is running in ${dataDir}.\nStart one with "cronfire serve", name its directory with --data-dir, or set CRONFIRE_URL and CRONFIRE_TOKEN.`,
+    )
+  }
+
+  function findToken(url: string): string {
+    // The local admin's token never goes to another server.
+    const isLocal = () => url.replace(/(\/graphql)?\/*$/, '') === readDataFile(dataDir, 'url')
+    const token =
+      io.env.CRONFIRE_TOKEN || (isLocal() && (io.env.CRONFIRE_ADMIN_TOKEN || readDataFile(dataDir, 'admin-token')))
+    if (token) return token
+    throw new CronfireError('NO_TOKEN', `No token for ${url}.\nSet CRONFIRE_TOKEN.`)
+  }
+
+  return {
+    io,
+    terminal,
+    dataDir,
+    get url() {
+      return findUrl()
+    },
+    get client() {
+      if (client) return client
+      const url = findUrl()
+      client = createClient({ url, token: findToken(url) })
+      return client
+    },
+  }
+}
+
+export function readDataFile(dataDir: string, name: string): string | undefined {
+  try {
+    return readFileSync(join(dataDir, name), 'utf8').trim()
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'ENOENT') return undefined
+    throw error
+  }
+}

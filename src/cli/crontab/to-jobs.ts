@@ -1,0 +1,76 @@
+import { createHash } from 'node:crypto'
+import { basename } from 'node:path'
+import type { CronJobInput } from '../generated/graphql.ts'
+import type { Entry } from './parse.ts'
+
+/** Steps that prepare or guard the real work. */
+const PRELUDES = /^(cd|test|\[\[?|\.|source|export|sleep|umask|set|command|if|fi|done|for|while)$/
+/** Programs that run another one. */
+const WRAPPERS =
+  /^(then|do|env|exec|sudo|nice|ionice|nohup|time|timeout|flock|chronic|run-one|(ba|da|z)?sh|(php|python|perl|ruby|node)[\d.]*)$/
+
+/**
+ * A key for each entry, which stays when lines move or variables change, so that importing again adds nothing.
+ * Cron runs a repeated line twice, so each repeat has a key of its own.
+ */
+export function withKeys(entries: Entry[], agent: string): (Entry & { key: string })[] {
+  const repeats = new Map<string, number>()
+  return entries.map((entry) => {
+    const identity = JSON.stringify([agent, entry.expression.toLowerCase(), entry.timezone, entry.command, entry.stdin])
+    const repeat = (repeats.get(identity) ?? 0) + 1
+    repeats.set(identity, repeat)
+    const digest = createHash('sha256').update(`${identity}${repeat}`).digest('hex')
+    return { ...entry, key: `crontab-${digest.slice(0, 16)}` }
+  })
+}
+
+/** The program that a command runs. Anyone may read a name, so it has none of the arguments, which may be secret. */
+export function programName(command: string): string {
+  const steps = command.replace(/"[^"]*"|'[^']*'/g, (quoted) => quoted.slice(1, -1).replace(/[\s;&|]/g, '\0'))
+  for (const step of steps.split(/&&|\|\||[;|]/)) {
+    const words = step.split(/[\s(){}]+/).filter((word) => word && !/^([-\d<>!]|\w+=)|\.lock(file)?$/.test(word))
+    const names = words.map((word) => basename(word.split('\0')[0] ?? ''))
+    const program = names.find((name) => !WRAPPERS.test(name))
+    if (program && !PRELUDES.test(program) && /^[\p{L}\p{N}_.+-]{1,60}$/u.test(program)) return program
+  }
+  return 'command'
+}
+
+/** Hands out `name`, then `name-2`, `name-3` and so on. */
+export function uniqueNames(taken: Iterable<string>): (name: string) => string {
+  const used = new Set(taken)
+  const lastSuffix = new Map<string, number>()
+  return (name) => {
+    let suffix = lastSuffix.get(name) ?? 1
+    let candidate = name
+    while (used.has(candidate)) candidate = `${name}-${++suffix}`
+    lastSuffix.set(name, suffix)
+    used.add(candidate)
+    return candidate
+  }
+}
+
+export function scheduleAndTarget(entry: Entry, agentId: string, machineZone: string) {
+  const env = Object.entries(entry.env).map(([name, value]) => ({ name, value }))
+  return {
+    schedule: { cron: { expression: entry.expression, timezone: entry.timezone ?? machineZone } },
+    target: { command: { agentId, command: entry.command, stdin: entry.stdin, env } },
+  } satisfies Partial<CronJobInput>
+}
+
+/** What will not be as it was under cron. */
+export function differences(entries: Entry[], machineZone: string): string[] {
+  const anySets = (name: string) => entries.some(({ env }) => env[name])
+  const mailed = entries.some(({ env }) => env.MAILTO !== '')
+  const sentences = [
+    mailed &&
+      `No mail is sent${anySets('MAILTO') ? ' to MAILTO' : ' (as with MAILTO="")'}. The end of the output is kept with each run, and a failure makes a notification.`,
+    'A run is skipped while the previous one is still going. For overlap as in cron: cronfire edit JOB --overlap allow',
+    'A job that keeps failing is paused in the end. To prevent that: cronfire edit JOB --policy pauseAfterLosses=0',
+    entries.some(({ timezone }) => timezone === null) &&
+      `Lines without CRON_TZ take this machine's zone, ${machineZone}.`,
+    anySets('TZ') && 'TZ reaches the commands, but does not move the schedule. CRON_TZ does.',
+    anySets('RANDOM_DELAY') && 'RANDOM_DELAY has no effect. For a delay: cronfire edit JOB --jitter 5m',
+  ]
+  return entries.length > 0 ? sentences.filter((sentence) => sentence !== false) : []
+}

@@ -1,0 +1,72 @@
+import type { Context } from './context.ts'
+import { CliError } from './errors.ts'
+import {
+  type CronJobFilter,
+  type CronJobFragment,
+  type CronJobStatus,
+  FindJobDocument,
+  FireDetailDocument,
+  type FireDetailFragment,
+  type FireFilter,
+  FireRowsDocument,
+  JobByKeyDocument,
+  JobDefinitionsDocument,
+  JobRowsDocument,
+} from './generated/graphql.ts'
+import { dim } from './output/text.ts'
+import { collect } from './paging.ts'
+
+export const LIVE: CronJobStatus[] = ['ACTIVE', 'FIRING', 'PAUSED']
+
+export const isLive = (job: { status: CronJobStatus }) => LIVE.includes(job.status)
+export const isFireId = (text: string) => /^fire_[0-9a-z]{20,}$/i.test(text.trim())
+
+/** By id, key or name, in that order. A live job comes before an ended one, and an old id leads to its replacement. */
+export async function findJob(context: Context, reference: string): Promise<CronJobFragment> {
+  const text = reference.trim()
+  if (!text) throw new CliError('The name of the job is empty.')
+  const found = await context.client.request(FindJobDocument, { id: text, text, live: LIVE })
+  if (found.byId) {
+    const { current } = found.byId
+    if (current.id !== text) context.terminal.note(dim(`${text} was replaced by ${current.id}.`))
+    return current
+  }
+  if (found.byKey && isLive(found.byKey)) return found.byKey
+  const namesakes = found.liveByName.nodes
+  if (namesakes.length > 1) {
+    throw new CliError(
+      `Several jobs are named "${text}". Give the id of one:`,
+      ...namesakes.map((job) => `${job.id}  ${job.status}  ${job.schedule.description}`),
+    )
+  }
+  const job = namesakes[0] ?? found.byKey ?? found.newestByName.nodes[0]
+  if (job) return job
+
+  const similar = await jobRows(context, { search: text }, 5)
+  const advice = similar.length > 0 ? `Did you mean ${similar.map(({ name }) => `"${name}"`).join(', ')}?` : undefined
+  throw new CliError(`No job has the name, key or id "${text}".`, advice ?? '"cronfire list" shows the jobs.')
+}
+
+export async function findFire({ client }: Context, id: string): Promise<FireDetailFragment> {
+  const { fire } = await client.request(FireDetailDocument, { id: id.trim() })
+  if (!fire) throw new CliError(`No fire has the id "${id}".`, '"cronfire runs" shows the fires.')
+  return fire
+}
+
+/** The job that a file means by a key. For a job without a key, the id of its lineage stands in. */
+export async function findByKey({ client }: Context, key: string) {
+  const { byKey, byId } = await client.request(JobByKeyDocument, { key, id: key })
+  return byKey ?? byId?.current
+}
+
+export function jobRows({ client, terminal }: Context, filter: CronJobFilter, limit?: number) {
+  return collect(terminal, async (range) => (await client.request(JobRowsDocument, { filter, ...range })).page, limit)
+}
+
+export function jobDefinitions({ client, terminal }: Context, filter: CronJobFilter) {
+  return collect(terminal, async (range) => (await client.request(JobDefinitionsDocument, { filter, ...range })).page)
+}
+
+export function fireRows({ client, terminal }: Context, filter: FireFilter, limit: number) {
+  return collect(terminal, async (range) => (await client.request(FireRowsDocument, { filter, ...range })).page, limit)
+}

@@ -1,0 +1,56 @@
+import { RefusedError } from '../../client/index.ts'
+import type { Context } from '../context.ts'
+import { CliError } from '../errors.ts'
+import { policyFrom } from '../flags/policy.ts'
+import { scheduleFrom } from '../flags/schedule.ts'
+import { TARGET_ADVICE, targetFrom } from '../flags/target.ts'
+import type { JobFlags } from '../flags/types.ts'
+import { readInstant } from '../instant.ts'
+import { isAboutRunnerToBe, scheduleInput, targetConverter } from '../jobs-file/to-input.ts'
+import { nextFiresField, suggestion } from '../output/jobs.ts'
+import { fields } from '../output/table.ts'
+import { bold, dim } from '../output/text.ts'
+import { localZone } from '../output/time.ts'
+
+export async function add(context: Context, name: string, flags: JobFlags & { paused?: boolean }) {
+  const { dryRun } = flags
+  const schedule = scheduleFrom(flags)
+  if (!schedule) throw new CliError('Say when to run it, with one of --cron, --every, --in, --at.')
+  const target = targetFrom(flags)
+  if (!target) throw new CliError(TARGET_ADVICE)
+
+  const job = {
+    name,
+    dedupeKey: flags.key,
+    labels: flags.label,
+    schedule: scheduleInput(schedule),
+    policy: policyFrom(flags),
+    maxRuns: flags.maxRuns,
+    expiresAt: flags.expires && readInstant(flags.expires, flags.tz ?? localZone()),
+    enabled: !flags.paused,
+    target: await targetConverter(context, { dryRun })(target),
+  }
+  const { cronJob, nextOccurrences } = await context.client.createCronJob({ job, dryRun }).catch(async (error) => {
+    const lacksRunner =
+      error instanceof RefusedError && error.userErrors.every(({ field }) => isAboutRunnerToBe(job.target, field))
+    if (!lacksRunner) throw error
+    const { occurrences } = await context.client.previewSchedule({ schedule: job.schedule })
+    return { cronJob: null, nextOccurrences: occurrences }
+  })
+
+  if (!cronJob) {
+    context.terminal.report({ dryRun, nextOccurrences }, () => [
+      'Dry run: the job is valid, and was not created.',
+      ...fields([nextFiresField(nextOccurrences)]),
+    ])
+    return
+  }
+  context.terminal.report({ ...cronJob, nextOccurrences }, () => [
+    ['Added ', bold(cronJob.name), dim(` (${cronJob.id})`)],
+    ...fields([
+      ['Schedule', cronJob.schedule.description],
+      ['Target', cronJob.target.description],
+      cronJob.enabled ? nextFiresField(nextOccurrences) : ['Paused', ['until ', suggestion('resume', cronJob.name)]],
+    ]),
+  ])
+}

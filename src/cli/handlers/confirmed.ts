@@ -1,0 +1,62 @@
+// The actions that the server carries out only after a confirmation.
+import type { Context } from '../context.ts'
+import { CliError } from '../errors.ts'
+import { findFire, findJob, fireRows, isFireId } from '../find.ts'
+import type { ConfirmationFragment, FireFilter } from '../generated/graphql.ts'
+import { approve } from './confirmations.ts'
+
+interface Options {
+  yes?: boolean
+  wait?: boolean
+  reason?: string
+}
+
+export async function run(context: Context, reference: string, options: Options) {
+  const { id, version } = await findJob(context, reference)
+  return decide(context, await context.client.runCronJobNow({ id, expectedVersion: version }), options)
+}
+
+export async function cancel(context: Context, reference: string, options: Options) {
+  const { id, version } = await findJob(context, reference)
+  const request = await context.client.cancelCronJob({ id, expectedVersion: version, reason: options.reason })
+  return decide(context, request, options)
+}
+
+export async function retry(context: Context, reference: string, options: Options) {
+  const { id } = await fireOf(context, reference, { status: ['FINISHED', 'HANDED_OFF'] }, 'that has ended')
+  return decide(context, await context.client.retryFire({ id }), options)
+}
+
+export async function stop(context: Context, reference: string, options: Options) {
+  const { client } = context
+  const { id, workflowRun } = await fireOf(context, reference, { status: ['PENDING', 'RUNNING'] }, 'that is open')
+  const request = workflowRun ? client.cancelWorkflowRun({ id: workflowRun.id }) : client.stopFire({ id })
+  return decide(context, await request, options)
+}
+
+/** By its id, or else the newest such fire of the job. */
+async function fireOf(context: Context, reference: string, filter: FireFilter, description: string) {
+  if (isFireId(reference)) return findFire(context, reference)
+  const job = await findJob(context, reference)
+  const [fire] = await fireRows(context, { cronJobId: job.id, ...filter }, 1)
+  if (!fire) throw new CliError(`${job.name} has no fire ${description}.`)
+  return fire
+}
+
+async function decide(context: Context, request: { confirmation?: ConfirmationFragment | null }, options: Options) {
+  const { client, terminal } = context
+  if (!request.confirmation) throw new Error('The server returned no confirmation.')
+  const { id, summary } = request.confirmation
+  terminal.note(summary)
+
+  const waiting = `Nothing has happened yet. The request waits for: cronfire approve ${id}`
+  if ((await client.viewer()).role === 'AGENT') throw new CliError(waiting, 'Only a person may approve it.')
+  if (!options.yes) {
+    if (!terminal.canAsk) throw new CliError(waiting, 'There is no terminal to ask in; --yes approves at once.')
+    if (!(await terminal.confirm('Go ahead?'))) {
+      await client.rejectConfirmation({ id })
+      throw new CliError('Nothing was changed.')
+    }
+  }
+  return approve(context, id, options)
+}

@@ -1,0 +1,73 @@
+import type { Context } from '../context.ts'
+import { CliError } from '../errors.ts'
+import { findJob } from '../find.ts'
+import { policyFrom } from '../flags/policy.ts'
+import { scheduleFrom } from '../flags/schedule.ts'
+import { targetFrom } from '../flags/target.ts'
+import { type JobFlags, unsetNames } from '../flags/types.ts'
+import type { CronJobFragment, CronJobPatch } from '../generated/graphql.ts'
+import { readInstant } from '../instant.ts'
+import { scheduleInput, targetConverter } from '../jobs-file/to-input.ts'
+import { scheduleSpec, targetSpec } from '../jobs-file/to-spec.ts'
+import { nextFiresField } from '../output/jobs.ts'
+import { fields } from '../output/table.ts'
+import { bold } from '../output/text.ts'
+import { localZone } from '../output/time.ts'
+
+type Flags = JobFlags & { name?: string }
+
+const UNSETTABLE =
+  'start end expires max-runs key overlap missed jitter timeout stdin method payload input label:NAME env:NAME header:NAME policy:NAME'.split(
+    ' ',
+  )
+
+export async function edit(context: Context, reference: string, flags: Flags) {
+  const { client, terminal } = context
+  const unknown = flags.unset?.find((item) => !UNSETTABLE.includes(item.replace(/:.+/s, ':NAME')))
+  if (unknown !== undefined) throw new CliError(`Cannot unset "${unknown}".`, `Choose from ${UNSETTABLE.join(', ')}.`)
+
+  const job = await findJob(context, reference)
+  const patch = await patchFrom(context, job, flags)
+  if (Object.values(patch).every((value) => value === undefined)) {
+    throw new CliError('Say what to change.', '"cronfire edit --help" lists the options.')
+  }
+  const update = { id: job.id, expectedVersion: job.version, patch }
+  // Checked first, so that an edit which changes nothing does not give the job a new id.
+  const checked = await client.updateCronJob({ ...update, dryRun: true })
+  const { changedFields } = checked
+  const { cronJob, nextOccurrences } =
+    flags.dryRun || changedFields.length === 0 ? checked : await client.updateCronJob(update)
+
+  terminal.report({ ...(cronJob ?? job), changedFields, nextOccurrences, dryRun: flags.dryRun === true }, () => {
+    if (changedFields.length === 0) return [[bold(job.name), ' is like that already.']]
+    return [
+      [flags.dryRun ? 'Dry run: this would update ' : 'Updated ', bold(cronJob?.name ?? job.name)],
+      ...fields([
+        ['Changes', changedFields.join(', ')],
+        ['New id', cronJob?.id],
+        ['Schedule', cronJob?.schedule.description],
+        nextFiresField(job.enabled ? nextOccurrences : []),
+      ]),
+    ]
+  })
+}
+
+async function patchFrom(context: Context, job: CronJobFragment, flags: Flags): Promise<CronJobPatch> {
+  const orUnset = <Value>(option: string, value: Value) => value ?? (flags.unset?.includes(option) ? null : undefined)
+  const current = scheduleSpec(job.schedule)
+  const schedule = scheduleFrom(flags, current)
+  const target = targetFrom(flags, targetSpec(job.target))
+  const removed = unsetNames(flags, 'label')
+  const labels = new Set([...job.labels.filter((label) => !removed.includes(label)), ...(flags.label ?? [])])
+  const zone = flags.tz ?? current.timezone ?? localZone()
+  return {
+    name: flags.name,
+    dedupeKey: orUnset('key', flags.key),
+    labels: flags.label || removed.length > 0 ? [...labels] : undefined,
+    schedule: schedule && scheduleInput(schedule),
+    target: target && (await targetConverter(context, flags)(target)),
+    policy: policyFrom(flags),
+    maxRuns: orUnset('max-runs', flags.maxRuns),
+    expiresAt: orUnset('expires', flags.expires && readInstant(flags.expires, zone)),
+  }
+}

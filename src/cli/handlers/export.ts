@@ -1,0 +1,45 @@
+import { Document, visit } from 'yaml'
+import { RefusedError } from '../../client/index.ts'
+import type { Context } from '../context.ts'
+import { jobDefinitions, LIVE } from '../find.ts'
+import type { JobDefinitionFragment } from '../generated/graphql.ts'
+import { changesOf, DEFAULT_POLICY } from '../jobs-file/plan.ts'
+import { toSpec } from '../jobs-file/to-spec.ts'
+import { UNPRINTABLE } from '../output/text.ts'
+import { mapWithProgress } from '../paging.ts'
+
+export async function exportJobs(context: Context, options: { label?: string[] }) {
+  const { client, terminal } = context
+  const viewer = await client.viewer()
+  const keySetOf = ({ id, role }: JobDefinitionFragment['createdBy']) => (role === 'AGENT' ? id : 'people')
+  const stored = await jobDefinitions(context, { status: LIVE, labels: options.label })
+  const jobs = await mapWithProgress(terminal, 'Exporting', stored, async (job) => {
+    // Each agent has keys of its own, which mean nothing under another token.
+    const key = (keySetOf(job.createdBy) === keySetOf(viewer) && job.dedupeKey) || job.lineageId
+    return { ...toSpec(job, key), policy: await ownPolicy(context, job) }
+  })
+  jobs.sort((a, b) => (a.key < b.key ? -1 : 1))
+  terminal.document(terminal.wantsJson ? JSON.stringify({ jobs }, null, 2) : toYaml({ jobs }))
+}
+
+/** Without the fields that are at their default; all of them for a job that this token may not update. */
+async function ownPolicy(context: Context, job: JobDefinitionFragment) {
+  try {
+    const changed = await changesOf(context, job, { policy: DEFAULT_POLICY })
+    const own = Object.entries(job.policy).filter(([field]) => changed.includes(`policy.${field}`))
+    return own.length > 0 ? Object.fromEntries(own) : undefined
+  } catch (error) {
+    if (error instanceof RefusedError) return job.policy
+    throw error
+  }
+}
+
+function toYaml(value: object): string {
+  const document = new Document(value, { aliasDuplicateObjects: false })
+  visit(document, {
+    Scalar(_, node) {
+      if (String(node.value).replaceAll('\n', '').match(UNPRINTABLE)) node.type = 'QUOTE_DOUBLE'
+    },
+  })
+  return document.toString({ lineWidth: 0, doubleQuotedAsJSON: true })
+}

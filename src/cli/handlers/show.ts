@@ -1,0 +1,42 @@
+import type { Context } from '../context.ts'
+import { findFire, findJob, fireRows, isFireId } from '../find.ts'
+import { fireDetails, fireTable, OUTPUT_LINES } from '../output/fires.ts'
+import { diagnosisLines, jobDetails, suggestion } from '../output/jobs.ts'
+import { bold, type Line } from '../output/text.ts'
+
+const RECENT_FIRES = 5
+
+export async function show(context: Context, reference: string) {
+  const { terminal } = context
+  if (isFireId(reference)) {
+    const fire = await findFire(context, reference)
+    return terminal.report(fire, () => fireDetails(fire))
+  }
+  const job = await findJob(context, reference)
+  const recentFires = await fireRows(context, { cronJobId: job.id }, RECENT_FIRES)
+  terminal.report({ ...job, recentFires }, () => [
+    ...jobDetails(job),
+    ...(recentFires.length > 0 ? ['', ...fireTable(recentFires, terminal.width)] : []),
+  ])
+}
+
+export async function why(context: Context, reference: string) {
+  const { terminal } = context
+  if (isFireId(reference)) {
+    const fire = await findFire(context, reference)
+    const details = fireDetails(fire, OUTPUT_LINES)
+    return terminal.report({ ...fire.diagnosis, fire }, () => [...diagnosisLines(fire.diagnosis), '', ...details])
+  }
+  const job = await findJob(context, reference)
+  // The evidence is in the last fire that ended, even if a newer one has begun.
+  const [ended] = await fireRows(context, { cronJobId: job.id, status: ['FINISHED', 'HANDED_OFF'] }, 1)
+  const fireId = (job.diagnosis.stage === 'RESULT' && ended?.id) || job.lastFire?.id
+  const fire = fireId ? await findFire(context, fireId) : null
+  const again: Line[] = ['', ['To run it again: ', suggestion('run', reference, '--wait')]]
+  terminal.report({ ...job.diagnosis, cronJobId: job.id, fire }, () => [
+    bold(job.name),
+    ...diagnosisLines(job.diagnosis),
+    ...(fire ? ['', ...fireDetails(fire, OUTPUT_LINES)] : []),
+    ...(job.failing && job.availableActions.includes('RUN_NOW') ? again : []),
+  ])
+}

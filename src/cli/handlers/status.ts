@@ -1,0 +1,60 @@
+import type { Context } from '../context.ts'
+import { EXIT } from '../errors.ts'
+import { LIVE } from '../find.ts'
+import { StatusDocument, type StatusQuery, type TroubleFragment } from '../generated/graphql.ts'
+import { jobTable, suggestion } from '../output/jobs.ts'
+import { fields } from '../output/table.ts'
+import { count, dim, green, type Line, red } from '../output/text.ts'
+import { relativeTime } from '../output/time.ts'
+
+const MOST_LISTED = 20
+
+export async function status({ client, terminal, url }: Context) {
+  const found = await client.request(StatusDocument, { live: LIVE, first: MOST_LISTED })
+  const { scheduler, overdue, failing } = found
+  const jobs = {
+    live: found.live.totalCount,
+    paused: found.paused.totalCount,
+    overdue: overdue.totalCount,
+    failing: failing.totalCount,
+  }
+  const isDown = !scheduler.alive || scheduler.suspended
+  const exitCode = isDown ? EXIT.serverDown : jobs.overdue + jobs.failing > 0 ? EXIT.failed : EXIT.ok
+
+  const section = (title: string, flag: string, { nodes, totalCount }: TroubleFragment): Line[] => {
+    if (totalCount === 0) return []
+    const rest: Line = [`and ${totalCount - nodes.length} more: `, suggestion('list', flag)]
+    return ['', red(title), ...jobTable(nodes, terminal.width), ...(totalCount > nodes.length ? [rest] : [])]
+  }
+  const first = overdue.nodes[0] ?? failing.nodes[0]
+  const amount = (number: number, word: string) => (number > 0 ? red(`${number} ${word}`) : `none ${word}`)
+  terminal.report(
+    { ok: exitCode === EXIT.ok, url, scheduler, jobs, overdue: overdue.nodes, failing: failing.nodes },
+    () => [
+      ...fields([
+        ['Server', url],
+        ['Scheduler', schedulerLine(scheduler)],
+        [
+          'Jobs',
+          [
+            `${jobs.live} live (${jobs.paused} paused), `,
+            amount(jobs.overdue, 'overdue'),
+            ', ',
+            amount(jobs.failing, 'failing'),
+          ],
+        ],
+        ['Open fires', String(scheduler.openFires)],
+      ]),
+      ...section('OVERDUE', '--overdue', overdue),
+      ...section('FAILING', '--failing', failing),
+      ...(first ? ['', ['For the cause: ', suggestion('why', first.name)]] : []),
+    ],
+  )
+  return exitCode
+}
+
+function schedulerLine({ alive, suspended, lastTickAt, nodes }: StatusQuery['scheduler']): Line {
+  const tick = lastTickAt ? `last tick ${relativeTime(lastTickAt)}` : 'it has never ticked'
+  if (suspended) return [red('SUSPENDED'), ': nothing fires until ', suggestion('scheduler', 'resume')]
+  return alive ? [green('alive'), dim(` (${count(nodes, 'node')}, ${tick})`)] : [red('NOT RUNNING'), ` (${tick})`]
+}

@@ -1,0 +1,42 @@
+import type { Context } from '../context.ts'
+import { findJob } from '../find.ts'
+import { type ResultStatus, WatchFiresDocument } from '../generated/graphql.ts'
+import { outcome, summaryOf, timeRunning } from '../output/fires.ts'
+import { pad } from '../output/table.ts'
+import { dim, yellow } from '../output/text.ts'
+import { clockTime } from '../output/time.ts'
+
+export async function watch(
+  context: Context,
+  references: string[],
+  options: { label?: string[]; status?: ResultStatus[] },
+) {
+  const { client, terminal } = context
+  const jobs = await Promise.all(references.map((reference) => findJob(context, reference)))
+  const cronJobIds = jobs.length > 0 ? jobs.map(({ id }) => id) : undefined
+  const filter = { cronJobIds, labels: options.label, resultStatus: options.status }
+  const after = await client.eventCursor()
+  terminal.note(dim('Watching fires. Ctrl-C ends it.'))
+
+  let isConnected = true
+  const onRetry = (error: Error) => {
+    if (isConnected) terminal.note(yellow(`${error.message}. Trying again; nothing will be missed.`))
+    isConnected = false
+  }
+  const events = client.subscribe(WatchFiresDocument, { filter, after }, { signal: context.io.signal, onRetry })
+  for await (const { fireStatusChanged: event } of events) {
+    isConnected = true
+    const { fire, resultStatus } = event
+    // The fire is as it is now, which may be past this event.
+    const state = outcome({ status: event.to, result: resultStatus && { status: resultStatus } })
+    const ran = timeRunning(fire)
+    const about = resultStatus ? [ran && `ran ${ran}`, fire.result?.reason, summaryOf(fire)] : [fire.manual && 'manual']
+    const details = about.filter(Boolean).map((part) => `  ${part}`)
+    terminal.event(event, [
+      dim(`${clockTime(new Date(event.at))}  `),
+      ...pad(state, 12),
+      fire.cronJob.name,
+      dim(details.join('')),
+    ])
+  }
+}

@@ -1,0 +1,122 @@
+import { RefusedError } from '../../client/index.ts'
+import type { Context } from '../context.ts'
+import { checkJobs } from '../create-jobs.ts'
+import { findByKey, isLive } from '../find.ts'
+import type { CronJobInput, CronJobPatch, JobDefinitionFragment, UserErrorFragment } from '../generated/graphql.ts'
+import { mapWithProgress } from '../paging.ts'
+import type { Path, Problem, Source } from './read.ts'
+import { type JobSpec, POLICY_FIELDS } from './schema.ts'
+import { isAboutRunnerToBe, MissingReference, scheduleInput, targetConverter } from './to-input.ts'
+import { isOwnerLabel, scheduleSpec } from './to-spec.ts'
+
+type Job = JobDefinitionFragment
+
+export type Step =
+  | { action: 'create'; spec: JobSpec; input: CronJobInput }
+  | { action: 'update'; spec: JobSpec; job: Job; patch: CronJobPatch; changedFields: string[] }
+  | { action: 'unchanged' | 'ended'; spec: JobSpec; job: Job }
+
+export interface PlanOptions {
+  /** The label of the jobs that this file makes. */
+  owner?: string
+  dryRun?: boolean
+}
+
+/** A policy that puts every field back to the server's default. */
+export const DEFAULT_POLICY = Object.fromEntries(POLICY_FIELDS.map((field) => [field, null]))
+
+/** What each job of the file needs. The server has checked every step, and no job has been touched. */
+export async function plan(context: Context, source: Source, { owner, dryRun }: PlanOptions): Promise<Step[]> {
+  const toTarget = targetConverter(context, { dryRun })
+  const { jobs: specs, name: fileName } = source.file
+  const problems: Problem[] = []
+
+  async function stepFor(spec: JobSpec): Promise<Step> {
+    const job = await findByKey(context, spec.key)
+    if (job && hasRunItsCourse(job, spec)) return { action: 'ended', spec, job }
+    const { key, labels = [], policy, maxRuns = null, expiresAt = null } = spec
+    const [schedule, target] = [scheduleInput(spec.schedule), await toTarget(spec.target)]
+    const definition = { name: spec.name ?? key, schedule, target, maxRuns, expiresAt }
+    if (!job || !isLive(job)) {
+      const input = { ...definition, dedupeKey: key, labels: owner ? [...labels, owner] : labels, policy }
+      return { action: 'create', spec, input: { ...input, enabled: spec.enabled } }
+    }
+    // A job that moved here from another file comes with it, so that the other file does not prune it.
+    const owners = job.labels.filter(isOwnerLabel).map((label) => (fileName && owner ? owner : label))
+    const patch = { ...definition, labels: [...labels, ...owners], policy: { ...DEFAULT_POLICY, ...policy } }
+    const changedFields = await changesOf(context, job, patch)
+    return changedFields.length > 0
+      ? { action: 'update', spec, job, patch, changedFields }
+      : { action: 'unchanged', spec, job }
+  }
+
+  const steps = await mapWithProgress(context.terminal, 'Comparing', [...specs.entries()], ([index, spec]) =>
+    stepFor(spec).catch((error) => {
+      if (error instanceof RefusedError) problems.push(...error.userErrors.map((each) => toProblem(each, index, spec)))
+      else if (error instanceof MissingReference) {
+        problems.push({ path: ['jobs', index, 'target', ...error.path], message: error.message })
+      } else throw error
+      return undefined
+    }),
+  )
+
+  const creations = steps.flatMap((step, index) => (step?.action === 'create' ? { ...step, index } : []))
+  const errors = await checkJobs(
+    context,
+    creations.map(({ input }) => input),
+  )
+  for (const [position, { index, spec, input }] of creations.entries()) {
+    const real = errors[position]?.filter(({ field }) => !isAboutRunnerToBe(input.target, field)) ?? []
+    problems.push(...real.map((error) => toProblem(error, index, spec)))
+  }
+  if (problems.length > 0) throw source.failure(problems)
+  return steps.filter((step) => step !== undefined)
+}
+
+/** The fields that a patch would change. Only the server can tell, as it alone knows the secrets and the defaults. */
+export async function changesOf({ client }: Context, job: Pick<Job, 'id' | 'version'>, patch: CronJobPatch) {
+  try {
+    return (await client.updateCronJob({ id: job.id, expectedVersion: job.version, patch, dryRun: true })).changedFields
+  } catch (error) {
+    const lacksRunner = error instanceof RefusedError && isAboutRunnerToBe(patch.target, error.userErrors[0]?.field)
+    if (lacksRunner) return ['target']
+    throw error
+  }
+}
+
+/** A job that ended by itself is not made again, unless the file gives it other times. */
+function hasRunItsCourse(job: Job, spec: JobSpec): boolean {
+  if (isLive(job) || job.status === 'CANCELLED') return false
+  const stored = scheduleSpec(job.schedule)
+  const same = (a?: string | null, b?: string | null) => (a ? Date.parse(a) : null) === (b ? Date.parse(b) : null)
+  return (
+    same(stored.at, spec.schedule.at) &&
+    same(stored.endAt, spec.schedule.endAt) &&
+    same(job.expiresAt, spec.expiresAt) &&
+    (job.maxRuns ?? undefined) === spec.maxRuns
+  )
+}
+
+const FILE_NAMES: Record<string, string> = {
+  dedupeKey: 'key',
+  expression: 'cron',
+  everySeconds: 'every',
+  runAt: 'at',
+  agentId: 'agent',
+  workflowId: 'name',
+}
+
+function toProblem({ field, message }: UserErrorFragment, index: number, spec: JobSpec): Problem {
+  const inJob = field?.slice(field[1] === 'jobs' ? 3 : 2) ?? []
+  return { path: ['jobs', index, ...filePath(inJob, spec)], message }
+}
+
+/** The file has no level for the kind of schedule, and maps where the API has lists of names and values. */
+function filePath(apiPath: string[], spec: JobSpec): Path {
+  const [section, kind = '', list = '', position] = apiPath
+  const secrets = spec.target.command?.env ?? spec.target.webhook?.headers ?? {}
+  if (section === 'target' && ['env', 'headers'].includes(list) && position) {
+    return [section, kind, list, Object.keys(secrets)[Number(position)] ?? position]
+  }
+  return (section === 'schedule' ? apiPath.toSpliced(1, 1) : apiPath).map((name) => FILE_NAMES[name] ?? name)
+}

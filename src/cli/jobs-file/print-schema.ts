@@ -1,0 +1,3 @@
+import { jsonSchemaText } from './schema.ts'
+
+process.stdout.write(jsonSchemaText())

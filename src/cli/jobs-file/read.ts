@@ -1,0 +1,134 @@
+import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit, type YAMLError } from 'yaml'
+import type { z } from 'zod'
+import { CliError } from '../errors.ts'
+import { count } from '../output/text.ts'
+import { type JobsFile, jobsFile } from './schema.ts'
+
+export type Path = readonly PropertyKey[]
+
+export interface Problem {
+  path: Path
+  message: string
+  /** Where in the text, if the path does not tell. */
+  offset?: number
+}
+
+export interface Source {
+  file: JobsFile
+  /** An error that gives each problem's line and field. */
+  failure(problems: Problem[]): CliError
+}
+
+const MOST_PROBLEMS_SHOWN = 50
+/** Enough for one template in every job of a large file, and still a bound on nested aliases. */
+const MAX_ALIASES = 100_000
+
+/** Reads YAML, and so JSON too, keeping the places for error messages. */
+export function readJobsFile(text: string, fileName: string): Source {
+  const lineCounter = new LineCounter()
+  const document = parseDocument(text.replace(/\r\n?/g, '\n'), { lineCounter, merge: true, prettyErrors: false })
+
+  function failure(problems: Problem[]): CliError {
+    const lines = problems
+      .map((problem) => ({
+        ...problem,
+        line: lineCounter.linePos(problem.offset ?? offsetOf(document, problem.path)).line,
+      }))
+      .sort((a, b) => a.line - b.line)
+      .map(
+        ({ line, path, message }) => `${fileName}:${line}: ${path.length > 0 ? `${fieldName(path)}: ` : ''}${message}`,
+      )
+    const hidden = lines.length - MOST_PROBLEMS_SHOWN
+    return new CliError(
+      `${fileName} has ${count(problems.length, 'problem')}, so nothing was changed.`,
+      ...lines.slice(0, MOST_PROBLEMS_SHOWN),
+      ...(hidden > 0 ? [`and ${hidden} more`] : []),
+    )
+  }
+
+  // Later syntax errors mostly follow from the first.
+  const [syntaxError] = [...document.errors, ...document.warnings]
+  if (syntaxError) throw failure([{ path: [], offset: syntaxError.pos[0], message: explainSyntax(syntaxError) }])
+  const misread = misreadValues(document)
+  if (misread.length > 0) throw failure(misread)
+
+  const { data, error } = jobsFile.safeParse(document.toJS({ maxAliasCount: MAX_ALIASES }), { reportInput: true })
+  if (error) throw failure(error.issues.flatMap(explainIssue))
+  const repeated = repeatedKeys(data)
+  if (repeated.length > 0) throw failure(repeated)
+  return { file: data, failure }
+}
+
+const QUOTE_ADVICE = 'A value that starts with * or @, as a cron expression may, needs quotes.'
+
+function explainSyntax({ code, message }: YAMLError): string {
+  if (code === 'MULTIPLE_DOCS') return 'A second YAML document starts here. Put all jobs into one "jobs" list.'
+  const needsQuotes = /alias|reserved character|Unexpected scalar at node end/i.test(message)
+  return needsQuotes ? `${message}. ${QUOTE_ADVICE}` : `${message}.`
+}
+
+function misreadValues(document: Document): Problem[] {
+  const problems: Problem[] = []
+  const anchors = new Set<string | undefined>()
+  visit(document, {
+    Value: (_, node) => {
+      anchors.add(node.anchor)
+      if (isScalar(node) && Number.isInteger(node.value) && !Number.isSafeInteger(node.value)) {
+        problems.push({
+          path: [],
+          offset: node.range?.[0],
+          message: 'This number would lose digits. Put it in quotes.',
+        })
+      }
+    },
+    Alias: (_, { source, range }) => {
+      if (anchors.has(source)) return
+      problems.push({ path: [], offset: range?.[0], message: `No anchor is named ${source}. ${QUOTE_ADVICE}` })
+    },
+  })
+  return problems
+}
+
+function explainIssue(issue: z.core.$ZodIssue): Problem[] {
+  const { path, input } = issue
+  if (issue.code === 'unrecognized_keys') {
+    return issue.keys.map((key) => ({ path: [...path, key], message: 'There is no such field here.' }))
+  }
+  if (issue.code === 'invalid_type' && path.length > 0) {
+    if (input === undefined) return [{ path, message: 'This field is missing.' }]
+    if (input === null) return [{ path, message: 'This field has no value. Give it one, or leave it out.' }]
+  }
+  const message = issue.message.replace(/^Invalid (input|option): e/, 'E').replace(/\.?$/, '.')
+  const wantsQuotes = /^Expected string, received (number|boolean)/.test(message)
+  return [{ path, message: wantsQuotes ? 'Expected text. Put the value in quotes.' : message }]
+}
+
+function repeatedKeys({ jobs }: JobsFile): Problem[] {
+  const seen = new Set<string>()
+  return jobs.flatMap(({ key }, index) => {
+    if (seen.has(key)) return { path: ['jobs', index, 'key'], message: `An earlier job has the key "${key}" too.` }
+    seen.add(key)
+    return []
+  })
+}
+
+/** Where the path is written, or as much of it as is. */
+function offsetOf(document: Document, path: Path): number {
+  let node: unknown = document.contents
+  let offset = document.contents?.range?.[0] ?? 0
+  for (const step of path) {
+    const pair = isMap(node) ? node.items.find(({ key }) => isScalar(key) && String(key.value) === step) : undefined
+    node = isSeq(node) ? node.items[Number(step)] : pair?.value
+    const place = pair?.key ?? node
+    if (isNode(place)) offset = place.range?.[0] ?? offset
+  }
+  return offset
+}
+
+function fieldName(path: Path): string {
+  return path
+    .map(String)
+    .map((step) => (/^\d+$/.test(step) ? `[${step}]` : `.${step}`))
+    .join('')
+    .slice(1)
+}

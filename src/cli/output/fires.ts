@@ -1,0 +1,84 @@
+import type { FireDetailFragment, FireRowFragment, ResultStatus, WorkflowRunStatus } from '../generated/graphql.ts'
+import { type Column, type Field, fields, table } from './table.ts'
+import { count, cyan, dim, green, type Line, linesOf, red, type Span, yellow } from './text.ts'
+import { roughDuration, when } from './time.ts'
+
+interface Outcome {
+  status: string
+  result?: { status: ResultStatus } | null
+  workflowRun?: { status: WorkflowRunStatus } | null
+}
+
+/** How much of an output is shown where it is not the main thing. */
+export const OUTPUT_LINES = 15
+
+const COLOURS: Record<string, typeof red> = {
+  SUCCESS: green,
+  SUCCEEDED: green,
+  PARTIAL: yellow,
+  SKIPPED: yellow,
+  CANCELLED: yellow,
+  FAILED: red,
+  TIMEOUT: red,
+  UNKNOWN: red,
+}
+
+/** The result, or how far the fire has come. One that was handed off has none, so its workflow run speaks. */
+export function outcome({ status, result, workflowRun }: Outcome): Span {
+  const word = result?.status ?? workflowRun?.status ?? status
+  return (COLOURS[word] ?? cyan)(workflowRun && !result ? `workflow ${word}` : word)
+}
+
+/** From the start of the run, so time spent waiting for an agent does not count. */
+export function timeRunning({ startedAt, finishedAt, status }: FireRowFragment): string | undefined {
+  if (!startedAt || status === 'HANDED_OFF') return undefined
+  return roughDuration(Math.max(0, (finishedAt ? Date.parse(finishedAt) : Date.now()) - Date.parse(startedAt)))
+}
+
+export function summaryOf({ result, delivery, progressNote }: FireRowFragment): string {
+  return result?.summary ?? delivery.lastError ?? progressNote ?? ''
+}
+
+export function fireTable(fires: readonly FireRowFragment[], width: number, { withJob = false } = {}): Line[] {
+  const job: Column<FireRowFragment> = { title: 'JOB', cell: (fire) => fire.cronJob.name, whenNarrow: 'cut' }
+  return table<FireRowFragment>(
+    fires,
+    [
+      ...(withJob ? [job] : []),
+      { title: 'SCHEDULED', cell: (fire) => [...when(fire.scheduledFor), fire.manual ? ' manual' : ''] },
+      { title: 'RESULT', cell: outcome },
+      { title: 'SOURCE', cell: (fire) => fire.result?.source ?? dim('-') },
+      { title: 'REASON', cell: (fire) => fire.result?.reason ?? dim('-') },
+      { title: 'RAN', cell: (fire) => timeRunning(fire) ?? dim('-') },
+      { title: 'ID', cell: (fire) => dim(fire.id), whenNarrow: 'drop' },
+      { title: 'SUMMARY', cell: (fire) => summaryOf(fire) || dim('-'), whenNarrow: 'cut' },
+    ],
+    width,
+  )
+}
+
+export function fireDetails(fire: FireDetailFragment, maxOutputLines = Number.POSITIVE_INFINITY): Line[] {
+  const { result, delivery } = fire
+  const tries = delivery.attempts > 1 ? ` after ${delivery.attempts} tries` : ''
+  return fields([
+    ['Fire', [fire.id, dim(` of ${fire.cronJob.name}`)]],
+    ['Scheduled', [...when(fire.scheduledFor), fire.manual ? ' manual' : '']],
+    ['Delivery', delivery.status + tries, delivery.lastError],
+    ['Result', [outcome(fire), dim(result ? ` (${[result.source, result.reason].filter(Boolean).join(', ')})` : '')]],
+    ['Ran', timeRunning(fire)],
+    ['Summary', ...linesOf(result?.summary ?? fire.progressNote ?? '')],
+    ...outputFields(result?.output, maxOutputLines),
+  ])
+}
+
+function outputFields(output: unknown, maxLines: number): Field[] {
+  const field = (label: string, value: unknown): Field => {
+    const lines = value == null ? [] : linesOf(typeof value === 'string' ? value : JSON.stringify(value, null, 2))
+    const hidden = lines.length - maxLines
+    // A blank line of the output is kept as one.
+    const shown = lines.slice(-maxLines).map((line) => (lines.length > 1 ? [line] : line))
+    return [label, hidden > 0 && dim(`(${count(hidden, 'earlier line')}: cronfire show FIRE prints all)`), ...shown]
+  }
+  const isCommand = typeof output === 'object' && output !== null && 'stdout' in output && 'stderr' in output
+  return isCommand ? [field('Stdout', output.stdout), field('Stderr', output.stderr)] : [field('Output', output)]
+}

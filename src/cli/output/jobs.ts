@@ -1,0 +1,118 @@
+import type { CronJobFragment, Diagnosis, JobRowFragment, ScheduleFragment } from '../generated/graphql.ts'
+import { outcome } from './fires.ts'
+import { type Field, fields, table } from './table.ts'
+import { cyan, dim, green, type Line, linesOf, red, type Span, shellWord, yellow } from './text.ts'
+import { exactDuration, localTime, localZone, relativeTime, when } from './time.ts'
+
+export function jobTable(jobs: readonly JobRowFragment[], width: number): Line[] {
+  const zone = localZone()
+  return table<JobRowFragment>(
+    jobs,
+    [
+      { title: 'NAME', cell: (job) => job.name, whenNarrow: 'cut' },
+      { title: 'STATUS', cell: jobStatus },
+      { title: 'SCHEDULE', cell: (job) => shortSchedule(job.schedule, zone), whenNarrow: 'cut' },
+      {
+        title: 'LAST RESULT',
+        cell: ({ lastFire }) =>
+          lastFire ? [outcome(lastFire), dim(` ${relativeTime(lastFire.scheduledFor)}`)] : dim('-'),
+      },
+      { title: 'NEXT FIRE', cell: (job) => (job.nextFireAt ? when(job.nextFireAt) : dim('-')) },
+      { title: 'ID', cell: (job) => dim(job.id), whenNarrow: 'drop' },
+    ],
+    width,
+  )
+}
+
+export function jobStatus({ status, overdue, draft }: Pick<JobRowFragment, 'status' | 'overdue' | 'draft'>): Span {
+  if (overdue) return red('OVERDUE')
+  if (draft && status === 'ACTIVE') return yellow('DRAFT')
+  const colour = {
+    ACTIVE: green,
+    FIRING: cyan,
+    PAUSED: yellow,
+    FAILED: red,
+    COMPLETED: dim,
+    EXPIRED: dim,
+    CANCELLED: dim,
+  }
+  return colour[status](status)
+}
+
+/** Names the zone only where it is not `usualZone`. */
+function shortSchedule(schedule: ScheduleFragment, usualZone?: string): string {
+  switch (schedule.__typename) {
+    case 'CronSchedule':
+      return schedule.timezone === usualZone ? schedule.expression : `${schedule.expression} (${schedule.timezone})`
+    case 'IntervalSchedule':
+      return `every ${exactDuration(schedule.everySeconds)}`
+    case 'OnceSchedule':
+      return `once, ${localTime(schedule.runAt)}`
+  }
+}
+
+export function jobDetails(job: CronJobFragment): Line[] {
+  const { schedule, policy } = job
+  const bounds = schedule.__typename === 'OnceSchedule' ? undefined : schedule
+  const settings = Object.entries(policy).map(([name, value]) => `${name} ${value}`)
+  return fields([
+    ['Name', job.name],
+    ['Id', job.id],
+    ['Key', job.dedupeKey],
+    ['Labels', job.labels.join(', ')],
+    ['Status', [jobStatus(job), dim(job.cancellationReason ? ` (${job.cancellationReason})` : '')]],
+    ['Schedule', shortSchedule(schedule), schedule.__typename === 'CronSchedule' && dim(schedule.description)],
+    ['Starts', bounds?.startAt && when(bounds.startAt)],
+    ['Ends', bounds?.endAt && when(bounds.endAt)],
+    ['Expires', job.expiresAt && when(job.expiresAt)],
+    ['Next fire', job.nextFireAt && when(job.nextFireAt)],
+    ['Runs', `${job.runCount}${job.maxRuns ? ` of ${job.maxRuns}` : ''} scheduled`],
+    ...targetFields(job.target),
+    ['Policy', ...[[0, 4], [4, 6], [6, 7], [7]].map((range) => settings.slice(...range).join(', '))],
+    ['Diagnosis', ...diagnosisLines(job.diagnosis)],
+  ])
+}
+
+function targetFields(target: CronJobFragment['target']): Field[] {
+  const text = (label: string, value?: string | null): Field => [label, ...(value ? linesOf(value) : [])]
+  const json = (label: string, value: unknown) => text(label, value == null ? null : JSON.stringify(value))
+  const timeout = (seconds?: number | null) => text('Timeout', seconds ? exactDuration(seconds) : null)
+  switch (target.__typename) {
+    case 'CommandTarget':
+      return [
+        text('Command', target.command),
+        text('Stdin', target.stdin),
+        text('Environment', target.envNames.join(', ')),
+        text('Runner', target.agent.name),
+        timeout(target.commandTimeoutSeconds),
+      ]
+    case 'WebhookTarget':
+      return [
+        text('Webhook', `${target.method} ${target.url ?? target.origin}`),
+        text('Headers', target.headerNames.join(', ')),
+        json('Payload', target.payload),
+        timeout(target.timeoutSeconds),
+      ]
+    case 'MessageTarget':
+      return [text('Conversation', target.conversationId), text('Message', target.text)]
+    case 'AgentTarget':
+      return [text('Agent', target.agent.name), text('Prompt', target.message), json('Payload', target.payload)]
+    case 'ActionTarget':
+      return [text('Action', target.name), json('Input', target.input)]
+    case 'WorkflowTarget':
+      return [text('Workflow', target.workflow.name), json('Input', target.input)]
+  }
+}
+
+export function diagnosisLines({ stage, summary, hint }: Diagnosis): Line[] {
+  return [stage === 'HEALTHY' ? green(summary) : yellow(summary), ...(hint ? [hint] : [])]
+}
+
+/** A command line to copy, such as `cronfire why 'nightly backup'`. */
+export function suggestion(...words: string[]): Span {
+  return cyan(['cronfire', ...words.map(shellWord)].join(' '))
+}
+
+export function nextFiresField(occurrences: string[]): Field {
+  return ['Next', ...occurrences.slice(0, 3).map(when)]
+}

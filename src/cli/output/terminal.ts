@@ -1,0 +1,97 @@
+import type { Readable, Writable } from 'node:stream'
+import { styleText } from 'node:util'
+import { type Line, printable, spansOf, textOf, UNPRINTABLE, unicodeEscape } from './text.ts'
+
+type Output = Writable & { isTTY?: boolean; columns?: number }
+
+/** The parts of `process` that the commands use. */
+export interface Io {
+  stdin: Readable & { isTTY?: boolean }
+  stdout: Output
+  stderr: Output
+  env: Record<string, string | undefined>
+  /** Ends `watch`. */
+  signal?: AbortSignal
+}
+
+const CLEAR_LINE = '\r\x1b[K'
+
+/** The only way to the screen: everything written here is escaped first. Results go to stdout, the rest to stderr. */
+export class Terminal {
+  readonly wantsJson: boolean
+  readonly #io: Io
+
+  constructor(io: Io, wantsJson = false) {
+    this.#io = io
+    this.wantsJson = wantsJson
+  }
+
+  /** How wide a table may be. A pipe takes any width. */
+  get width(): number {
+    return (this.#io.stdout.isTTY && this.#io.stdout.columns) || Number.POSITIVE_INFINITY
+  }
+
+  get canAsk(): boolean {
+    return this.#io.stdin.isTTY === true
+  }
+
+  /** A command's result: `data` under --json, else the lines. */
+  report(data: unknown, lines: () => Line[]): void {
+    if (this.wantsJson) this.document(JSON.stringify(data, null, 2))
+    else this.#write(this.#io.stdout, lines())
+  }
+
+  /** One of a stream of results, each on a line. */
+  event(data: unknown, line: Line): void {
+    if (this.wantsJson) this.document(JSON.stringify(data))
+    else this.#write(this.#io.stdout, [line])
+  }
+
+  /** JSON, or YAML that has such characters only in double quotes: there an escape keeps the value. */
+  document(text: string): void {
+    const lines = text.trimEnd().split('\n')
+    this.#write(
+      this.#io.stdout,
+      lines.map((line) => line.replace(UNPRINTABLE, unicodeEscape)),
+    )
+  }
+
+  note(...lines: Line[]): void {
+    this.#write(this.#io.stderr, lines)
+  }
+
+  /** A line that the next output replaces. Only a terminal shows it. */
+  progress(text: string): void {
+    const { stderr } = this.#io
+    if (!this.#isInteractive(stderr)) return
+    stderr.write(CLEAR_LINE + printable(text).slice(0, (stderr.columns || 80) - 1))
+  }
+
+  async confirm(question: string): Promise<boolean> {
+    const { createInterface } = await import('node:readline')
+    this.progress('')
+    this.#io.stderr.write(`${printable(question)} [y/N] `)
+    const answers = createInterface({ input: this.#io.stdin })
+    try {
+      for await (const answer of answers) return /^y(es)?$/i.test(answer.trim())
+      return false
+    } finally {
+      answers.close()
+    }
+  }
+
+  #isInteractive(output: Output): boolean {
+    return output.isTTY === true && this.#io.env.TERM !== 'dumb'
+  }
+
+  #write(output: Output, lines: Line[]): void {
+    const inColour = this.#isInteractive(output) && !this.#io.env.NO_COLOR
+    const render = (line: Line) =>
+      spansOf(line).map((span) => {
+        const text = printable(textOf(span))
+        return inColour && typeof span !== 'string' ? styleText(span.style, text, { validateStream: false }) : text
+      })
+    this.progress('')
+    output.write(lines.map((line) => `${render(line).join('')}\n`).join(''))
+  }
+}

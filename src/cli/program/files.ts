@@ -1,0 +1,35 @@
+import type { Command } from 'commander'
+import type { Lazy } from './lazy.ts'
+import { examples, repeated } from './values.ts'
+
+export function defineFileCommands(program: Command, lazy: Lazy): void {
+  program.commandsGroup('Files:')
+
+  program
+    .command('import')
+    .description('turn a crontab into paused jobs')
+    .argument('<file>', 'a crontab, or - for standard input')
+    .option('--system', 'the file has a user column, as /etc/crontab has')
+    .option('--user <user>', 'whose lines of a --system file to take (default: yours)')
+    .option('--agent <name>', 'the runner that gets the commands (default: "runner")')
+    .option('-l, --label <label>', "the jobs' label (default: from the file's name)")
+    .option('--dry-run', 'only read the file; needs no server')
+    .addHelpText('after', examples('crontab -l | cronfire import -', 'cronfire import site.cron --system --dry-run'))
+    .action(lazy(() => import('../handlers/import.ts'), 'importCrontab'))
+
+  program
+    .command('apply')
+    .description('create and update jobs as a YAML or JSON file says')
+    .argument('<file>', 'a jobs file, or - for standard input')
+    .option('--dry-run', 'show the difference, and change nothing')
+    .option('--prune', 'cancel the jobs that this file made and no longer lists')
+    .option('-y, --yes', 'prune without asking')
+    .addHelpText('after', examples('cronfire export > jobs.yaml', 'cronfire apply jobs.yaml --dry-run'))
+    .action(lazy(() => import('../handlers/apply.ts'), 'apply'))
+
+  program
+    .command('export')
+    .description('print the live jobs as a file for apply')
+    .option('-l, --label <label>', 'only those with this label', repeated)
+    .action(lazy(() => import('../handlers/export.ts'), 'exportJobs'))
+}

@@ -1,0 +1,82 @@
+import type { Command } from 'commander'
+import { withJobOptions } from './job-options.ts'
+import type { Lazy } from './lazy.ts'
+import { choices, examples, repeated, wholeNumber } from './values.ts'
+
+const JOB_STATUSES = ['ACTIVE', 'FIRING', 'PAUSED', 'COMPLETED', 'FAILED', 'EXPIRED', 'CANCELLED']
+
+export function defineJobCommands(program: Command, lazy: Lazy): void {
+  program.commandsGroup('Jobs:')
+
+  program
+    .command('list')
+    .alias('ls')
+    .description('list jobs, with last result and next fire')
+    .argument('[search]', 'part of a name')
+    .option('-l, --label <label>', 'only those with this label', repeated)
+    .option('-s, --status <list>', JOB_STATUSES.join(', ').toLowerCase(), choices(...JOB_STATUSES))
+    .option('--failing', 'only those whose latest runs failed')
+    .option('--overdue', 'only those that should have fired by now')
+    .option('-n, --limit <count>', 'the newest so many (a table stops at 100)', wholeNumber(1))
+    .option('-a, --all', 'also cancelled jobs, and without a limit')
+    .action(lazy(() => import('../handlers/list.ts'), 'list'))
+
+  program
+    .command('show <job>')
+    .description('show a job, or a fire with its output')
+    .action(lazy(() => import('../handlers/show.ts'), 'show'))
+
+  withJobOptions(program.command('add <name>').description('create a job'))
+    .option('--paused', 'create it paused')
+    .addHelpText(
+      'after',
+      examples(
+        "cronfire add backup --cron '30 2 * * *' --command '/opt/bin/backup --all'",
+        'cronfire add sync --every 2h --webhook https://example.com/sync',
+        "cronfire add tea --in 30m --message 'Tea is ready' --conversation kitchen",
+      ),
+    )
+    .action(lazy(() => import('../handlers/add.ts'), 'add'))
+
+  withJobOptions(program.command('edit <job>').description('change a job; it gets a new id and keeps its history'))
+    .option('--name <name>', 'rename it')
+    .option('--unset <option>', 'take an option back: max-runs, label:NAME, env:NAME, …', repeated)
+    .addHelpText(
+      'after',
+      examples("cronfire edit backup --cron '0 3 * * *'", 'cronfire edit backup --env LEVEL=9 --unset timeout'),
+    )
+    .action(lazy(() => import('../handlers/edit.ts'), 'edit'))
+
+  for (const [name, description] of [
+    ['pause', 'stop jobs from firing, by name or --label'],
+    ['resume', 'let paused jobs fire again, by name or --label'],
+  ] as const) {
+    program
+      .command(`${name} [job...]`)
+      .description(description)
+      .option('-l, --label <label>', 'every job with this label', repeated)
+      .action(lazy(() => import('../handlers/pause.ts'), name))
+  }
+
+  program
+    .command('duplicate <job>')
+    .description('copy a job as a draft')
+    .option('--name <name>', "the copy's name")
+    .action(lazy(() => import('../handlers/duplicate.ts'), 'duplicate'))
+
+  program
+    .command('cancel <job>')
+    .description('end a job for good; its history stays')
+    .option('--reason <text>', 'why, for the record')
+    .option('-y, --yes', 'do not ask')
+    .action(lazy(() => import('../handlers/confirmed.ts'), 'cancel'))
+
+  program
+    .command('next <expression...>')
+    .description('preview a cron expression; needs no server')
+    .option('--tz <zone>', "its zone (default: this machine's)")
+    .option('-n, --count <count>', 'how many', wholeNumber(1, 1000), 5)
+    .option('--from <time>', 'start here, not now')
+    .addHelpText('after', examples("cronfire next '0 9 * * MON-FRI' --tz America/New_York"))
+    .action(lazy(() => import('../handlers/next.ts'), 'next'))
+}
