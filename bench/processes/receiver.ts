@@ -3,13 +3,17 @@ import { range } from '../rig/numbers.ts'
 import { untilCount } from '../rig/time.ts'
 import { listen } from './listen.ts'
 
-/** Notes the path and the time of each request, on `ports` ports, and answers after `delayMs`. */
+/**
+ * Notes the path and the time of each request, on `ports` ports, and answers after `delayMs`.
+ * /missing and /silent are there to make fires fail and time out.
+ */
 export default async function openReceiver({ ports = 1, delayMs = 0 }) {
   const arrivals: { path: string; at: number }[] = []
   const receive: RequestListener = (request, response) => {
     request.resume().on('end', () => {
       arrivals.push({ path: request.url ?? '', at: Date.now() })
-      response.statusCode = 204
+      if (request.url === '/silent') return
+      response.statusCode = request.url === '/missing' ? 404 : 204
       if (delayMs > 0) setTimeout(() => response.end(), delayMs)
       else response.end()
     })

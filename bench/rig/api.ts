@@ -57,7 +57,41 @@ export async function createJobs(endpoint: Endpoint, inputs: object[]) {
   return ids
 }
 
-export async function countSuccesses(endpoint: Endpoint, since: number) {
-  const query = 'query($since: DateTime) { statistics(since: $since) { total { success } } }'
-  return (await call<{ total: { success: number } }>(endpoint, query, { since: new Date(since) })).total.success
+export async function countSuccesses(endpoint: Endpoint) {
+  const query = '{ statistics { total { success } } }'
+  return (await call<{ total: { success: number } }>(endpoint, query)).total.success
+}
+
+/** Pages through a connection, such as `fires` with `filter: { manual: true }`. */
+export async function countNodes(endpoint: Endpoint, field: string, argument: string) {
+  type Page = { nodes: unknown[]; pageInfo: { hasNextPage: boolean; endCursor: string } }
+  const query = `query($after: String) {
+    ${field}(${argument}, first: 100, after: $after) { nodes { id } pageInfo { hasNextPage endCursor } }
+  }`
+  let count = 0
+  let page: Page | undefined
+  do {
+    page = await call<Page>(endpoint, query, { after: page?.pageInfo.endCursor })
+    count += page.nodes.length
+  } while (page.pageInfo.hasNextPage)
+  return count
+}
+
+export async function createAgent(endpoint: Endpoint) {
+  type Created = { principal: { id: string }; token: string }
+  const input = { name: 'worker', role: 'AGENT' }
+  const { principal, token } = await mutate<Created>(endpoint, 'createPrincipal', input, 'principal { id } token')
+  return { id: principal.id, url: endpoint.url, token }
+}
+
+export interface JobVersion {
+  id: string
+  version: number
+}
+
+/** Asks for a confirm-gated action and approves it. */
+export async function confirmed(endpoint: Endpoint, field: 'runCronJobNow' | 'cancelCronJob', job: JobVersion) {
+  const input = { id: job.id, expectedVersion: job.version }
+  const { confirmation } = await mutate<{ confirmation: { id: string } }>(endpoint, field, input, 'confirmation { id }')
+  await mutate(endpoint, 'approveConfirmation', confirmation, '', 'DecideConfirmationInput')
 }

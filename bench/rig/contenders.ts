@@ -1,5 +1,5 @@
 import type { OpenPeer, Scheduling } from '../peers/peer.ts'
-import { countSuccesses, createJobs, jobInput } from './api.ts'
+import { countNodes, countSuccesses, createJobs, jobInput } from './api.ts'
 import { type Server, startCronfire } from './cronfire.ts'
 import type { System } from './options.ts'
 import { startProcess } from './process.ts'
@@ -10,6 +10,8 @@ export interface Scheduler extends Scheduling {
   pid: number
   /** Its database server, if it has one. */
   store?: Store
+  /** Counts the successes one by one, where `recorded` reads a running total. */
+  listed?(): Promise<number>
 }
 
 export interface Contender {
@@ -17,11 +19,14 @@ export interface Contender {
   /** A first guess of what creating a job takes: the due time has to be chosen before. */
   createMs: number
   wholeMinutes?: boolean
+  /** Takes most of a minute over a herd of 10,000. */
+  slow?: boolean
   start(scope: Scope): Promise<Scheduler>
 }
 
 export function schedulerOf(server: Server, store?: Store): Scheduler {
   let since = 0
+  let earlier = 0
   return {
     pid: server.pid,
     store,
@@ -29,8 +34,12 @@ export function schedulerOf(server: Server, store?: Store): Scheduler {
       since = jobs[0]?.dueAt ?? 0
       await createJobs(server, jobs.map(jobInput))
     },
-    async begin() {},
-    recorded: () => countSuccesses(server, since),
+    async begin() {
+      earlier = await countSuccesses(server)
+    },
+    recorded: async () => (await countSuccesses(server)) - earlier,
+    listed: () =>
+      countNodes(server, 'fires', `filter: { resultStatus: [SUCCESS], since: "${new Date(since).toISOString()}" }`),
   }
 }
 
@@ -44,10 +53,10 @@ export const cronfire: Contender = {
 }
 
 const PEERS = {
-  'pg-boss': { file: 'pg-boss', store: freshPostgres, createMs: 0.7 },
-  'bullmq-redis': { file: 'bullmq', store: freshRedis, createMs: 0.5 },
-  'bullmq-postgres': { file: 'bullmq', store: freshPostgres, createMs: 1.2 },
-  'graphile-worker': { file: 'graphile-worker', store: freshPostgres, createMs: 0.02, wholeMinutes: true },
+  'pg-boss': { file: 'pg-boss', store: freshPostgres, createMs: 0.8 },
+  'bullmq-redis': { file: 'bullmq', store: freshRedis, createMs: 0.3 },
+  'bullmq-postgres': { file: 'bullmq', store: freshPostgres, createMs: 1.6, slow: true },
+  'graphile-worker': { file: 'graphile-worker', store: freshPostgres, createMs: 0.02, wholeMinutes: true, slow: true },
   posts: { file: 'posts', store: async () => undefined, createMs: 0.02 },
 }
 

@@ -1,6 +1,6 @@
 import { options } from './options.ts'
 import type { Scope } from './scope.ts'
-import { roundUp } from './time.ts'
+import { roundUp, secondFrom } from './time.ts'
 import type { Trial } from './workload.ts'
 
 /** Nobody creates a herd at the last moment: every system gets this long between creation and the due time. */
@@ -32,7 +32,7 @@ export function withDueTime(
   async function attempt(scope: Scope, triesLeft: number): ReturnType<Trial['measure']> {
     try {
       return await measure(scope, async (create) => {
-        const dueAt = roundUp(earliest(), wholeMinutes ? 60_000 : 1000)
+        const dueAt = wholeMinutes ? roundUp(earliest(), 60_000) : secondFrom(earliest())
         const tookMs = await scope.time('create', () => create(dueAt))
         allowedMs = tookMs * 1.3 + 500
         if (Date.now() + noticeMs(jobs) > dueAt) throw new TooLate(`Creating the jobs took ${Math.round(tookMs)} ms`)

@@ -8,7 +8,7 @@ import { size } from './options.ts'
 import { type ReceiverSettings, startReceiver } from './receiver.ts'
 import type { Scope } from './scope.ts'
 import { sleepUntil, untilCount } from './time.ts'
-import type { Figures, Trial } from './workload.ts'
+import { type Figures, ratio, type Trial, type Workload } from './workload.ts'
 
 export interface Herd {
   jobs: number
@@ -31,6 +31,7 @@ export function herdTrial(contender: HerdContender, herd: Herd): Trial {
   return {
     name: [contender.system, `herd of ${format(count)}`, herd.variant].filter(Boolean).join(', '),
     system: contender.system,
+    once: contender.slow && count >= 10_000,
     ...withDueTime({ ...contender, jobs: count }, async (scope, createDue) => {
       const receiver = await startReceiver(scope, herd.receiver)
       const scheduler = await contender.start(scope)
@@ -56,13 +57,15 @@ export function herdTrial(contender: HerdContender, herd: Herd): Trial {
       // A request that is sent again comes after the others.
       await sleepUntil(recordedAt + 500)
       const lateness = await receiver.lateness(jobs)
-      assert.equal(await scheduler.recorded(), count)
+      assert.equal(await (scheduler.listed ?? scheduler.recorded)(), count, 'Not every success is stored')
       return {
         'fires/s': (count * 1000) / percentile(lateness, 100),
         'p50 ms': percentile(lateness, 50),
         'p99 ms': percentile(lateness, 99),
         ...(contender.system !== 'posts' && { 'recorded ms': recordedAt - dueAt }),
-        ...(contender.system !== 'posts' && !contender.wholeMinutes && { 'created/s': (count * 1000) / tookMs }),
+        ...(contender.system !== 'posts' &&
+          !contender.wholeMinutes &&
+          !herd.variant && { 'created/s': (count * 1000) / tookMs }),
         ...more,
       }
     }),
@@ -81,3 +84,10 @@ export const HERD = size(10_000, 50)
 
 /** What most herd targets are measured against. */
 export const mainHerd = plainHerd(HERD)
+
+/** A harder herd, which may be a quarter slower than the main one. */
+export const withinAQuarter = (title: string, trial: Trial): Workload => ({
+  title,
+  trials: [trial, mainHerd.ours],
+  targets: [{ name: 'fires/s ÷ the plain herd’s', value: ratio('fires/s', trial, mainHerd.ours), atLeast: 0.75 }],
+})

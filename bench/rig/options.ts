@@ -30,7 +30,7 @@ function parseSystem(name: string) {
 
 const command = new Command('npm run bench --')
   .addArgument(new Argument('[workload...]', 'what to run; all by default').choices(workloads))
-  .option('--runs <n>', 'runs behind each median (3, or 1 with --tiny)', parseRuns)
+  .option('--runs <n>', 'runs of every row (by default 3, and 1 of the slowest)', parseRuns)
   .option('--only <systems>', `comma-separated: ${systems.join(', ')}`, (list) => list.split(',').map(parseSystem))
   .option('--tiny', 'check that everything works, at sizes whose times mean nothing')
   .option('--profile', "write cronfire's CPU profiles to bench/profiles")
@@ -40,7 +40,7 @@ const flags = command.opts<{ runs?: number; only?: System[]; tiny?: true; profil
 
 export const options = {
   workloads: command.args.length > 0 ? command.args : workloads,
-  runs: flags.runs ?? (flags.tiny ? 1 : 3),
+  runs: (once = false) => flags.runs ?? (flags.tiny || once ? 1 : 3),
   only: flags.only ?? systems,
   tiny: flags.tiny ?? false,
   profile: flags.profile ?? false,

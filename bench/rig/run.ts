@@ -35,8 +35,8 @@ function takeNext(waiting: Trial[]) {
 async function runInTurns(workload: Workload, shared: Scope): Promise<Runs> {
   const trials = workload.trials.filter(included)
   const fresh = trials.filter((trial) => !started.has(trial.name))
-  for (const round of range(options.runs)) {
-    const waiting = fresh.filter((trial) => round === 0 || !trial.once)
+  for (const round of range(options.runs())) {
+    const waiting = fresh.filter((trial) => round < options.runs(trial.once))
     while (waiting.length > 0) {
       const trial = takeNext(waiting) as Trial
       const run = sideBySide(runOnce, trial, shared)

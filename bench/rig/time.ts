@@ -2,6 +2,12 @@ import { setTimeout as sleep } from 'node:timers/promises'
 
 export const roundUp = (time: number, stepMs: number) => Math.ceil(time / stepMs) * stepMs
 
+/** The next whole second other than second 0, at which pg-boss would wait for its slow pass. */
+export function secondFrom(time: number) {
+  const second = roundUp(time, 1000)
+  return second % 60_000 === 0 ? second + 1000 : second
+}
+
 export async function sleepUntil(time: number) {
   // A timer can fire a millisecond before the wall clock agrees.
   while (Date.now() < time) await sleep(time - Date.now())

@@ -9,7 +9,7 @@ export interface Trial {
   /** Unique in the benchmark: workloads that list the same name share one measurement. */
   name: string
   system: System
-  /** Too slow to repeat, or already a median of many samples. */
+  /** Runs once unless --runs says otherwise: it is slow, or already a median of many samples. */
   once?: boolean
   /** How long it would idle if it started now. Other trials take their turn meanwhile. */
   idleMs?(): number
@@ -34,8 +34,8 @@ export interface Workload {
 export const ratio = (figure: string, trial: Trial, base: Trial) => (median: Median) =>
   median(trial, figure) / median(base, figure)
 
-/** The best figure among the trials that ran. `pick` is Math.max or Math.min. */
-export function best(median: Median, trials: Trial[], figure: string, pick: typeof Math.max) {
+/** The Math.max or Math.min of a figure, among the trials that ran. */
+export function extreme(median: Median, trials: Trial[], figure: string, pick: typeof Math.max) {
   const measured = trials.map((trial) => median(trial, figure)).filter(Number.isFinite)
   return measured.length > 0 ? pick(...measured) : Number.NaN
 }
@@ -43,4 +43,4 @@ export function best(median: Median, trials: Trial[], figure: string, pick: type
 export const ratioToBest =
   (figure: string, trial: Trial, rivals: Trial[], pick = Math.max) =>
   (median: Median) =>
-    median(trial, figure) / best(median, rivals, figure, pick)
+    median(trial, figure) / extreme(median, rivals, figure, pick)

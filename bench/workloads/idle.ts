@@ -1,19 +1,15 @@
 import { type Contender, cronfire, peers } from '../rig/contenders.ts'
 import { dailyJob } from '../rig/jobs.ts'
-import { percentile, range } from '../rig/numbers.ts'
+import { percentile } from '../rig/numbers.ts'
 import { size } from '../rig/options.ts'
 import { startReceiver } from '../rig/receiver.ts'
-import { roundUp, sleepUntil, untilCount } from '../rig/time.ts'
-import { best, type Trial, type Workload } from '../rig/workload.ts'
+import { secondFrom, sleepUntil, untilCount } from '../rig/time.ts'
+import { extreme, type Trial, type Workload } from '../rig/workload.ts'
 
 const OCCURRENCES = size(30, 2)
 
-/** Consecutive seconds, but for second 0, at which pg-boss waits for its slow pass. */
-const secondsFrom = (first: number) =>
-  range(OCCURRENCES + 1)
-    .map((index) => first + index * 1000)
-    .filter((time) => time % 60_000 !== 0)
-    .slice(0, OCCURRENCES)
+const secondsFrom = (time: number, count: number): number[] =>
+  count === 0 ? [] : [secondFrom(time), ...secondsFrom(secondFrom(time) + 1, count - 1)]
 
 const idleTrial = (contender: Contender): Trial => ({
   name: `${contender.system}, idle`,
@@ -22,7 +18,7 @@ const idleTrial = (contender: Contender): Trial => ({
   async measure(scope) {
     const receiver = await startReceiver(scope)
     const scheduler = await contender.start(scope)
-    const times = secondsFrom(roundUp(Date.now() + size(3000, 5000), 1000))
+    const times = secondsFrom(Date.now() + size(3000, 5000), OCCURRENCES)
     const jobs = times.map((dueAt, index) => dailyJob(index, dueAt, receiver.origin()))
     await scheduler.create(jobs)
     await scheduler.begin()
@@ -43,7 +39,7 @@ export default {
   targets: [
     {
       name: 'p50 behind the best peer’s, ms',
-      value: (median) => median(ours, 'p50 ms') - best(median, rivals, 'p50 ms', Math.min),
+      value: (median) => median(ours, 'p50 ms') - extreme(median, rivals, 'p50 ms', Math.min),
       atMost: 2,
     },
   ],

@@ -8,8 +8,8 @@ const herd = { jobs: HERD, variant: 'slow receivers', receiver: { ports: 100, de
 const ours = herdTrial(cronfire, herd)
 const rivals = [
   peer('pg-boss', 2000),
-  peer('bullmq-redis', 1000),
-  peer('bullmq-postgres', 300),
+  peer('bullmq-redis', 600),
+  peer('bullmq-postgres', 200),
   peer('graphile-worker', 1000),
 ]
   .filter(({ wholeMinutes }) => !(options.tiny && wholeMinutes))
@@ -17,6 +17,6 @@ const rivals = [
 
 export default {
   title: 'a herd to 100 receivers that each take 100 ms',
-  trials: [ours, ...rivals, herdTrial(peer('posts', 2000), herd)],
+  trials: [ours, ...rivals, herdTrial(peer('posts', 1500), herd)],
   targets: [{ name: 'fires/s ÷ the best peer’s', value: ratioToBest('fires/s', ours, rivals), atLeast: 2 }],
 } satisfies Workload

@@ -1,0 +1,71 @@
+import assert from 'node:assert/strict'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { call } from '../rig/api.ts'
+import { type Contender, peers, type Scheduler } from '../rig/contenders.ts'
+import { serve, startCronfire } from '../rig/cronfire.ts'
+import { restingJobs } from '../rig/jobs.ts'
+import { format } from '../rig/numbers.ts'
+import { type System, size } from '../rig/options.ts'
+import { startReceiver } from '../rig/receiver.ts'
+import type { Scope } from '../rig/scope.ts'
+import { seedJobs } from '../rig/seed.ts'
+import { cpuSeconds, residentMegabytes } from '../rig/usage.ts'
+import { ratio, type Trial, type Workload } from '../rig/workload.ts'
+
+const FEW = size(10_000, 20)
+const MANY = size(1_000_000, 2000)
+const SETTLING_SECONDS = size(15, 0)
+/** As long as the slowest poll of any system. */
+const SECONDS = size(30, 1)
+
+type Start = (scope: Scope, origin: string) => Promise<Pick<Scheduler, 'pid' | 'store'>>
+
+const restTrial = (system: System, jobs: number, start: Start): Trial => ({
+  name: `${system}, ${format(jobs)} at rest`,
+  system,
+  once: true,
+  async measure(scope) {
+    const receiver = await startReceiver(scope)
+    const { pid, store } = await start(scope, receiver.origin())
+    await sleep(SETTLING_SECONDS * 1000)
+    const used = () => cpuSeconds(pid) + (store ? cpuSeconds(store.pid) : 0)
+    const before = used()
+    await scope.time('rest', () => sleep(SECONDS * 1000))
+    const figures = { '% of a core': (100 * (used() - before)) / SECONDS, 'server MB': residentMegabytes(pid) }
+    assert.deepEqual(await receiver.arrivals(), [], 'A job fired although none was due')
+    return figures
+  },
+})
+
+const ours = (jobs: number) =>
+  restTrial('cronfire', jobs, async (scope, origin) => {
+    const first = await startCronfire(scope)
+    await seedJobs(first, jobs, origin)
+    // Whatever a server keeps in memory for each job, it can only learn of copied ones by starting.
+    await first.stop()
+    const server = await serve(scope, first.directory, first.postgres)
+    assert.deepEqual(await call(server, '{ cronJobs { totalCount } }'), { totalCount: jobs })
+    return { pid: server.pid, store: first.postgres }
+  })
+
+const rival = (contender: Contender) =>
+  restTrial(contender.system, FEW, async (scope, origin) => {
+    const scheduler = await contender.start(scope)
+    await scheduler.create(restingJobs(FEW, origin))
+    await scheduler.begin()
+    return scheduler
+  })
+
+const many = ours(MANY)
+const few = ours(FEW)
+
+export default {
+  title: 'CPU of server and database while nothing is due',
+  together: true,
+  trials: [many, few, ...peers.map(rival)],
+  targets: [
+    { name: '% of a core', value: (median) => median(many, '% of a core'), atMost: 1 },
+    { name: 'server MB', value: (median) => median(many, 'server MB'), atMost: 200 },
+    { name: 'memory ÷ that with a hundredth of the jobs', value: ratio('server MB', many, few), atMost: 1.1 },
+  ],
+} satisfies Workload
