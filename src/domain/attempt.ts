@@ -4,5 +4,11 @@
  */
 export type Attempt =
   | { kind: 'success'; summary: string; output: unknown }
-  | { kind: 'retry'; error: string; retryAfterMs?: number }
-  | { kind: 'failed' | 'timeout' | 'unavailable' | 'invalid'; error: string; detail?: string; output?: unknown }
+  | ({ kind: 'retry'; retryAfterMs?: number } & Failure)
+  | ({ kind: 'failed' | 'timeout' | 'unavailable' | 'invalid' } & Failure)
+
+interface Failure {
+  error: string
+  detail?: string
+  output?: unknown
+}

@@ -1,0 +1,111 @@
+import type { FireEvent, Hint, JobChange, StoredEvent } from './events.ts'
+import { newId } from './ids.ts'
+import { isFiring, isLive } from './job-status.ts'
+import type {
+  AuditAction,
+  AuditEntry,
+  Confirmation,
+  Entry,
+  Fire,
+  FireStatus,
+  Job,
+  Message,
+  Notification,
+  Run,
+} from './model.ts'
+
+/** The rows of one table that a transaction adds, changes and removes. */
+export class Rows<T extends { id: string }> {
+  readonly added = new Map<string, T>()
+  readonly changed = new Map<string, T>()
+  readonly removed = new Set<string>()
+
+  add(row: T): T {
+    const target = this.removed.delete(row.id) ? this.changed : this.added
+    target.set(row.id, row)
+    return row
+  }
+
+  change(row: T): void {
+    if (!this.added.has(row.id)) this.changed.set(row.id, row)
+  }
+
+  remove({ id }: T): void {
+    this.changed.delete(id)
+    if (!this.added.delete(id)) this.removed.add(id)
+  }
+
+  written(): T[] {
+    return [...this.added.values(), ...this.changed.values()]
+  }
+}
+
+/**
+ * What a transaction decides. Rules change rows in memory and note them here; the store then writes
+ * them all at once, so the number of statements never depends on the number of rows.
+ */
+export class Changes {
+  readonly jobs = new Rows<Job>()
+  readonly fires = new Rows<Fire>()
+  readonly outbox = new Rows<Entry>()
+  readonly runs = new Rows<Run>()
+  readonly confirmations = new Rows<Confirmation>()
+  readonly messages: Message[] = []
+  readonly notifications: Notification[] = []
+  readonly audit: AuditEntry[] = []
+  readonly events: StoredEvent[] = []
+  readonly hints = new Set<Hint>()
+  /** The newest job of each lineage whose state may have changed. */
+  readonly lineages = new Map<string, { job: Job; wasFiring: boolean }>()
+  /** Fires that reached their last status, for statistics. */
+  readonly ended: Fire[] = []
+  /** Jobs that were paused or cancelled, whose waiting fires must be skipped. */
+  readonly halted = new Set<Job>()
+  readonly #firstEvents = new Map<Fire, FireEvent>()
+
+  constructor(readonly now: Date) {}
+
+  /** Call before changing a lineage's state. */
+  touch(job: Job): void {
+    const known = this.lineages.get(job.lineageId)
+    if (known) known.job = job
+    else this.lineages.set(job.lineageId, { job, wasFiring: isFiring(job) })
+  }
+
+  announce(job: Job, change: JobChange): void {
+    this.events.push(['job', job.id, job.lineageId, change])
+  }
+
+  announceNew(fire: Fire): void {
+    const event: FireEvent = ['fire', fire.id, fire.lineageId, null, fire.status, null]
+    this.#firstEvents.set(fire, event)
+    this.events.push(event)
+  }
+
+  /** A fire that moves in the transaction that made it simply starts at the later status. */
+  announceMove(fire: Fire, from: FireStatus): void {
+    const first = this.#firstEvents.get(fire)
+    if (first) first.splice(4, 2, fire.status, fire.resultStatus)
+    else this.events.push(['fire', fire.id, fire.lineageId, from, fire.status, fire.resultStatus])
+  }
+
+  record(job: Job, principalId: string | null, action: AuditAction, summary: string): void {
+    const { id: cronJobId, lineageId } = job
+    this.audit.push({
+      id: newId('AuditEntry'),
+      action,
+      summary,
+      cronJobId,
+      lineageId,
+      principalId,
+      createdAt: this.now,
+    })
+  }
+
+  /** Announces each job that began or ceased to fire. One that did both in this transaction never visibly did. */
+  announceFiring(): void {
+    for (const { job, wasFiring } of this.lineages.values()) {
+      if (isLive(job) && isFiring(job) !== wasFiring) this.announce(job, wasFiring ? 'IDLE' : 'FIRING')
+    }
+  }
+}

@@ -1,0 +1,21 @@
+import type { FireStatus, ResultStatus } from './model.ts'
+
+export const jobChanges = ['CREATED', 'REPLACED', 'PAUSED', 'RESUMED', 'GRANTS', 'ENDED', 'FIRING', 'IDLE'] as const
+
+export type JobChange = (typeof jobChanges)[number]
+
+/** Stored as tuples, since a busy second writes tens of thousands. */
+export type StoredEvent =
+  | [kind: 'fire', id: string, lineageId: string, from: FireStatus | null, to: FireStatus, result: ResultStatus | null]
+  | [kind: 'job', id: string, lineageId: string, change: JobChange]
+  | [kind: 'message', id: string, lineageId: string, conversationId: string]
+  | [kind: 'run', id: string, lineageId: string]
+  | [kind: 'notification', id: string, lineageId: string]
+  | [kind: 'confirmation', id: string, lineageId: string]
+
+export type EventKind = StoredEvent[0]
+
+export type FireEvent = Extract<StoredEvent, { 0: 'fire' }>
+
+/** Tells loops and long polls, on every node, to look now. Each also polls, so a lost hint costs only time. */
+export type Hint = 'feed' | 'jobs' | 'outbox' | 'halt' | 'agents' | 'notifications' | 'access' | 'secrets' | 'nodes'

@@ -1,0 +1,55 @@
+import type { Changes } from './changes.ts'
+import { finishFire } from './fire.ts'
+import { storeMessage } from './message.ts'
+import type { Principal, Result, Work, Workflow } from './model.ts'
+import { dequeue, enqueue } from './outbox.ts'
+import { spendFire } from './quota.ts'
+import { skipped } from './results.ts'
+import { isPulled } from './target.ts'
+import { DAY, later, SECOND } from './time.ts'
+import { startRun } from './workflow-run.ts'
+
+/** The agents and workflows that a batch of jobs refers to, by id. */
+export interface Surroundings {
+  agents: Map<string, Principal>
+  workflows: Map<string, Workflow>
+}
+
+function barredBy({ source, fire }: Work, { agents }: Surroundings, now: Date): Result | null {
+  const owner = agents.get(source.ownerId)
+  if (owner?.revokedAt) return skipped('PERMISSION')
+  if (isPulled(source.target) && agents.get(source.target.agentId)?.revokedAt) {
+    return skipped('TARGET_UNAVAILABLE', 'the agent has been revoked')
+  }
+  return owner && !fire.manual && !spendFire(owner, now) ? skipped('QUOTA') : null
+}
+
+/** Sends a new or held fire on its way to its target, unless something bars it. */
+export function startFire(changes: Changes, work: Work, surroundings: Surroundings): void {
+  const { fire, source } = work
+  const { target } = source
+  changes.touch(work.job)
+  dequeue(changes, work)
+  const barred = barredBy(work, surroundings, changes.now)
+  if (barred) {
+    finishFire(changes, work, barred)
+  } else if (target.kind === 'MESSAGE') {
+    fire.messageId = storeMessage(changes, fire, target)
+    finishFire(changes, work, { status: 'SUCCESS', source: 'SYSTEM' })
+  } else if (target.kind === 'WORKFLOW') {
+    const workflow = surroundings.workflows.get(target.workflowId)
+    if (workflow) startRun(changes, work, workflow, target.input)
+    else finishFire(changes, work, skipped('TARGET_UNAVAILABLE', 'the workflow is gone'))
+  } else {
+    const entry = enqueue(changes, work, fire.id, target)
+    if (!isPulled(target)) return
+    const checkAt = later(changes.now, Math.min(source.policy.claimTimeoutSeconds * SECOND, DAY))
+    Object.assign(entry, { agentId: target.agentId, dueAt: null, checkAt })
+  }
+}
+
+/** Keeps a fire PENDING until those before it have ended. */
+export function holdFire(changes: Changes, work: Work): void {
+  Object.assign(enqueue(changes, work, work.fire.id, work.source.target), { held: true, dueAt: null })
+  work.job.heldFires++
+}

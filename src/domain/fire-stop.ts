@@ -1,0 +1,40 @@
+import type { Changes } from './changes.ts'
+import { finishFire } from './fire.ts'
+import type { Fire, Job, OpenWork, Result, Run, Work } from './model.ts'
+import type { UserError } from './refusal.ts'
+import { isOpen, skipped, succeeded, unknown } from './results.ts'
+import { finishStep } from './workflow-run.ts'
+
+/** Ends what is open: the fire, or the current step of its run. */
+export function finishWork(changes: Changes, work: Work, result: Result, at = changes.now): void {
+  if (work.run) finishStep(changes, work, work.run, result, at)
+  else finishFire(changes, work, result, at)
+}
+
+/** Ends the work at once. Whoever is running it learns so from a hint or from its next heartbeat. */
+export function stopWork(changes: Changes, work: OpenWork): void {
+  if (work.entry.ownerId) changes.hints.add('halt')
+  finishWork(changes, work, work.entry.attempts === 0 ? skipped('CANCELLED') : unknown('CANCELLED'))
+}
+
+/** What a pause or cancel calls off: scheduled fires that nobody has tried yet. */
+export const isUnstarted = ({ fire, entry, run }: OpenWork): boolean => !fire.manual && !run && entry.attempts === 0
+
+export const fireActions = ['STOP', 'RETRY'] as const
+
+export type FireAction = (typeof fireActions)[number]
+
+/** Why the fire's state rules the action out, if it does. `job` is the newest of its lineage. */
+export function obstacleToFire(
+  action: FireAction,
+  { job, fire, run }: { job: Job; fire: Fire; run: Run | null },
+): Pick<UserError, 'code' | 'message'> | null {
+  const open = isOpen(run ?? fire)
+  const invalid = (message: string) => ({ code: 'INVALID_INPUT' as const, message })
+  if (action === 'STOP') return open ? null : invalid(`This ${run ? 'run' : 'fire'} has already ended.`)
+  if (open) return invalid('This fire is still open. Wait for it to end, or stop it.')
+  if (run?.status === 'SUCCEEDED' || (fire.result && succeeded(fire.result))) {
+    return invalid('This fire succeeded, so there is nothing to make up for. Use runCronJobNow to run the job again.')
+  }
+  return job.state === 'CANCELLED' ? { code: 'JOB_TERMINAL', message: 'Its job has been cancelled.' } : null
+}

@@ -1,0 +1,42 @@
+import { randomInt } from 'node:crypto'
+import { encodeTime, monotonicFactory } from 'ulid'
+
+/** An id is a prefix that names its type, then a ULID, so ids sort by time. */
+export const idPrefixes = {
+  CronJob: 'job',
+  Fire: 'fire',
+  Message: 'msg',
+  Workflow: 'wf',
+  WorkflowRun: 'run',
+  Confirmation: 'conf',
+  Notification: 'note',
+  Channel: 'chan',
+  Principal: 'usr',
+  AuditEntry: 'log',
+  Push: 'push',
+} as const
+
+export type IdType = keyof typeof idPrefixes
+
+const RANDOM_LENGTH = 16
+const ulid = monotonicFactory(() => randomInt(32) / 32)
+
+export const uniqueId = (): string => ulid()
+
+export const newId = (type: IdType): string => `${idPrefixes[type]}_${ulid()}`
+
+export function typeOfId(id: string): IdType | undefined {
+  const prefix = /^([a-z]+)_(?:[0-9A-Z]{26}){1,2}$/.exec(id)?.[1]
+  return (Object.keys(idPrefixes) as IdType[]).find((type) => idPrefixes[type] === prefix)
+}
+
+/** Sorts before every fire scheduled for `time` or later, and after every earlier one. */
+export const fireIdFloor = (time: Date): string => `fire_${encodeTime(Math.max(+time, 1))}`
+
+/** One occurrence has one id, so the primary key itself forbids a second fire. */
+export const scheduledFireId = (lineageId: string, scheduledFor: Date): string =>
+  fireIdFloor(scheduledFor) + lineageId.slice(-RANDOM_LENGTH)
+
+/** Sorts just after the scheduled fire of the same instant, which a retry makes up for. */
+export const manualFireId = (lineageId: string, scheduledFor: Date): string =>
+  scheduledFireId(lineageId, scheduledFor) + ulid()

@@ -1,0 +1,128 @@
+import type * as Row from '../generated/client.ts'
+import type { Schedule } from './schedule/index.ts'
+import type { StepTarget, Target, TargetKind } from './target.ts'
+
+export type {
+  AuditAction,
+  AuditEntry,
+  Channel,
+  Confirmation,
+  ConfirmationAction,
+  FireStatus,
+  JobState,
+  Lineage,
+  Message,
+  Notification,
+  NotificationKind,
+  ResultStatus,
+  Role,
+  WorkflowRunStatus,
+} from '../generated/client.ts'
+
+/** A stored row with its JSON columns typed. */
+type Typed<Stored, Columns> = Omit<Stored, keyof Columns> & Columns
+
+export interface Policy {
+  missed: 'FIRE_ONCE' | 'FIRE_ALL' | 'SKIP'
+  overlap: 'SKIP' | 'ALLOW' | 'QUEUE' | 'REPLACE'
+  jitterSeconds: number
+  maxAttempts: number
+  claimTimeoutSeconds: number
+  silenceTimeoutSeconds: number
+  inactivityTimeoutSeconds: number
+  pauseAfterLosses: number
+  pauseAfterSeconds: number
+}
+
+/** What the author of a job decides. */
+export interface Definition {
+  name: string
+  dedupeKey: string | null
+  labels: string[]
+  schedule: Schedule
+  target: Target
+  policy: Policy
+  maxRuns: number | null
+  expiresAt: Date | null
+}
+
+export type GrantLevel = 'READ' | 'MANAGE'
+
+export type JobVersion = Typed<Row.CronJob, Definition & { grants: Record<string, GrantLevel> }>
+
+/** A version of a job, together with the state of its lineage. */
+export type Job = JobVersion & Row.Lineage
+
+export type ResultReason =
+  | 'QUOTA'
+  | 'PERMISSION'
+  | 'TARGET_UNAVAILABLE'
+  | 'TARGET_OFFLINE'
+  | 'TARGET_ERROR'
+  | 'TIMEOUT'
+  | 'SCHEDULE_EXHAUSTED'
+  | 'INVALID_INPUT'
+  | 'OVERLAP'
+  | 'MISSED'
+  | 'CANCELLED'
+  | 'OWNER_LOST'
+  | 'WEDGED'
+
+export interface Result {
+  status: Row.ResultStatus
+  source: 'AGENT' | 'RUNTIME_FALLBACK' | 'SYSTEM'
+  reason?: ResultReason
+  /** Our own words, which never hold content. */
+  summary?: string
+  /** The words of the agent or action, which may hold content. */
+  detail?: string
+  output?: unknown
+}
+
+export type Fire = Typed<Row.Fire, { result: Result | null; lateResult: Result | null }>
+
+export interface Push {
+  channelId: string
+  url: string
+  body: string
+}
+
+export type Entry = Typed<Row.Outbox, { push: Push | null }>
+
+export type PushEntry = Entry & { push: Push }
+
+export interface Step {
+  name: string
+  target: StepTarget
+}
+
+export interface RunStep extends Step {
+  attempts: number
+  lastError: string | null
+  startedAt: number | null
+  finishedAt: number | null
+  result: Result | null
+}
+
+export type Workflow = Typed<Row.Workflow, { steps: Step[] }>
+
+export type Run = Typed<Row.WorkflowRun, { input: unknown; steps: RunStep[] }>
+
+export type Principal = Typed<Row.Principal, { allowedTargets: TargetKind[]; recentFires: Record<number, number> }>
+
+export type Outage = [from: number, to: number]
+
+export type Cluster = Typed<Row.Cluster, { outages: Outage[] }>
+
+/** A fire with all that a transition needs, under its lineage's lock. */
+export interface Work {
+  /** The newest job of the lineage, whose status and counters the fire settles. */
+  job: Job
+  /** The job that the fire was made for, whose target and policy it keeps. */
+  source: JobVersion
+  fire: Fire
+  entry: Entry | null
+  run: Run | null
+}
+
+export type OpenWork = Work & { entry: Entry }

@@ -1,0 +1,71 @@
+export const userErrorCodes = [
+  'INVALID_INPUT',
+  'NOT_FOUND',
+  'FORBIDDEN',
+  'DRIFT',
+  'JOB_TERMINAL',
+  'JOB_FIRING',
+  'NO_FUTURE_OCCURRENCE',
+  'DUPLICATE_KEY',
+  'IDEMPOTENCY_CONFLICT',
+  'CONFIRMATION_CLOSED',
+  'CLAIM_LOST',
+  'QUOTA_EXCEEDED',
+] as const
+
+export type UserErrorCode = (typeof userErrorCodes)[number]
+
+export interface UserError {
+  code: UserErrorCode
+  message: string
+  /** The path to the input at fault. Each layer that knows more of it prepends its part. */
+  field: string[] | null
+}
+
+/** An expected "no". Throwing one rolls the transaction back. */
+export class Refusal extends Error {
+  override name = 'Refusal'
+
+  constructor(readonly errors: UserError[]) {
+    super(errors.map((error) => error.message).join(' '))
+  }
+
+  under(...path: string[]): Refusal {
+    return new Refusal(this.errors.map((error) => ({ ...error, field: error.field && [...path, ...error.field] })))
+  }
+}
+
+export function refuse(code: UserErrorCode, message: string, field: string[] | null = null): never {
+  throw new Refusal([{ code, message, field }])
+}
+
+export function found<T>(value: T | null | undefined, noun: string, field = ['id']): T {
+  return value ?? refuse('NOT_FOUND', `There is no ${noun} with this id.`, field)
+}
+
+/** Runs `check` on a part of the input, and places its refusals under that part's path. */
+export async function within<T>(path: string[], check: () => T | Promise<T>): Promise<T> {
+  try {
+    return await check()
+  } catch (error) {
+    throw error instanceof Refusal ? error.under(...path) : error
+  }
+}
+
+/** Checks every item, so that one refusal names all the bad ones. */
+export async function checkEach<T, R>(
+  items: T[],
+  pathOf: (index: number) => string[],
+  check: (item: T, index: number) => R | Promise<R>,
+): Promise<R[]> {
+  const settled = await Promise.allSettled(items.map((item, i) => within(pathOf(i), () => check(item, i))))
+  const results: R[] = []
+  const errors: UserError[] = []
+  for (const outcome of settled) {
+    if (outcome.status === 'fulfilled') results.push(outcome.value)
+    else if (outcome.reason instanceof Refusal) errors.push(...outcome.reason.errors)
+    else throw outcome.reason
+  }
+  if (errors.length > 0) throw new Refusal(errors)
+  return results
+}

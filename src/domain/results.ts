@@ -1,0 +1,31 @@
+import type { Fire, Result, ResultReason, Run } from './model.ts'
+
+export const skipped = (reason: ResultReason, summary?: string): Result => ({
+  status: 'SKIPPED',
+  source: 'SYSTEM',
+  reason,
+  summary,
+})
+
+export const unknown = (reason: ResultReason, summary?: string): Result => ({
+  status: 'UNKNOWN',
+  source: 'SYSTEM',
+  reason,
+  summary,
+})
+
+export const succeeded = ({ status }: Result): boolean => status === 'SUCCESS' || status === 'PARTIAL'
+
+const chosen: ResultReason[] = ['OVERLAP', 'MISSED', 'SCHEDULE_EXHAUSTED', 'CANCELLED']
+
+/** A loss is work that should have happened and did not, as opposed to what a policy, person or agent chose. */
+export function isLoss(result: Result): boolean {
+  if (result.reason) return !chosen.includes(result.reason)
+  return !succeeded(result) && result.status !== 'SKIPPED'
+}
+
+export const isOpen = ({ status }: Fire | Run): boolean => status === 'PENDING' || status === 'RUNNING'
+
+export function latenessMs({ startedAt, dueAt }: Fire): number | null {
+  return startedAt && Math.max(0, +startedAt - +dueAt)
+}

@@ -1,0 +1,89 @@
+import type { Tally as TallyRow } from '../generated/client.ts'
+import { uniqueId } from './ids.ts'
+import type { Fire } from './model.ts'
+import { refuse } from './refusal.ts'
+import { latenessMs } from './results.ts'
+import { DAY, HOUR, MINUTE, SECOND } from './time.ts'
+
+const MAX_BUCKETS = 1500
+const USUAL_BUCKETS = 60
+const roundSizes = [MINUTE, 5 * MINUTE, 15 * MINUTE, 30 * MINUTE, HOUR, 3 * HOUR, 6 * HOUR, 12 * HOUR, DAY]
+
+type Measures = Pick<TallyRow, 'outcome' | 'fires' | 'started' | 'latenessSumMs' | 'latenessMaxMs'>
+
+/** The fires of one outcome in one bucket of a period. */
+export type Sum = Measures & { bucket: number }
+
+/** Sums fires that have just ended, by minute and outcome. */
+export function tally(ended: Fire[]): TallyRow[] {
+  const rows = new Map<string, TallyRow>()
+  for (const fire of ended) {
+    const minute = Math.floor(+fire.scheduledFor / MINUTE) * MINUTE
+    const outcome = fire.resultStatus ?? 'HANDED_OFF'
+    const row = rows.get(outcome + minute) ?? {
+      id: uniqueId(),
+      minute: new Date(minute),
+      outcome,
+      fires: 0,
+      started: 0,
+      latenessSumMs: 0,
+      latenessMaxMs: null,
+      fresh: true,
+    }
+    rows.set(outcome + minute, row)
+    row.fires++
+    const lateness = latenessMs(fire)
+    if (lateness === null) continue
+    row.started++
+    row.latenessSumMs += lateness
+    row.latenessMaxMs = Math.max(row.latenessMaxMs ?? 0, lateness)
+  }
+  return [...rows.values()]
+}
+
+export interface Period {
+  since: Date
+  until: Date
+  bucketMs: number
+}
+
+export interface PeriodRequest {
+  since?: Date | null
+  until?: Date | null
+  bucketSeconds?: number | null
+}
+
+/** The last day unless told otherwise, widened to whole buckets. */
+export function periodOf(request: PeriodRequest, now: Date): Period {
+  const until = +(request.until ?? now)
+  const since = +(request.since ?? until - DAY)
+  if (since >= until) refuse('INVALID_INPUT', 'since must be before until.', ['since'])
+  const fitting = (until - since) / USUAL_BUCKETS
+  const usual = roundSizes.find((size) => size >= fitting) ?? Math.ceil(fitting / DAY) * DAY
+  const bucketMs = request.bucketSeconds == null ? usual : request.bucketSeconds * SECOND
+  if (bucketMs <= 0 || bucketMs % MINUTE !== 0) {
+    refuse('INVALID_INPUT', 'bucketSeconds must be a positive multiple of 60.', ['bucketSeconds'])
+  }
+  if ((until - since) / bucketMs > MAX_BUCKETS) {
+    refuse('INVALID_INPUT', `bucketSeconds gives more than ${MAX_BUCKETS} buckets for this period.`, ['bucketSeconds'])
+  }
+  return {
+    since: new Date(Math.floor(since / bucketMs) * bucketMs),
+    until: new Date(Math.ceil(until / bucketMs) * bucketMs),
+    bucketMs,
+  }
+}
+
+export interface Bucket {
+  start: Date
+  sums: Measures[]
+}
+
+export function bucketsOf({ since, until, bucketMs }: Period, sums: Sum[]): Bucket[] {
+  const buckets = Array.from(
+    { length: (+until - +since) / bucketMs },
+    (_, index): Bucket => ({ start: new Date(+since + index * bucketMs), sums: [] }),
+  )
+  for (const sum of sums) buckets[sum.bucket]?.sums.push(sum)
+  return buckets
+}
