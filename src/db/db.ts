@@ -1,0 +1,150 @@
+import pg from 'pg'
+import type { Hint } from '../domain/events.ts'
+import { uniqueId } from '../domain/ids.ts'
+import type { Fire } from '../domain/model.ts'
+import type { PrismaClient } from '../generated/client.ts'
+import { Clock } from './clock.ts'
+import { HINT_CHANNEL, Hints } from './hints.ts'
+import type { Database } from './open-database.ts'
+
+/** Something to run statements on: the pool, or a transaction. */
+export interface Sql {
+  query<Row>(text: string, values?: unknown[]): Promise<Row[]>
+}
+
+export interface Transaction extends Sql {
+  /** The database's time when the transaction began. */
+  readonly now: Date
+  /** Sent once the transaction has committed. */
+  readonly hints: Set<Hint>
+  /** Passed to `onFiresEnded` once the transaction has committed. */
+  readonly endedFires: Fire[][]
+}
+
+const DEADLOCK = '40P01'
+const UNIQUE_VIOLATION = '23505'
+const MAX_TRIES = 5
+
+/**
+ * Settings last for the transaction only, so they hold behind a pooler. The timeout frees a frozen node's locks.
+ * Transactions only ever reach rows by index, and the planner must not conclude otherwise from a table
+ * that is empty one moment and full the next.
+ */
+const transactionSettings = {
+  idle_in_transaction_session_timeout: '15s',
+  enable_seqscan: 'off',
+  enable_bitmapscan: 'off',
+  enable_hashjoin: 'off',
+  enable_mergejoin: 'off',
+  plan_cache_mode: 'force_generic_plan',
+  jit: 'off',
+}
+
+/** The database as the rest of the server sees it: statements, transactions, its clock and its hints. */
+export class Db implements Sql {
+  readonly nodeId = `cronfire_${uniqueId()}`
+  readonly clock = new Clock()
+  readonly hints = new Hints()
+  readonly prisma: PrismaClient
+  /** Whether a pooler stands in between, which keeps neither prepared statements nor LISTEN. */
+  pooled = false
+  onFiresEnded: (fires: Fire[]) => void = () => {}
+  readonly #begin: string
+  readonly #statementNames = new Map<string, string>()
+
+  private constructor(readonly database: Database) {
+    this.prisma = database.prisma
+    const settings = Object.entries({ ...transactionSettings, application_name: this.nodeId })
+    this.#begin = `BEGIN; ${settings.map(([name, value]) => `SET LOCAL ${name} = '${value}';`).join(' ')}
+      SELECT cronfire_now() AS now`
+  }
+
+  static async on(database: Database): Promise<Db> {
+    const db = new Db(database)
+    if (database.kind === 'server') {
+      const client = await database.pool.connect()
+      const { rows } = await client.query('SELECT pg_backend_pid() AS pid').finally(() => client.release())
+      // A pooler greets its clients with a process id of its own invention.
+      db.pooled = rows[0].pid !== Reflect.get(client, 'processID')
+    }
+    await db.readClock()
+    return db
+  }
+
+  async query<Row>(text: string, values?: unknown[]): Promise<Row[]> {
+    return (await this.database.pool.query(text, values)).rows
+  }
+
+  async readClock(sql: Sql = this): Promise<Date> {
+    const askedAt = performance.now()
+    const { now } = only(await sql.query<{ now: Date }>('SELECT cronfire_now() AS now'))
+    this.clock.observe(now, askedAt)
+    return now
+  }
+
+  /** Runs `work` again if it lost a race, so it must have no effect outside the transaction. */
+  async transaction<T>(work: (tx: Transaction) => Promise<T>): Promise<T> {
+    for (let tries = 1; ; tries++) {
+      try {
+        return await this.#attempt(work)
+      } catch (error) {
+        const lostRace = error instanceof pg.DatabaseError && [DEADLOCK, UNIQUE_VIOLATION].includes(error.code ?? '')
+        if (!lostRace || tries === MAX_TRIES) throw error
+      }
+    }
+  }
+
+  /** For writes made outside a transaction. */
+  async hint(hint: Hint): Promise<void> {
+    this.hints.emit([hint])
+    if (this.#notifies) await this.query(this.#notify([hint]))
+  }
+
+  async #attempt<T>(work: (tx: Transaction) => Promise<T>): Promise<T> {
+    const client = await this.database.pool.connect()
+    const hints = new Set<Hint>()
+    const endedFires: Fire[][] = []
+    let result: T
+    try {
+      const askedAt = performance.now()
+      const begun = (await client.query(this.#begin)) as unknown as pg.QueryResult<{ now: Date }>[]
+      const { now } = only(begun.at(-1)?.rows ?? [])
+      this.clock.observe(now, askedAt)
+      const query = async (text: string, values?: unknown[]) =>
+        (await client.query({ text, values, name: this.#nameOf(text) })).rows
+      result = await work({ now, hints, endedFires, query })
+      await client.query(hints.size > 0 && this.#notifies ? `${this.#notify(hints)}; COMMIT` : 'COMMIT')
+    } catch (error) {
+      await client.query('ROLLBACK').then(
+        () => client.release(),
+        () => client.release(true),
+      )
+      throw error
+    }
+    client.release()
+    this.hints.emit(hints)
+    for (const fires of endedFires) this.onFiresEnded(fires)
+    return result
+  }
+
+  get #notifies(): boolean {
+    return this.database.kind === 'server' && !this.pooled
+  }
+
+  #notify(hints: Iterable<Hint>): string {
+    return `NOTIFY ${HINT_CHANNEL}, '${[this.nodeId, ...hints].join(' ')}'`
+  }
+
+  #nameOf(text: string): string | undefined {
+    if (this.pooled) return undefined
+    const name = this.#statementNames.get(text) ?? `s${this.#statementNames.size}`
+    this.#statementNames.set(text, name)
+    return name
+  }
+}
+
+/** The row of a statement that always returns one. */
+export function only<Row>([row]: Row[]): Row {
+  if (row === undefined) throw new Error('The statement returned no row')
+  return row
+}

@@ -1,0 +1,165 @@
+import { mayBrowse } from '../domain/access.ts'
+import { fireIdFloor } from '../domain/ids.ts'
+import { FAILED_JOB_SHOWN_MS, type JobStatus, OVERDUE_AFTER_MS } from '../domain/job-status.ts'
+import type { Confirmation, FireStatus, Principal, ResultStatus, Role, WorkflowRunStatus } from '../domain/model.ts'
+import type { TargetKind } from '../domain/target.ts'
+import { later } from '../domain/time.ts'
+import type { Listing } from './pages.ts'
+import { JOB_COLUMNS, type Params } from './tables.ts'
+
+/** A filter as GraphQL gives it: what is left out or null does not narrow. */
+type Filter<T> = { [K in keyof T]?: T[K] | null }
+
+/** An agent sees only the lineages that it holds a grant on. */
+export const visibleTo = (viewer: Principal, params: Params, lineageId = '"lineageId"') =>
+  viewer.role === 'AGENT' &&
+  `${lineageId} IN (SELECT "lineageId" FROM "CronJob" WHERE readers @> ARRAY[${params.add(viewer.id)}::text])`
+
+const table = (name: string, where: Listing['where']): Listing => ({
+  from: `"${name}" t`,
+  columns: 't.*',
+  id: 't.id',
+  where,
+})
+
+const equals = (params: Params, column: string, value: unknown) => value != null && `${column} = ${params.add(value)}`
+
+/** A single value is written as `=`, for which an index also gives the order. */
+const oneOf = (params: Params, column: string, values?: unknown[] | null) =>
+  values?.length === 1 ? equals(params, column, values[0]) : values && `${column} = ANY(${params.add(values)})`
+
+const whether = (wanted: boolean | null | undefined, condition: () => string) =>
+  wanted != null && (wanted ? `(${condition()})` : `(${condition()}) IS NOT TRUE`)
+
+const anyOf = (conditions: string[]) => `(${conditions.join(' OR ') || 'false'})`
+
+export const belongsToLineage = (lineageId: string) => `t."lineageId" = ${lineageId}`
+
+const lineageOf = (cronJobId: string) => `(SELECT "lineageId" FROM "CronJob" WHERE id = ${cronJobId})`
+
+export const belongsToJob = (id: string) => `${belongsToLineage(lineageOf(id))} AND t."cronJobId" = ${id}`
+
+const ofJob = (params: Params, cronJobId?: string | null) =>
+  cronJobId && belongsToLineage(lineageOf(params.add(cronJobId)))
+
+function hasStatus(status: JobStatus): string {
+  if (status === 'FIRING') return `j.state = 'ACTIVE' AND l."openFires" > 0`
+  return status === 'ACTIVE' ? `j.state = 'DRAFT' OR j.state = 'ACTIVE' AND l."openFires" = 0` : `j.state = '${status}'`
+}
+
+export type JobFilter = Filter<{
+  status: JobStatus[]
+  enabled: boolean
+  labels: string[]
+  search: string
+  name: string
+  overdue: boolean
+  failing: boolean
+  targetKind: TargetKind
+  agentId: string
+  conversationId: string
+  includeReplaced: boolean
+}>
+
+export function jobListing(viewer: Principal, filter: JobFilter, now: Date): Listing {
+  const { status, labels, agentId, conversationId } = filter
+  const words = filter.search?.toLowerCase().split(/\s+/).filter(Boolean) ?? []
+  return {
+    // LEFT, so that a count which asks nothing of the lineage never reads it.
+    from: `"CronJob" j LEFT JOIN "Lineage" l ON l."lineageId" = j."lineageId"`,
+    columns: JOB_COLUMNS,
+    id: 'j.id',
+    where: (params) => [
+      visibleTo(viewer, params, 'j."lineageId"'),
+      !filter.includeReplaced && 'j."replacedById" IS NULL',
+      status && anyOf(status.map(hasStatus)),
+      status?.length === 1 && status[0] === 'FIRING' && 'j."lineageId" IN (SELECT "lineageId" FROM "Outbox")',
+      whether(filter.enabled, () => `j.state = 'ACTIVE'`),
+      labels?.length ? `j.labels @> ${params.add(labels)}` : null,
+      ...words.map((word) => `strpos(j."searchText", ${params.add(word)}) > 0`),
+      equals(params, 'j.name', filter.name),
+      equals(params, 'j."targetKind"', filter.targetKind),
+      agentId && `j."targetKind" IN ('AGENT', 'COMMAND') AND j."targetRef" = ${params.add(agentId)}`,
+      conversationId != null && `j."targetKind" = 'MESSAGE' AND j."targetRef" = ${params.add(conversationId.trim())}`,
+      whether(
+        filter.overdue,
+        () => `j.state = 'ACTIVE' AND l."nextFireAt" IS NOT NULL
+          AND l."dueAt" < ${params.add(later(now, -OVERDUE_AFTER_MS))}`,
+      ),
+      whether(
+        filter.failing,
+        () => `l.failing AND (j."endedAt" IS NULL
+          OR j.state = 'FAILED' AND j."endedAt" > ${params.add(later(now, -FAILED_JOB_SHOWN_MS))})`,
+      ),
+    ],
+  }
+}
+
+export type FireFilter = Filter<{
+  status: FireStatus[]
+  resultStatus: ResultStatus[]
+  manual: boolean
+  since: Date
+  until: Date
+  includeReplaced: boolean
+  cronJobId: string
+}>
+
+export const fireListing = (viewer: Principal, filter: FireFilter): Listing =>
+  table('Fire', (params) => [
+    visibleTo(viewer, params),
+    ofJob(params, filter.cronJobId),
+    oneOf(params, 'status', filter.status),
+    oneOf(params, '"resultStatus"', filter.resultStatus),
+    filter.manual != null && (filter.manual ? 'manual' : 'NOT manual'),
+    filter.since && `id >= ${params.add(fireIdFloor(filter.since))}`,
+    filter.until && `id < ${params.add(fireIdFloor(later(filter.until, 1)))}`,
+    filter.includeReplaced === false &&
+      (filter.cronJobId
+        ? equals(params, '"cronJobId"', filter.cronJobId)
+        : `(SELECT "replacedById" FROM "CronJob" WHERE id = t."cronJobId") IS NULL`),
+  ])
+
+export const messageListing = (viewer: Principal, conversationId: string): Listing =>
+  table('Message', (params) => [visibleTo(viewer, params), equals(params, '"conversationId"', conversationId.trim())])
+
+export const notificationListing = (viewer: Principal, cronJobId?: string | null): Listing =>
+  table('Notification', (params) => [visibleTo(viewer, params), ofJob(params, cronJobId)])
+
+export type RunFilter = Filter<{ workflowId: string; cronJobId: string; status: WorkflowRunStatus[] }>
+
+export const runListing = (viewer: Principal, filter: RunFilter): Listing =>
+  table('WorkflowRun', (params) => [
+    visibleTo(viewer, params),
+    ofJob(params, filter.cronJobId),
+    equals(params, '"workflowId"', filter.workflowId),
+    oneOf(params, 'status', filter.status),
+  ])
+
+export type ConfirmationFilter = Filter<{ status: Confirmation['status'][]; cronJobId: string }>
+
+export function confirmationListing(viewer: Principal, filter: ConfirmationFilter, now: Date): Listing {
+  const isIn = (params: Params, status: Confirmation['status']) =>
+    status === 'PENDING' || status === 'EXPIRED'
+      ? `status = 'PENDING' AND "expiresAt" ${status === 'PENDING' ? '>' : '<='} ${params.add(now)}`
+      : `status = '${status}'`
+  return table('Confirmation', (params) => [
+    visibleTo(viewer, params),
+    ofJob(params, filter.cronJobId),
+    filter.status && anyOf(filter.status.map((status) => isIn(params, status))),
+  ])
+}
+
+export type PrincipalFilter = Filter<{ role: Role; name: string; includeRevoked: boolean }>
+
+export const principalListing = (filter: PrincipalFilter): Listing =>
+  table('Principal', (params) => [
+    equals(params, 'role', filter.role),
+    equals(params, 'name', filter.name),
+    !filter.includeRevoked && '"revokedAt" IS NULL',
+  ])
+
+export const workflowListing = (viewer: Principal): Listing =>
+  table('Workflow', () => [!mayBrowse(viewer, 'WORKFLOW') && 'false'])
+
+export const auditListing = (viewer: Principal): Listing => table('AuditEntry', (params) => [visibleTo(viewer, params)])

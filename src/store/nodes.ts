@@ -1,0 +1,67 @@
+import { only, type Sql } from '../db/db.ts'
+import type { Cluster } from '../domain/model.ts'
+
+/** Nodes beat each second; a longer gap than this means that no API was up. */
+export const OUTAGE_AFTER_MS = 3000
+const OUTAGES_KEPT = 100
+
+const lockKey = (nodeId: string) => `hashtextextended(${nodeId}, 1)`
+
+/**
+ * Holds the node's lock in a transaction that stays open. Unlike a session lock, that also ends with
+ * the node behind a pooler. It takes no snapshot or row, so it holds back no vacuum.
+ */
+export const holdNodeLock = (nodeId: string): string =>
+  `BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = 0;
+   SET LOCAL application_name = 'cronfire presence'; SELECT pg_advisory_xact_lock(${lockKey(`'${nodeId}'`)})`
+
+export interface Beat {
+  nodeId: string
+  schedules: boolean
+  /** Whether the scheduler's loop is turning. */
+  ticking: boolean
+  serves: boolean
+}
+
+/** One statement, so that a node that freezes never holds the cluster's row. */
+export async function beat(sql: Sql, { nodeId, schedules, ticking, serves }: Beat): Promise<Cluster & { now: Date }> {
+  const rows = await sql.query<Cluster & { now: Date }>(
+    `WITH time AS MATERIALIZED (SELECT cronfire_now() AS now), node AS (
+       INSERT INTO "Node" (id, schedules, beats, "beatAt") SELECT $1, $2, 0, now FROM time
+       ON CONFLICT (id) DO UPDATE SET beats = ("Node".beats + 1) % 1000000, "beatAt" = excluded."beatAt")
+     UPDATE "Cluster" SET
+       "lastTickAt" = CASE WHEN $3 THEN now ELSE "lastTickAt" END,
+       "apiSeenAt" = CASE WHEN $4 THEN now ELSE "apiSeenAt" END,
+       outages = CASE WHEN $4 AND now - "apiSeenAt" > interval '${OUTAGE_AFTER_MS} ms'
+         THEN (jsonb_path_query_array(outages::jsonb, '$[last - ${OUTAGES_KEPT - 2} to last]') || jsonb_build_array(
+           jsonb_build_array(extract(epoch FROM "apiSeenAt") * 1000, extract(epoch FROM now) * 1000)))::json
+         ELSE outages END
+     FROM time WHERE id = 1 RETURNING "Cluster".*, now`,
+    [nodeId, schedules, ticking, serves],
+  )
+  return only(rows)
+}
+
+export interface Peer {
+  id: string
+  beats: number
+  /** Its lock is free, so its database session is gone. */
+  disconnected: boolean
+}
+
+export function findPeers(sql: Sql, nodeId: string): Promise<Peer[]> {
+  return sql.query(
+    `SELECT id, beats, pg_try_advisory_xact_lock_shared(${lockKey('id')}) AS disconnected FROM "Node" WHERE id <> $1`,
+    [nodeId],
+  )
+}
+
+/** Removes a node that has not beaten since it was last seen, and ends any transaction that it left open. */
+export async function removeDeadNode(sql: Sql, { id, beats }: Peer): Promise<void> {
+  await sql.query(
+    `WITH gone AS (DELETE FROM "Node" WHERE id = $1 AND beats = $2 RETURNING id)
+     SELECT pg_terminate_backend(pid) FROM pg_stat_activity, gone
+     WHERE application_name = gone.id AND usename = current_user`,
+    [id, beats],
+  )
+}

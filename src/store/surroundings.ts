@@ -1,0 +1,27 @@
+import type { Sql, Transaction } from '../db/db.ts'
+import type { Surroundings } from '../domain/fire-start.ts'
+import type { JobVersion, Workflow } from '../domain/model.ts'
+import { isPulled } from '../domain/target.ts'
+import { lockPrincipals, savePrincipals } from './principals.ts'
+import { byId, distinct } from './tables.ts'
+
+export async function findWorkflows(sql: Sql, ids: readonly string[]): Promise<Workflow[]> {
+  return ids.length === 0 ? [] : sql.query('SELECT * FROM "Workflow" WHERE id = ANY($1)', [ids])
+}
+
+/** Runs `decide` with the agents and workflows of `jobs`. The agents are locked, so quotas are exact and a revocation wins. */
+export async function withSurroundings<T>(
+  tx: Transaction,
+  jobs: JobVersion[],
+  decide: (surroundings: Surroundings) => T,
+): Promise<T> {
+  const agentIds = distinct(jobs.flatMap(({ ownerId, target }) => [ownerId, isPulled(target) && target.agentId]))
+  const workflowIds = distinct(jobs.map(({ target }) => target.kind === 'WORKFLOW' && target.workflowId))
+  const agents = await lockPrincipals(tx, agentIds)
+  const result = decide({ agents: byId(agents), workflows: byId(await findWorkflows(tx, workflowIds)) })
+  await savePrincipals(
+    tx,
+    agents.filter((agent) => agent.maxFiresPerHour !== null),
+  )
+  return result
+}

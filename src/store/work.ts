@@ -1,0 +1,100 @@
+import type { Sql, Transaction } from '../db/db.ts'
+import type { Entry, Fire, Job, JobVersion, OpenWork, PushEntry, Run, Work } from '../domain/model.ts'
+import { stepEntryId } from '../domain/outbox.ts'
+import { isOpen } from '../domain/results.ts'
+import { openStepIndex } from '../domain/workflow-run.ts'
+import { findVersions, lockJobs } from './jobs.ts'
+import { lockEntries } from './outbox.ts'
+import { byId, distinct } from './tables.ts'
+
+export async function findFires(sql: Sql, ids: readonly string[]): Promise<Fire[]> {
+  return ids.length === 0 ? [] : sql.query('SELECT * FROM "Fire" WHERE id = ANY($1)', [ids])
+}
+
+export async function findRuns(sql: Sql, ids: readonly string[]): Promise<Run[]> {
+  return ids.length === 0 ? [] : sql.query('SELECT * FROM "WorkflowRun" WHERE id = ANY($1)', [ids])
+}
+
+async function loadWork(tx: Transaction, locked: Job[], fireIds: string[]): Promise<Work[]> {
+  const fires = await findFires(tx, fireIds)
+  const jobs = new Map(locked.map((job) => [job.lineageId, job]))
+  const current = byId<JobVersion>(locked)
+  const replaced = byId(await findVersions(tx, distinct(fires.map((f) => !current.has(f.cronJobId) && f.cronJobId))))
+  const runs = byId(await findRuns(tx, distinct(fires.map((fire) => fire.workflowRunId))))
+  return fires.flatMap((fire) => {
+    const job = jobs.get(fire.lineageId)
+    const source = current.get(fire.cronJobId) ?? replaced.get(fire.cronJobId)
+    return job && source ? [{ job, source, fire, entry: null, run: runs.get(fire.workflowRunId ?? '') ?? null }] : []
+  })
+}
+
+/** Completes entries whose lineages are locked, in their order. Channel pushes have no fire, and are left out. */
+export async function loadOpenWork(tx: Transaction, locked: Job[], entries: Entry[]): Promise<OpenWork[]> {
+  const works = await loadWork(tx, locked, distinct(entries.map((entry) => entry.fireId)))
+  const byFire = new Map(works.map((work) => [work.fire.id, work]))
+  return entries.flatMap((entry) => {
+    const work = byFire.get(entry.fireId ?? '')
+    return work ? [Object.assign(work, { entry })] : []
+  })
+}
+
+export type EntryRef = Pick<Entry, 'id' | 'lineageId'>
+
+export interface LockedEntries {
+  works: OpenWork[]
+  pushes: PushEntry[]
+}
+
+/** Locks the lineages of some entries, then reads those entries afresh and keeps the ones that `keep` still wants. */
+export async function lockOpenWork(
+  tx: Transaction,
+  refs: EntryRef[],
+  keep: (entry: Entry) => boolean,
+  skipLocked = false,
+): Promise<LockedEntries> {
+  const jobs = await lockJobs(
+    tx,
+    refs.map((ref) => ref.lineageId),
+    skipLocked,
+  )
+  const locked = new Set(jobs.map((job) => job.lineageId))
+  const ids = refs.filter(({ lineageId }) => !lineageId || locked.has(lineageId)).map(({ id }) => id)
+  const entries = (await lockEntries(tx, ids)).filter(keep)
+  return {
+    works: await loadOpenWork(tx, jobs, entries),
+    pushes: entries.filter((entry): entry is PushEntry => entry.push !== null),
+  }
+}
+
+/** Locks one fire's lineage, whether or not the fire is still open. */
+export async function lockFire(tx: Transaction, id: string): Promise<Work | undefined> {
+  const found = await tx.query<{ lineageId: string }>('SELECT "lineageId" FROM "Fire" WHERE id = $1', [id])
+  const jobs = await lockJobs(
+    tx,
+    found.map((fire) => fire.lineageId),
+  )
+  const [work] = await loadWork(tx, jobs, [id])
+  if (work && isOpen(work.run ?? work.fire)) {
+    const [entry = null] = await lockEntries(tx, [work.run ? stepEntryId(id, openStepIndex(work.run)) : id])
+    work.entry = entry
+  }
+  return work
+}
+
+export interface Pulse {
+  id: string
+  progressAt: Date | null
+  progressNote: string | null
+}
+
+/** Stamps the heartbeats of running actions. One whose fire is being changed just now is stamped next time. */
+export async function stampHeartbeats(tx: Transaction, pulses: Pulse[]): Promise<void> {
+  await tx.query(
+    `WITH pulse AS (
+       SELECT p.* FROM json_populate_recordset(NULL::"Fire", $1) p JOIN "Fire" f USING (id)
+       WHERE f.status = 'RUNNING' FOR UPDATE OF f SKIP LOCKED)
+     UPDATE "Fire" f SET ("heartbeatAt", "progressAt", "progressNote") = ($2, pulse."progressAt", pulse."progressNote")
+     FROM pulse WHERE f.id = pulse.id`,
+    [JSON.stringify(pulses), tx.now],
+  )
+}

@@ -1,0 +1,131 @@
+import type { Transaction } from '../db/db.ts'
+import type { Changes } from '../domain/changes.ts'
+import { uniqueId } from '../domain/ids.ts'
+import type { Job } from '../domain/model.ts'
+import { tally } from '../domain/statistics.ts'
+import { Prisma } from '../generated/client.ts'
+import { lineageColumns, Params, quoted } from './tables.ts'
+
+const EVENTS_PER_PAGE = 500
+
+const allBut = (fields: Record<string, string>, ...fixed: string[]) =>
+  Object.values(fields).filter((field) => !fixed.includes(field))
+
+/** Per table: its key, then the columns that can change. */
+const updatable = {
+  CronJob: ['id', 'version', 'state', 'cancellationReason', 'replacedById', 'grants', 'readers', 'endedAt'],
+  Lineage: lineageColumns,
+  Fire: allBut(Prisma.FireScalarFieldEnum, 'cronJobId', 'lineageId', 'scheduledFor', 'dueAt', 'manual', 'createdAt'),
+  Outbox: allBut(Prisma.OutboxScalarFieldEnum, 'lineageId', 'fireId', 'push'),
+  WorkflowRun: ['id', 'status', 'steps', 'finishedAt'],
+  Confirmation: ['id', 'status', 'madeFireId', 'decidedById', 'decidedAt'],
+}
+
+/** Leaves out nulls, which the database fills in, and spells times once however often they recur. */
+function toJson(rows: object[], columns: readonly string[]): string {
+  const times = new Map<number, string>()
+  const spell = (time: Date) => times.get(+time) ?? times.set(+time, time.toISOString()).get(+time)
+  const lean = (rows as Record<string, unknown>[]).map((row) => {
+    const kept: Record<string, unknown> = {}
+    for (const column of columns) {
+      const value = row[column]
+      if (value != null) kept[column] = value instanceof Date ? spell(value) : value
+    }
+    return kept
+  })
+  return JSON.stringify(lean)
+}
+
+/** Any number of set-based writes as one statement. */
+class Writes {
+  readonly #params = new Params()
+  readonly #parts: string[] = []
+
+  #rows(table: string, rows: object[], columns: readonly string[]): string {
+    return `json_populate_recordset(NULL::"${table}", ${this.#params.add(toJson(rows, columns))})`
+  }
+
+  insert(table: Prisma.ModelName, rows: object[]): void {
+    if (rows.length === 0) return
+    const columns = Object.values(Prisma[`${table}ScalarFieldEnum`])
+    this.#parts.push(`INSERT INTO "${table}" SELECT * FROM ${this.#rows(table, rows, columns)}`)
+  }
+
+  update(table: keyof typeof updatable, rows: object[]): void {
+    if (rows.length === 0) return
+    const [key, ...columns] = updatable[table]
+    this.#parts.push(`UPDATE "${table}" t SET (${quoted(columns)}) = (${quoted(columns, 'r')})
+      FROM ${this.#rows(table, rows, updatable[table])} r WHERE t."${key}" = r."${key}"`)
+  }
+
+  forIds(ids: string[], statement: (ids: string) => string): void {
+    if (ids.length > 0) this.#parts.push(statement(`${this.#params.add(ids)}::text[]`))
+  }
+
+  async run(tx: Transaction): Promise<void> {
+    if (this.#parts.length === 0) return
+    await tx.query(`WITH ${this.#parts.map((part, i) => `w${i} AS (${part})`).join(', ')} SELECT`, this.#params.values)
+  }
+}
+
+function eventPages({ events, now }: Changes): object[] {
+  return Array.from({ length: Math.ceil(events.length / EVENTS_PER_PAGE) }, (_, page) => ({
+    id: uniqueId(),
+    at: now,
+    events: JSON.stringify(events.slice(page * EVENTS_PER_PAGE, (page + 1) * EVENTS_PER_PAGE)),
+  }))
+}
+
+function addHints(tx: Transaction, changes: Changes): void {
+  for (const hint of changes.hints) tx.hints.add(hint)
+  if (changes.events.length > 0) tx.hints.add('feed')
+  if (changes.notifications.length > 0) tx.hints.add('notifications')
+  for (const entry of changes.outbox.written()) {
+    if (entry.dueAt && !entry.ownerId) tx.hints.add('outbox')
+    if (entry.agentId && !entry.workerName) tx.hints.add('agents')
+  }
+}
+
+/** Writes everything that a transaction decided, with its events. */
+export async function writeChanges(tx: Transaction, changes: Changes): Promise<void> {
+  changes.announceFiring()
+  addHints(tx, changes)
+  tx.endedFires.push(changes.ended)
+  const { jobs, fires, outbox, runs, confirmations, notifications } = changes
+  const lineages = [...changes.lineages.values()].map(({ job }) => job)
+  const isNew = (job: Job) => jobs.added.has(job.lineageId)
+
+  // A replaced job must give up its dedupe key before its replacement takes it.
+  const first = new Writes()
+  const writes = jobs.added.size > 0 ? new Writes() : first
+  first.update('CronJob', [...jobs.changed.values()])
+  if (writes !== first) await first.run(tx)
+
+  writes.insert('CronJob', [...jobs.added.values()])
+  writes.insert('Lineage', lineages.filter(isNew))
+  writes.update(
+    'Lineage',
+    lineages.filter((job) => !isNew(job)),
+  )
+  const tracked = [
+    ['Fire', fires],
+    ['Outbox', outbox],
+    ['WorkflowRun', runs],
+    ['Confirmation', confirmations],
+  ] as const
+  for (const [table, rows] of tracked) {
+    writes.insert(table, [...rows.added.values()])
+    writes.update(table, [...rows.changed.values()])
+  }
+  writes.forIds([...outbox.removed], (ids) => `DELETE FROM "Outbox" WHERE id = ANY(${ids})`)
+  writes.insert('Message', changes.messages)
+  writes.insert('Notification', notifications)
+  writes.forIds(
+    notifications.map(({ id }) => id),
+    (ids) => `INSERT INTO "PendingPush" SELECT channel.id, unnest(${ids}) FROM "Channel" channel`,
+  )
+  writes.insert('AuditEntry', changes.audit)
+  writes.insert('Tally', tally(changes.ended))
+  writes.insert('Event', eventPages(changes))
+  await writes.run(tx)
+}
