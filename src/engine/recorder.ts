@@ -1,0 +1,90 @@
+import type { Transaction } from '../db/db.ts'
+import { Changes } from '../domain/changes.ts'
+import { endAttempt, releaseEntry, retryTime, returnUnsent, type Tried } from '../domain/delivery.ts'
+import type { Entry, PushEntry } from '../domain/model.ts'
+import { claimKey } from '../domain/outbox.ts'
+import { MINUTE, SECOND } from '../domain/time.ts'
+import type { Services } from '../services.ts'
+import { apply } from '../store/apply.ts'
+import { setChannelError } from '../store/pushes.ts'
+import { lockOpenWork } from '../store/work.ts'
+import type { Parcel } from '../targets/parcel.ts'
+import { Loop } from './loop.ts'
+
+const BATCH_SIZE = 1000
+/** In a burst, sending goes first: an outcome waits this long at most. A crash meanwhile repeats its delivery. */
+const LINGER_MS = SECOND
+/** A burst is over when no outcome has come for this long. */
+const QUIET_MS = 25
+
+interface Outcome {
+  parcel: Parcel
+  /** Null if it was never sent. */
+  tried: Tried | null
+  recordBy: number
+}
+
+async function settlePush(tx: Transaction, changes: Changes, entry: PushEntry, tried: Tried | null): Promise<void> {
+  if (!tried) entry.attempts--
+  const retryAt = tried ? retryTime(entry, tried.attempt, tried.endedAt) : changes.now
+  if (retryAt) releaseEntry(changes, entry, retryAt)
+  else changes.outbox.remove(entry)
+  if (tried) {
+    await setChannelError(tx, entry.push.channelId, tried.attempt.kind === 'success' ? null : tried.attempt.error)
+  }
+}
+
+/** Stores outcomes in batches: at once when idle, and until it succeeds. */
+export class Recorder {
+  readonly loop: Loop
+  #pending: Outcome[] = []
+  #recordBy = Infinity
+  #lastAddedAt = 0
+
+  constructor(
+    private readonly services: Services,
+    private readonly queues: { waiting: number },
+    private readonly onRecorded: (parcel: Parcel) => void,
+  ) {
+    this.loop = new Loop('record', services.log, () => this.#step())
+  }
+
+  add(parcel: Parcel, tried: Tried | null): void {
+    const now = this.services.db.clock.nowMs()
+    // An outcome that lingered until the job's next occurrence would make that one look like an overlap.
+    const mayLinger = tried && parcel.attempts === 1 && +(parcel.giveUpAt ?? Infinity) - now > 5 * LINGER_MS
+    this.#lastAddedAt = performance.now()
+    const recordBy = this.#lastAddedAt + (mayLinger ? LINGER_MS : 0)
+    this.#recordBy = Math.min(this.#recordBy, recordBy)
+    if (this.#pending.push({ parcel, tried, recordBy }) === 1) this.loop.wake()
+  }
+
+  async #step(): Promise<number> {
+    if (this.#pending.length === 0) return MINUTE
+    const now = performance.now()
+    if (this.queues.waiting > 0 && now - this.#lastAddedAt < QUIET_MS && now < this.#recordBy) return 5
+    if (this.#pending.length > BATCH_SIZE) this.#pending.sort((a, b) => a.recordBy - b.recordBy)
+    const batch = this.#pending.slice(0, BATCH_SIZE)
+    await this.services.db.transaction((tx) => this.#record(tx, batch))
+    this.#pending = this.#pending.slice(batch.length)
+    this.#recordBy = this.#pending.reduce((soonest, { recordBy }) => Math.min(soonest, recordBy), Infinity)
+    for (const { parcel } of batch) this.onRecorded(parcel)
+    return 0
+  }
+
+  async #record(tx: Transaction, batch: Outcome[]): Promise<void> {
+    const outcomes = new Map(batch.map(({ parcel, tried }) => [claimKey(parcel), tried]))
+    // The fence: an entry that was stopped, or taken over and tried again, ignores this node's outcome.
+    const isOurs = (entry: Entry) => entry.ownerId === this.services.db.nodeId && outcomes.has(claimKey(entry))
+    const parcels = batch.map(({ parcel }) => parcel)
+    const { works, pushes } = await lockOpenWork(tx, parcels, isOurs)
+    const changes = new Changes(tx.now)
+    for (const work of works) {
+      const tried = outcomes.get(claimKey(work.entry))
+      if (tried) endAttempt(changes, work, tried)
+      else returnUnsent(changes, work)
+    }
+    for (const entry of pushes) await settlePush(tx, changes, entry, outcomes.get(claimKey(entry)) ?? null)
+    await apply(tx, changes)
+  }
+}

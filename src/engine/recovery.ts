@@ -1,0 +1,57 @@
+import type { Db } from '../db/db.ts'
+import { Changes } from '../domain/changes.ts'
+import { recoverDelivery, releaseEntry } from '../domain/delivery.ts'
+import { claimKey } from '../domain/outbox.ts'
+import { SECOND } from '../domain/time.ts'
+import { apply } from '../store/apply.ts'
+import { findOrphanedEntries, findOwnedEntries, type OwnedEntry } from '../store/outbox.ts'
+import { lockOpenWork } from '../store/work.ts'
+import type { Dispatcher } from './dispatcher.ts'
+
+const POLL_MS = 10 * SECOND
+const BATCH_SIZE = 500
+/** How long a claim may be in the database before this node has it in hand. */
+const IN_TRANSIT_MS = 2 * SECOND
+
+async function recover(db: Db, dispatcher: Dispatcher, lost: OwnedEntry[]): Promise<void> {
+  const owners = new Map(lost.map((entry) => [claimKey(entry), entry.ownerId]))
+  await db.transaction(async (tx) => {
+    const { works, pushes } = await lockOpenWork(tx, lost, (entry) => owners.get(claimKey(entry)) === entry.ownerId)
+    const changes = new Changes(tx.now)
+    for (const work of works) recoverDelivery(changes, work, dispatcher.courier.isSafeToRepeat(work))
+    for (const entry of pushes) releaseEntry(changes, entry, tx.now)
+    await apply(tx, changes)
+  })
+}
+
+/** Takes over the deliveries of nodes that are gone. */
+export async function recoverOrphans(db: Db, dispatcher: Dispatcher): Promise<number> {
+  const orphans = await db.transaction((tx) => findOrphanedEntries(tx, BATCH_SIZE))
+  if (orphans.length === 0) return POLL_MS
+  await recover(db, dispatcher, orphans)
+  return 0
+}
+
+/**
+ * Makes the step that compares the claims in this node's hands with those in the database. They part when a
+ * fire is stopped, when a job is paused, after a take-over, and when the reply to a commit was lost.
+ */
+export function claimsAudit(db: Db, dispatcher: Dispatcher): () => Promise<number> {
+  let straySince = new Map<string, number>()
+  return async () => {
+    const before = [...dispatcher.held.keys()]
+    const owned = new Map((await findOwnedEntries(db, db.nodeId)).map((entry) => [claimKey(entry), entry]))
+    dispatcher.abandon(new Set(before.filter((parcel) => !owned.has(claimKey(parcel)))))
+    dispatcher.giveBack((parcel) => parcel.callableOff && owned.get(claimKey(parcel))?.halted === true)
+
+    for (const parcel of [...before, ...dispatcher.held.keys()]) owned.delete(claimKey(parcel))
+    const now = performance.now()
+    straySince = new Map([...owned.keys()].map((key) => [key, straySince.get(key) ?? now]))
+    const lost = [...owned]
+      .filter(([key]) => now - (straySince.get(key) ?? now) >= IN_TRANSIT_MS)
+      .map(([, entry]) => entry)
+    if (lost.length > 0) await recover(db, dispatcher, lost.slice(0, BATCH_SIZE))
+    if (lost.length > BATCH_SIZE) return 0
+    return straySince.size > lost.length ? IN_TRANSIT_MS : POLL_MS
+  }
+}

@@ -1,0 +1,42 @@
+import { z } from 'zod'
+import { DAY, SECOND } from '../domain/time.ts'
+import type { ActionDefinition } from './define-action.ts'
+
+export type Action = ActionDefinition & Required<Pick<ActionDefinition, 'input' | 'timeoutSeconds' | 'safeToRepeat'>>
+
+/** The operator's actions, by name. */
+export type Actions = ReadonlyMap<string, Action>
+
+const actionSchema = z.strictObject({
+  name: z.string().regex(/^[\w.:/-]{1,100}$/, 'must be 1 to 100 letters, digits and . : / _ -'),
+  description: z.string().optional(),
+  input: z.custom<z.ZodType>((value) => value instanceof z.ZodType, 'must be a zod 4 schema').default(z.unknown()),
+  timeoutSeconds: z
+    .number()
+    .positive()
+    .max((7 * DAY) / SECOND)
+    .default(60),
+  safeToRepeat: z.boolean().default(false),
+  run: z.custom<Action['run']>((value) => typeof value === 'function', 'must be a function'),
+})
+
+export function registerActions(definitions: unknown): Actions {
+  const parsed = z.array(actionSchema).safeParse(definitions)
+  if (!parsed.success)
+    throw new Error(`The actions must be a list made with defineAction.\n${z.prettifyError(parsed.error)}`)
+  const actions = new Map<string, Action>()
+  for (const action of parsed.data) {
+    if (actions.has(action.name)) throw new Error(`Two actions are named ${action.name}`)
+    actions.set(action.name, action)
+  }
+  return actions
+}
+
+/** A job without input suits an action that takes nothing, or an object whose fields are all optional. */
+export async function parseActionInput({ input: schema }: Action, input: unknown) {
+  const parsed = await schema.safeParseAsync(input ?? undefined)
+  return parsed.success || input != null ? parsed : schema.safeParseAsync({})
+}
+
+export const inputSchemaOf = ({ input }: Action): unknown =>
+  z.toJSONSchema(input, { io: 'input', unrepresentable: 'any' })
