@@ -1,0 +1,78 @@
+import type { DestinationStream } from 'pino'
+import { ensureFirstAdmin } from './commands/first-admin.ts'
+import { parseSettings, type SettingsInput } from './config.ts'
+import { Db } from './db/db.ts'
+import { openDatabase } from './db/open-database.ts'
+import { SECOND } from './domain/time.ts'
+import { Engine } from './engine/engine.ts'
+import { Api } from './graphql/api.ts'
+import { listen } from './http/listen.ts'
+import { createLog } from './log.ts'
+import type { Services } from './services.ts'
+import { createCluster } from './store/cluster.ts'
+import { registerActions } from './targets/actions.ts'
+import type { ActionDefinition } from './targets/define-action.ts'
+import { createAddressGuard, newSigningSecret } from './webhook/index.ts'
+
+export interface ServerOptions extends SettingsInput {
+  actions?: ActionDefinition[]
+  /** Where log lines go, in place of standard error. */
+  logDestination?: DestinationStream
+  /** The embedded database has stopped for good, as on a full disk. The default throws, which ends the process. */
+  onFatal?: (error: Error) => void
+}
+
+export interface App {
+  url: string
+  /** The first admin's token, unless another node made it. */
+  adminToken: string | null
+  services: Services
+  engine: Engine
+  api: Api
+  stop(): Promise<void>
+}
+
+/** Wires one node together and starts it. */
+export async function startApp({
+  actions: definitions = [],
+  logDestination,
+  onFatal,
+  ...given
+}: ServerOptions): Promise<App> {
+  const settings = parseSettings(given)
+  const actions = registerActions(definitions)
+  const log = createLog(settings.logLevel, logDestination)
+  const database = await openDatabase(settings.databaseUrl ?? settings.dataDir, {
+    onFatal,
+    onError: (err) => log.warn({ err }, 'The database reported a problem'),
+  })
+  let http: Awaited<ReturnType<typeof listen>> | undefined
+  try {
+    const db = await Db.on(database)
+    const services: Services = { db, settings, log, actions, guard: createAddressGuard(settings.webhookAllow) }
+    await createCluster(db, newSigningSecret())
+    const adminToken = await ensureFirstAdmin(services)
+    const engine = new Engine(services)
+    const api = new Api(services)
+    // Listening comes first, so that a port in use fails the start before anything has fired.
+    http = await listen(services, api)
+    const { url, close } = http
+    await engine.start()
+    api.start()
+    log.info({ url, node: db.nodeId, role: settings.role, database: database.kind }, 'Started')
+
+    let stopped: Promise<void> | undefined
+    const stop = async () => {
+      const deadline = AbortSignal.timeout(settings.drainSeconds * SECOND)
+      await Promise.all([close(deadline), engine.stop(deadline)])
+      await api.stop()
+      await database.close()
+      log.info('Stopped')
+    }
+    return { url, adminToken, services, engine, api, stop: () => (stopped ??= stop()) }
+  } catch (error) {
+    await http?.close(AbortSignal.abort())
+    await database.close()
+    throw error
+  }
+}

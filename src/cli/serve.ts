@@ -1,0 +1,124 @@
+import { mkdir, rm, writeFile } from 'node:fs/promises'
+import { join, resolve } from 'node:path'
+import { pathToFileURL } from 'node:url'
+import { Command, Option } from 'commander'
+import { type App, type ServerOptions, startApp } from '../app.ts'
+import { adminTokenPath } from '../commands/admin-token-file.ts'
+import { flagOf, settingsSchema, variableOf } from '../config.ts'
+import { SECOND } from '../domain/time.ts'
+
+/** What a stop may take beyond the drain, should the database or an action not let go. */
+const STOP_MARGIN_SECONDS = 4
+
+interface Flags extends Record<string, string | boolean | undefined> {
+  config?: string
+  runner?: boolean
+}
+
+function parseFlags(argv: string[]): Flags {
+  const command = new Command('cronfire serve').description('Serve the API and the dashboard, and run the scheduler')
+  for (const [name, schema] of Object.entries(settingsSchema.shape)) {
+    const fallback = String(schema.parse(undefined) ?? '')
+    const help = `${schema.description}${fallback && ` (default: ${fallback})`}`
+    command.addOption(new Option(`${flagOf(name)} <value>`, help).env(variableOf(name)))
+  }
+  command.addOption(
+    new Option('--config <file>', 'A module whose default export lists actions').env(variableOf('config')),
+  )
+  command.option('--runner', 'Also run command targets on this machine')
+  // A variable that is set but blank, as compose files leave them, is not set.
+  return Object.fromEntries(
+    Object.entries(command.parse(argv, { from: 'user' }).opts()).filter(([, value]) => String(value).trim()),
+  )
+}
+
+async function loadActions(file: string): Promise<ServerOptions['actions']> {
+  const module = await import(pathToFileURL(resolve(file)).href).catch((cause: Error) => {
+    throw new Error(`CRONFIRE_CONFIG (--config): cannot load ${file}: ${cause.message}`)
+  })
+  const actions = module.actions ?? module.default?.actions ?? module.default
+  if (!Array.isArray(actions))
+    throw new Error(`CRONFIRE_CONFIG (--config): ${file} must export a list of actions as its default`)
+  return actions
+}
+
+function greeting({ url, adminToken, services: { settings } }: App): string {
+  if (settings.role === 'scheduler') return `cronfire is scheduling. Health and metrics are at ${url}\n`
+  const lines = [`cronfire is listening on ${url}`, '', `  GraphQL     ${url}/graphql  (opens GraphiQL in a browser)`]
+  if (adminToken && !settings.adminToken) {
+    lines.push(`  Dashboard   ${url}/#token=${adminToken}`)
+    lines.push(
+      `  Sign in     send "Authorization: Bearer TOKEN"; the admin token is in ${adminTokenPath(settings.dataDir)}`,
+    )
+  } else {
+    const token = settings.adminToken ? 'CRONFIRE_ADMIN_TOKEN' : 'the admin token of the node that started first'
+    lines.push(`  Dashboard   ${url}/`, `  Sign in     send "Authorization: Bearer TOKEN", with ${token}`)
+  }
+  return `${lines.join('\n')}\n`
+}
+
+async function startLocalRunner({ url, adminToken, services: { settings, log } }: App) {
+  if (!adminToken || settings.role === 'scheduler') {
+    throw new Error('--runner needs a node that serves the API and knows the admin token')
+  }
+  const [{ createClient }, { startRunner }, { localRunnerToken }] = await Promise.all([
+    import('../client/index.ts'),
+    import('../runner/index.ts'),
+    import('./runner-token.ts'),
+  ])
+  const token = await localRunnerToken(createClient({ url, token: adminToken }), settings.dataDir)
+  const runner = startRunner({ url, token, onError: (err) => log.warn({ err }, 'The runner met a problem') })
+  runner.done.catch((err: unknown) => log.error({ err }, 'The runner has stopped'))
+  return runner
+}
+
+async function run({ config, runner: withRunner, ...settings }: Flags): Promise<void> {
+  // Heard from the start, and for good: npm passes on the Ctrl-C that the terminal has already sent.
+  const signalled = new Promise((resolve) => process.on('SIGINT', resolve).on('SIGTERM', resolve))
+  const actions = config ? await loadActions(config) : []
+  const app = await startApp({
+    ...settings,
+    actions,
+    onFatal: (error) =>
+      fail(`${error.message}: ${error.cause instanceof Error ? error.cause.message : 'no cause given'}`),
+  })
+  const {
+    log,
+    settings: { dataDir, drainSeconds, databaseUrl },
+  } = app.services
+  // An action's stray promise or timer must not take the other jobs down. Its message may hold content.
+  if (config) {
+    const survive = (error: unknown) => {
+      const frames = error instanceof Error ? error.stack?.split('\n').filter((line) => line.startsWith('    at ')) : []
+      log.error({ frames }, 'An error was thrown outside any action that could fail with it')
+    }
+    process.on('unhandledRejection', survive).on('uncaughtException', survive)
+  }
+  // For the command line beside this server. A node on PostgreSQL may have no place to write, and needs none.
+  const urlFile = join(dataDir, 'url')
+  await mkdir(dataDir, { recursive: true, mode: 0o700 })
+    .then(() => writeFile(urlFile, `${app.url}\n`))
+    .catch((error: unknown) => (databaseUrl ? undefined : Promise.reject(error)))
+  const runner = withRunner ? await startLocalRunner(app) : undefined
+  process.stdout.write(greeting(app))
+
+  await signalled
+  setTimeout(
+    () => fail('could not stop cleanly in time'),
+    (drainSeconds * (runner ? 2 : 1) + STOP_MARGIN_SECONDS) * SECOND,
+  )
+  await runner?.stop({ graceSeconds: drainSeconds })
+  await app.stop()
+  await rm(urlFile, { force: true }).catch(() => {})
+}
+
+function fail(message: string): never {
+  process.stderr.write(`cronfire: ${message}\n`)
+  process.exit(1)
+}
+
+/** Ends the process itself, since an action may have left timers or sockets behind. */
+export async function serve(argv: string[]): Promise<never> {
+  await run(parseFlags(argv)).catch((error: Error) => fail(error.message))
+  process.exit(0)
+}

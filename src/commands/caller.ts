@@ -1,0 +1,30 @@
+import type { Transaction } from '../db/db.ts'
+import { maySee, requireManage } from '../domain/access.ts'
+import type { Job, Principal } from '../domain/model.ts'
+import { found } from '../domain/refusal.ts'
+import type { Services } from '../services.ts'
+import { findCurrentJobs, findJobs, lockJob } from '../store/jobs.ts'
+
+/** Who runs a command, and what it runs with. */
+export interface Caller extends Services {
+  principal: Principal
+}
+
+/** To an agent without a grant, the job does not exist. */
+export function managed<T>({ principal }: Caller, noun: string, value: T | null | undefined, current?: Job): T {
+  const visible = found(current && maySee(principal, current) ? value : null, noun)
+  if (current) requireManage(principal, current)
+  return visible
+}
+
+export async function lockManagedJob(caller: Caller, tx: Transaction, id: string): Promise<Job> {
+  const locked = await lockJob(tx, id)
+  return managed(caller, 'job', locked?.job, locked?.current)
+}
+
+/** Without a lock, which is enough for a job's definition: that never changes. */
+export async function readManagedJob(caller: Caller, id: string): Promise<Job> {
+  const [job] = await findJobs(caller.db, [id])
+  const [current] = job?.replacedById ? await findCurrentJobs(caller.db, [job.lineageId]) : [job]
+  return managed(caller, 'job', job, current)
+}

@@ -1,0 +1,44 @@
+import { Changes } from '../domain/changes.ts'
+import { grantJob, pauseJob, resumeJob } from '../domain/job-lifecycle.ts'
+import { isEnabled, requireState } from '../domain/job-status.ts'
+import type { GrantLevel, Job } from '../domain/model.ts'
+import { found, Refusal } from '../domain/refusal.ts'
+import { apply } from '../store/apply.ts'
+import { findPrincipals } from '../store/principals.ts'
+import { type Caller, lockManagedJob } from './caller.ts'
+
+/** Changes a live job in place. Whatever stands in the way lies with the job, so refusals point at `field`. */
+async function changeJob(caller: Caller, id: string, field: string, change: (changes: Changes, job: Job) => void) {
+  try {
+    return await caller.db.transaction(async (tx) => {
+      const job = await lockManagedJob(caller, tx, id)
+      requireState('UPDATE', job)
+      const changes = new Changes(tx.now)
+      change(changes, job)
+      await apply(tx, changes)
+      return job
+    })
+  } catch (error) {
+    throw error instanceof Refusal ? new Refusal(error.errors.map((each) => ({ ...each, field: [field] }))) : error
+  }
+}
+
+export function setJobEnabled(caller: Caller, { id, enabled }: { id: string; enabled: boolean }): Promise<Job> {
+  const principalId = caller.principal.id
+  return changeJob(caller, id, 'id', (changes, job) => {
+    if (enabled === isEnabled(job)) return
+    if (enabled) resumeJob(changes, job, principalId)
+    else pauseJob(changes, job, { principalId })
+  })
+}
+
+export async function setGrant(
+  caller: Caller,
+  input: { cronJobId: string; agentId: string; level?: GrantLevel | null },
+) {
+  const [principal] = await findPrincipals(caller.db, [input.agentId])
+  const agent = found(principal?.role === 'AGENT' ? principal : null, 'agent', ['agentId'])
+  return changeJob(caller, input.cronJobId, 'cronJobId', (changes, job) =>
+    grantJob(changes, job, caller.principal, agent, input.level ?? null),
+  )
+}

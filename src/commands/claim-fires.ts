@@ -1,0 +1,91 @@
+import { z } from 'zod'
+import type { Transaction } from '../db/db.ts'
+import { claimForAgent, type Worker } from '../domain/agent-run.ts'
+import { Changes } from '../domain/changes.ts'
+import { finishFire } from '../domain/fire.ts'
+import type { Fire, JobVersion } from '../domain/model.ts'
+import { unknown } from '../domain/results.ts'
+import { SECOND } from '../domain/time.ts'
+import { newToken, sha256 } from '../domain/tokens.ts'
+import { findPredecessorsClaims, hasUnclaimed, lockUnclaimed, type Wanted } from '../store/agent-fires.ts'
+import { apply } from '../store/apply.ts'
+import { lockOpenWork } from '../store/work.ts'
+import type { Caller } from './caller.ts'
+import { integer, labels, parse, text } from './inputs/parse.ts'
+
+const POLL_MS = 5 * SECOND
+/** A waiting fire whose job another transaction has locked is free again in a moment. */
+const CONTENDED_MS = 10
+const CONTENDED_PATIENCE_MS = 500
+
+const claimInput = z.object({
+  workerName: text(255),
+  startFingerprint: text(255),
+  labels: labels.nullish(),
+  limit: integer(1, 100).nullish(),
+  waitSeconds: integer(0, 300).nullish(),
+  commands: z.boolean().nullish(),
+})
+
+export interface Claim {
+  claimToken: string
+  fire: Fire
+  source: JobVersion
+  previousFireId: string | null
+}
+
+/** A worker that comes back as another process has lost whatever it was running. */
+async function endPredecessorsRuns(tx: Transaction, agentId: string, worker: Worker): Promise<void> {
+  const claims = await findPredecessorsClaims(tx, agentId, worker)
+  if (claims.length === 0) return
+  const { works } = await lockOpenWork(tx, claims, () => true)
+  const changes = new Changes(tx.now)
+  for (const work of works) finishFire(changes, work, unknown('OWNER_LOST', 'its worker came back as a new process'))
+  await apply(tx, changes)
+}
+
+async function claim(tx: Transaction, wanted: Wanted, worker: Worker, limit: number): Promise<Claim[]> {
+  const waiting = await lockUnclaimed(tx, wanted, limit)
+  if (waiting.length === 0) return []
+  const { works } = await lockOpenWork(tx, waiting, (entry) => !entry.workerName)
+  const changes = new Changes(tx.now)
+  const claims = works.map((work) => {
+    const claimToken = newToken(`${work.fire.id}.`)
+    claimForAgent(changes, work, worker, sha256(claimToken))
+    return { claimToken, fire: work.fire, source: work.source, previousFireId: work.job.lastSuccessId }
+  })
+  await apply(tx, changes)
+  return claims
+}
+
+/** Waits for a fire until `waitSeconds` are over or `ended` aborts, as it does when the caller has gone. */
+export async function claimFires(caller: Caller, value: unknown, ended: AbortSignal): Promise<Claim[]> {
+  const { db, principal } = caller
+  const input = parse(claimInput, value)
+  const wanted: Wanted = {
+    agentId: principal.id,
+    kind: input.commands ? 'COMMAND' : 'AGENT',
+    labels: input.labels ?? [],
+  }
+  const deadline = performance.now() + (input.waitSeconds ?? 0) * SECOND
+  const fires = db.hints.watch('agents')
+  try {
+    for (let isFirst = true; !ended.aborted; isFirst = false) {
+      const { claims, contended } = await db.transaction(async (tx) => {
+        if (isFirst) await endPredecessorsRuns(tx, principal.id, input)
+        const claims = await claim(tx, wanted, input, input.limit ?? 1)
+        ended.throwIfAborted()
+        return { claims, contended: claims.length === 0 && (await hasUnclaimed(tx, wanted)) }
+      })
+      const left = deadline - performance.now()
+      if (claims.length > 0 || left <= (contended ? -CONTENDED_PATIENCE_MS : 0)) return claims
+      await fires.wait(contended ? CONTENDED_MS : Math.min(left, POLL_MS), ended)
+    }
+    return []
+  } catch (error) {
+    if (error === ended.reason) return []
+    throw error
+  } finally {
+    fires.close()
+  }
+}

@@ -1,0 +1,40 @@
+import type { Transaction } from '../db/db.ts'
+import { refuse } from '../domain/refusal.ts'
+import { sha256 } from '../domain/tokens.ts'
+import { findKey, saveKey } from '../store/idempotency.ts'
+import { takeTurn } from '../store/locks.ts'
+import type { Caller } from './caller.ts'
+import { parse, text } from './inputs/parse.ts'
+
+export interface Repeatable {
+  idempotencyKey?: string | null
+  dryRun?: boolean | null
+}
+
+/** The order of keys means nothing in JSON, so it is no difference of input. */
+const sortKeys = (_: string, value: unknown) =>
+  value && typeof value === 'object' && !Array.isArray(value)
+    ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
+    : value
+
+/** Runs `make`, which returns the ids of what it made; or, if the key was used before, returns the same ids again. */
+export async function idempotently(
+  { principal }: Caller,
+  tx: Transaction,
+  operation: string,
+  input: Repeatable,
+  make: () => Promise<string[]>,
+): Promise<string[]> {
+  if (input.idempotencyKey == null) return make()
+  const key = parse(text(255), input.idempotencyKey, ['idempotencyKey'])
+  if (input.dryRun) return make()
+  const essence = { ...input, idempotencyKey: null, dryRun: null, expectedVersion: null }
+  const inputHash = sha256(JSON.stringify([operation, essence], sortKeys))
+  await takeTurn(tx, `key ${principal.id} ${key}`)
+  const used = await findKey(tx, principal.id, key)
+  if (used?.inputHash === inputHash) return used.resultIds
+  if (used) refuse('IDEMPOTENCY_CONFLICT', 'This idempotencyKey was already used with other input.', ['idempotencyKey'])
+  const resultIds = await make()
+  await saveKey(tx, { principalId: principal.id, key, inputHash, resultIds, createdAt: tx.now })
+  return resultIds
+}

@@ -1,0 +1,35 @@
+import { z } from 'zod'
+import { newId } from '../domain/ids.ts'
+import type { Channel } from '../domain/model.ts'
+import { found } from '../domain/refusal.ts'
+import * as cluster from '../store/cluster.ts'
+import * as pushes from '../store/pushes.ts'
+import { newSigningSecret } from '../webhook/index.ts'
+import type { Caller } from './caller.ts'
+import { parse, text } from './inputs/parse.ts'
+import { httpUrl, requireReachable } from './inputs/webhook.ts'
+
+const channelInput = z.object({ name: text(255), url: httpUrl })
+
+export async function saveChannel(caller: Caller, input: { format?: Channel['format'] | null }): Promise<Channel> {
+  const { name, url } = parse(channelInput, input)
+  await requireReachable(caller, url)
+  const update = { url, format: input.format ?? 'JSON', lastError: null }
+  return caller.db.prisma.channel.upsert({ where: { name }, create: { id: newId('Channel'), name, ...update }, update })
+}
+
+export function deleteChannel({ db }: Caller, { id }: { id: string }): Promise<Channel> {
+  return db.transaction(async (tx) => found(await pushes.deleteChannel(tx, id), 'channel'))
+}
+
+export async function rotateSigningSecret({ db }: Caller): Promise<string> {
+  const secret = newSigningSecret()
+  await cluster.rotateSigningSecret(db, secret)
+  await db.hint('secrets')
+  return secret
+}
+
+export async function setSchedulerSuspended({ db }: Caller, suspended: boolean): Promise<void> {
+  await db.prisma.cluster.updateMany({ data: { suspended } })
+  for (const hint of ['jobs', 'outbox', 'agents', 'notifications'] as const) await db.hint(hint)
+}

@@ -1,0 +1,96 @@
+import { z } from 'zod'
+import type { Transaction } from '../db/db.ts'
+import { isInactive } from '../domain/agent-run.ts'
+import { Changes } from '../domain/changes.ts'
+import { finishFire } from '../domain/fire.ts'
+import type { Fire, Result, ResultStatus, Work } from '../domain/model.ts'
+import { refuse, type UserError } from '../domain/refusal.ts'
+import { isPulled } from '../domain/target.ts'
+import { sha256 } from '../domain/tokens.ts'
+import { apply } from '../store/apply.ts'
+import { readOutages } from '../store/cluster.ts'
+import { lockFire } from '../store/work.ts'
+import type { Caller } from './caller.ts'
+import { json, parse, verbatim } from './inputs/parse.ts'
+
+interface Held {
+  claimToken: string
+}
+
+function claimLost({ result }: Fire, consequence: string): UserError[] {
+  const how = [result?.status, result?.reason].filter(Boolean).join(', ')
+  return [
+    {
+      code: 'CLAIM_LOST',
+      message: `The fire has already ended (${how}). ${consequence}`,
+      field: ['input', 'claimToken'],
+    },
+  ]
+}
+
+/** Runs `report` for the holder of a claim, and for nobody else. */
+function asHolder<T>(
+  { db, principal }: Caller,
+  { claimToken }: Held,
+  report: (changes: Changes, work: Work, tx: Transaction) => T | Promise<T>,
+): Promise<T> {
+  return db.transaction(async (tx) => {
+    const work = await lockFire(tx, claimToken.split('.')[0] ?? '')
+    const target = work?.source.target
+    if (
+      !work ||
+      !target ||
+      !isPulled(target) ||
+      target.agentId !== principal.id ||
+      work.fire.claimHash !== sha256(claimToken)
+    ) {
+      refuse('NOT_FOUND', 'claimToken is not one that claimFires gave to this agent.', ['claimToken'])
+    }
+    const changes = new Changes(tx.now)
+    const answer = await report(changes, work, tx)
+    await apply(tx, changes)
+    return answer
+  })
+}
+
+export function heartbeatFire(caller: Caller, input: Held & { progressed: boolean; note?: string | null }) {
+  const note = parse(verbatim(1000).nullish(), input.note, ['note'])
+  return asHolder(caller, input, async (changes, { fire, source }, tx) => {
+    if (fire.result) return { stop: true, userErrors: claimLost(fire, 'Stop working on it.') }
+    fire.heartbeatAt = tx.now
+    if (input.progressed) fire.progressAt = tx.now
+    fire.progressNote = note ?? fire.progressNote
+    changes.fires.change(fire)
+    const seemsInactive = isInactive(fire, source.policy, tx.now, [])
+    return { stop: seemsInactive && isInactive(fire, source.policy, tx.now, await readOutages(tx)), userErrors: [] }
+  })
+}
+
+const resultInput = z.object({ summary: verbatim(10_000).nullish(), output: json })
+
+export function recordRunResult(caller: Caller, input: Held & { status: ResultStatus }) {
+  const { summary, output } = parse(resultInput, input)
+  const result: Result = { status: input.status, source: 'AGENT', detail: summary ?? undefined, output }
+  return asHolder(caller, input, (changes, work) => {
+    const { fire } = work
+    if (!fire.result) finishFire(changes, work, result)
+    else if (JSON.stringify(fire.result) !== JSON.stringify(result)) {
+      const isFirstLate = !fire.lateResult
+      if (isFirstLate) changes.fires.change(Object.assign(fire, { lateResult: result }))
+      return {
+        fire,
+        userErrors: claimLost(fire, `${isFirstLate ? 'This' : 'An earlier'} report is kept as its lateResult.`),
+      }
+    }
+    return { fire, userErrors: [] }
+  })
+}
+
+/** Says that the run ended without a result. After any other ending it changes nothing. */
+export function releaseFire(caller: Caller, input: Held) {
+  return asHolder(caller, input, (changes, work) => {
+    const { fire } = work
+    if (!fire.result) finishFire(changes, work, { status: 'UNKNOWN', source: 'RUNTIME_FALLBACK' })
+    return { fire, userErrors: fire.result?.source === 'SYSTEM' ? claimLost(fire, 'Nothing has changed.') : [] }
+  })
+}

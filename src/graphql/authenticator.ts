@@ -1,0 +1,85 @@
+import { LRUCache } from 'lru-cache'
+import type { Principal } from '../domain/model.ts'
+import { MINUTE, SECOND } from '../domain/time.ts'
+import { sha256 } from '../domain/tokens.ts'
+import { Loop } from '../engine/loop.ts'
+import type { Services } from '../services.ts'
+import { saveSightings } from '../store/agent-fires.ts'
+import { findPrincipalByToken } from '../store/principals.ts'
+
+/** How long a revocation can go unnoticed if its hint is lost. */
+const TRUSTED_FOR_MS = 2 * SECOND
+
+const tokenOf = (authorization = '') => /^\s*Bearer\s+(\S+)\s*$/i.exec(authorization)?.[1]
+
+interface Watch {
+  principal: Principal
+  end(): void
+}
+
+/** Knows who holds a token, notices when that changes, and notes each agent's latest call. */
+export class Authenticator {
+  readonly loops: Loop[]
+  readonly #known = new LRUCache<string, Promise<Principal | undefined>>({ max: 10_000, ttl: TRUSTED_FOR_MS })
+  readonly #watches = new Set<Watch>()
+  readonly #sightings: Loop
+  #unsaved = new Map<string, Date>()
+  #savedAt = -Infinity
+
+  constructor(private readonly services: Services) {
+    const recheck = new Loop('access', services.log, () => this.#recheck())
+    this.#sightings = new Loop('sightings', services.log, () => this.#saveSightings())
+    this.loops = [recheck, this.#sightings]
+    services.db.hints.on('access', () => {
+      this.#known.clear()
+      recheck.wake()
+    })
+  }
+
+  async authenticate(authorization: string | undefined): Promise<Principal | undefined> {
+    const token = tokenOf(authorization)
+    const principal = token ? await this.#find(sha256(token)) : undefined
+    if (principal?.role === 'AGENT') {
+      if (this.#unsaved.size === 0) this.#sightings.wake()
+      this.#unsaved.set(principal.id, this.services.db.clock.now())
+    }
+    return principal
+  }
+
+  /** Calls `end` if, before `done`, the principal is revoked or its token or role changes. */
+  watch(principal: Principal, end: () => void, done: AbortSignal): void {
+    if (done.aborted) return
+    const watch = { principal, end }
+    this.#watches.add(watch)
+    done.addEventListener('abort', () => this.#watches.delete(watch))
+  }
+
+  #find(tokenHash: string): Promise<Principal | undefined> {
+    const known = this.#known.get(tokenHash)
+    if (known) return known
+    const finding = findPrincipalByToken(this.services.db, tokenHash)
+    this.#known.set(tokenHash, finding)
+    // Only a hit is worth remembering: a token that is unknown now may be made a moment later.
+    const forget = () => this.#known.delete(tokenHash)
+    finding.then((principal) => principal ?? forget(), forget)
+    return finding
+  }
+
+  async #recheck(): Promise<number> {
+    for (const { principal, end } of [...this.#watches]) {
+      if ((await this.#find(principal.tokenHash))?.role !== principal.role) end()
+    }
+    return TRUSTED_FOR_MS
+  }
+
+  async #saveSightings(): Promise<number> {
+    if (this.#unsaved.size === 0) return MINUTE
+    const tooSoon = this.#savedAt + SECOND / 2 - performance.now()
+    if (tooSoon > 0) return tooSoon
+    const sightings = this.#unsaved
+    this.#unsaved = new Map()
+    this.#savedAt = performance.now()
+    await saveSightings(this.services.db, sightings)
+    return 0
+  }
+}

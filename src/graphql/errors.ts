@@ -1,0 +1,52 @@
+import { type ExecutionResult, GraphQLError } from 'graphql'
+import pg from 'pg'
+import type { Logger } from 'pino'
+import { Refusal } from '../domain/refusal.ts'
+import { CursorError } from '../feed/cursor.ts'
+
+export const apiError = (code: string, message: string, field?: string[] | null): GraphQLError =>
+  new GraphQLError(message, { extensions: { code, ...(field && { field }) } })
+
+export const unauthenticated = (message = 'Send a valid token as "Authorization: Bearer TOKEN".') =>
+  apiError('UNAUTHENTICATED', message)
+
+/** Connection, resource and shutdown errors: SQLSTATE classes 08, 53 and 57, and those of sockets and the pool. */
+export function isOutage(error: Error): boolean {
+  const code = String(Reflect.get(error, 'code'))
+  if (error instanceof pg.DatabaseError) return /^(08|53|57|25P03)/.test(code)
+  return /^(E[A-Z_]+|P10\d\d)$/.test(code) || /connect|not queryable/i.test(error.message)
+}
+
+function publicForm(thrown: Error, log: Logger): GraphQLError {
+  if (thrown instanceof GraphQLError) return thrown
+  if (thrown instanceof CursorError) return apiError(thrown.code, thrown.message, ['after'])
+  const [refusal] = thrown instanceof Refusal ? thrown.errors : []
+  if (refusal) return apiError(refusal.code, thrown.message, refusal.field)
+  if (isOutage(thrown)) {
+    log.debug({ err: thrown }, 'A request found the database away')
+    return apiError(
+      'UNAVAILABLE',
+      'The database is not available. Try again; with an idempotencyKey that is always safe.',
+    )
+  }
+  log.error({ err: thrown }, 'A request failed')
+  return apiError('INTERNAL_SERVER_ERROR', 'Something went wrong on the server. Its log has the cause.')
+}
+
+/** Gives any error a code, and keeps all but our own words from the client. */
+export function publicError(thrown: unknown, log: Logger): GraphQLError {
+  const located = thrown instanceof GraphQLError ? thrown : undefined
+  const { message, extensions } = publicForm(
+    located?.path ? (located.originalError ?? located) : (thrown as Error),
+    log,
+  )
+  return new GraphQLError(message, {
+    nodes: located?.nodes,
+    path: located?.path,
+    extensions: { code: 'INVALID_INPUT', ...extensions },
+  })
+}
+
+export function publicResult(result: ExecutionResult, log: Logger): ExecutionResult {
+  return result.errors ? { ...result, errors: result.errors.map((error) => publicError(error, log)) } : result
+}

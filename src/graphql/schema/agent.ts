@@ -1,0 +1,143 @@
+import { type Claim as ClaimShape, claimFires } from '../../commands/claim-fires.ts'
+import { heartbeatFire, recordRunResult, releaseFire } from '../../commands/report-run.ts'
+import { heartbeatSeconds } from '../../domain/agent-run.ts'
+import type * as Model from '../../domain/model.ts'
+import type { CommandTarget, Variable } from '../../domain/target.ts'
+import { builder } from '../builder.ts'
+import { Fire, payloadOf } from './refs.ts'
+import { ResultStatus, RunResult } from './result.ts'
+
+const EnvVariable = builder.objectRef<Variable>('EnvVariable').implement({
+  description: 'An environment variable of a command.',
+  fields: (t) => ({ name: t.exposeString('name'), value: t.exposeString('value') }),
+})
+
+const ClaimedCommand = builder.objectRef<CommandTarget>('ClaimedCommand').implement({
+  description: 'A command, as only its runner gets it.',
+  fields: (t) => ({
+    command: t.exposeString('command'),
+    stdin: t.exposeString('stdin', { nullable: true }),
+    env: t.expose('env', { type: [EnvVariable] }),
+    timeoutSeconds: t.exposeInt('timeoutSeconds', { nullable: true }),
+  }),
+})
+
+const Claim = builder.objectRef<ClaimShape>('Claim').implement({
+  description: "A fire that is now this worker's, for as long as it heartbeats and makes progress.",
+  fields: (t) => ({
+    claimToken: t.exposeString('claimToken', { description: 'For heartbeats and the report. It is given only once.' }),
+    fire: t.expose('fire', { type: Fire }),
+    message: t.string({
+      description: "The job's message; empty for a command.",
+      resolve: ({ source: { target } }) => (target.kind === 'AGENT' ? target.message : ''),
+    }),
+    payload: t.field({
+      type: 'JSON',
+      nullable: true,
+      resolve: ({ source: { target } }) => (target.kind === 'AGENT' ? target.payload : null),
+    }),
+    command: t.field({
+      type: ClaimedCommand,
+      nullable: true,
+      resolve: ({ source: { target } }) => (target.kind === 'COMMAND' ? target : null),
+    }),
+    previousResult: t.field({
+      type: RunResult,
+      nullable: true,
+      description: "The lineage's latest SUCCESS or PARTIAL, so that a run can build on the last one.",
+      resolve: async ({ previousFireId }, _, { load }) => (await load.visible(load.fire(previousFireId)))?.result,
+    }),
+    heartbeatSeconds: t.float({
+      description: 'How often to heartbeat.',
+      resolve: ({ source }) => heartbeatSeconds(source.policy),
+    }),
+  }),
+})
+
+const ClaimFiresInput = builder.inputType('ClaimFiresInput', {
+  fields: (t) => ({
+    workerName: t.string({
+      required: true,
+      description: "Stays the same across restarts, and differs among the agent's live processes.",
+    }),
+    startFingerprint: t.string({
+      required: true,
+      description: 'New with each process. Claims held under the same name and another fingerprint end as OWNER_LOST.',
+    }),
+    labels: t.stringList({ description: 'Only fires of jobs with all of these.' }),
+    limit: t.int({ defaultValue: 1, description: '100 at most.' }),
+    waitSeconds: t.int({ defaultValue: 0, description: 'How long to wait for a fire if there is none; 300 at most.' }),
+    commands: t.boolean({
+      defaultValue: false,
+      description: 'True claims command targets only; false, agent targets only.',
+    }),
+  }),
+})
+
+const HeartbeatFireInput = builder.inputType('HeartbeatFireInput', {
+  fields: (t) => ({
+    claimToken: t.string({ required: true }),
+    progressed: t.boolean({
+      required: true,
+      description: 'Whether the run really did something since the last heartbeat.',
+    }),
+    note: t.string({ description: 'Up to 1,000 characters, shown as `progressNote`.' }),
+  }),
+})
+
+const RecordRunResultInput = builder.inputType('RecordRunResultInput', {
+  fields: (t) => ({
+    claimToken: t.string({ required: true }),
+    status: t.field({ type: ResultStatus, required: true }),
+    summary: t.string({ description: 'Up to 10,000 characters.' }),
+    output: t.field({ type: 'JSON' }),
+  }),
+})
+
+const ReleaseFireInput = builder.inputType('ReleaseFireInput', {
+  fields: (t) => ({ claimToken: t.string({ required: true }) }),
+})
+
+const ClaimFiresPayload = payloadOf<{ claims: ClaimShape[] }>('ClaimFiresPayload', 'What was claimed, oldest first.')
+builder.objectField(ClaimFiresPayload, 'claims', (t) =>
+  t.field({ type: [Claim], resolve: ({ claims }) => claims ?? [] }),
+)
+
+const HeartbeatFirePayload = payloadOf<{ stop: boolean }>('HeartbeatFirePayload', 'Whether to go on.')
+builder.objectField(HeartbeatFirePayload, 'stop', (t) =>
+  t.boolean({
+    description: 'The fire was stopped or has ended, the claim is unknown, or the run has been inactive for too long.',
+    resolve: ({ stop, userErrors }) => stop ?? userErrors?.[0]?.code !== 'INVALID_INPUT',
+  }),
+)
+
+const FirePayload = payloadOf<{ fire: Model.Fire }>('FirePayload', 'A fire as it now stands.')
+builder.objectField(FirePayload, 'fire', (t) => t.expose('fire', { type: Fire, nullable: true }))
+
+builder.mutationFields((t) => ({
+  claimFires: t.field({
+    type: ClaimFiresPayload,
+    description: "Claims the calling agent's waiting fires, oldest first, and can wait for one.",
+    args: { input: t.arg({ type: ClaimFiresInput, required: true }) },
+    resolve: async (_, { input }, { caller, call }) => ({ claims: await claimFires(caller, input, call.ended()) }),
+  }),
+  heartbeatFire: t.field({
+    type: HeartbeatFirePayload,
+    description: 'Says that a claimed run is alive, and whether it has made progress.',
+    args: { input: t.arg({ type: HeartbeatFireInput, required: true }) },
+    resolve: (_, { input }, { caller }) => heartbeatFire(caller, input),
+  }),
+  recordRunResult: t.field({
+    type: FirePayload,
+    description:
+      'Reports how a claimed run went. Repeating it is harmless. Too late, it is kept as `lateResult`, with CLAIM_LOST.',
+    args: { input: t.arg({ type: RecordRunResultInput, required: true }) },
+    resolve: (_, { input }, { caller }) => recordRunResult(caller, input),
+  }),
+  releaseFire: t.field({
+    type: FirePayload,
+    description: 'Says that a claimed run ended without a result. The fire ends UNKNOWN, and is not run again.',
+    args: { input: t.arg({ type: ReleaseFireInput, required: true }) },
+    resolve: (_, { input }, { caller }) => releaseFire(caller, input),
+  }),
+}))

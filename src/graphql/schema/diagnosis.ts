@@ -1,0 +1,46 @@
+import { diagnoseFire, diagnoseJob, type Diagnosis as Shape } from '../../domain/diagnosis.ts'
+import type * as Model from '../../domain/model.ts'
+import { builder, enumOf } from '../builder.ts'
+import { type Loaders, required } from '../loaders.ts'
+import { CronJob, Fire } from './refs.ts'
+
+const DiagnosisStage = enumOf('DiagnosisStage', 'Where the first thing wrong was found.', {
+  HEALTHY: 'Nothing is wrong.',
+  STATUS: 'The job is paused, a draft, or has ended other than by completing.',
+  SCHEDULE: 'No scheduler is serving the job on time.',
+  FIRE: 'The occurrence was skipped or is held back.',
+  DELIVERY: 'The fire did not reach its target, or was refused by it.',
+  RESULT: 'The work was begun, and did not succeed or has not been heard from.',
+})
+
+const Diagnosis = builder.objectRef<Shape>('Diagnosis').implement({
+  description: 'The answer to "did it run, and if not, why?". It holds no content.',
+  fields: (t) => ({
+    stage: t.expose('stage', { type: DiagnosisStage }),
+    summary: t.exposeString('summary', { description: 'What happened, in a sentence.' }),
+    hint: t.exposeString('hint', { nullable: true, description: 'The next step. Null when nothing is wrong.' }),
+  }),
+})
+
+export const withRun = async (load: Loaders, fire: Model.Fire) => ({ fire, run: await load.run(fire.workflowRunId) })
+
+builder.objectField(CronJob, 'diagnosis', (t) =>
+  t.field({
+    type: Diagnosis,
+    description: 'Walks status, schedule, fire, delivery and result, and stops at the first thing wrong.',
+    async resolve(job, _, context) {
+      const { load } = context
+      const [fires, scheduler] = await Promise.all([load.recentFires(job), load.scheduler()])
+      return diagnoseJob(job, await Promise.all(fires.map((fire) => withRun(load, fire))), scheduler, context.now)
+    },
+  }),
+)
+
+builder.objectField(Fire, 'diagnosis', (t) =>
+  t.field({
+    type: Diagnosis,
+    description: 'How this fire, or its linked run, stands or ended, and what to do about it.',
+    resolve: async (fire, _, { load, now }) =>
+      diagnoseFire(await withRun(load, fire), await required(load.job(fire.cronJobId)), now),
+  }),
+)

@@ -1,0 +1,210 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import type { EventKind } from '../../domain/events.ts'
+import type * as Model from '../../domain/model.ts'
+import { found } from '../../domain/refusal.ts'
+import { isOpen } from '../../domain/results.ts'
+import { SECOND } from '../../domain/time.ts'
+import { formatCursor } from '../../feed/cursor.ts'
+import type { FeedEvent } from '../../feed/feed.ts'
+import { builder, enumOf } from '../builder.ts'
+import { follow, inBatches, lineagesOf, patiently } from '../event-source.ts'
+import { required } from '../loaders.ts'
+import { FireStatus } from './fire.ts'
+import { Confirmation, CronJob, checkedId, Fire, Message, Notification, WorkflowRun } from './refs.ts'
+import { ResultStatus } from './result.ts'
+import { SchedulerStatus } from './scheduler.ts'
+
+function eventOf<Kind extends EventKind>(name: string, description: string) {
+  const ref = builder.objectRef<FeedEvent<Kind>>(name)
+  builder.objectType(ref as unknown as ReturnType<typeof builder.objectRef<FeedEvent<EventKind>>>, {
+    description: `${description} What it links to is as it stands now, which may be later than the event.`,
+    fields: (t) => ({
+      cursor: t.string({ description: 'Pass as `after` to resume behind this event.', resolve: formatCursor }),
+      at: t.expose('at', { type: 'DateTime' }),
+    }),
+  })
+  return ref
+}
+
+const FireStatusEvent = eventOf<'fire'>('FireStatusEvent', 'A fire was made or moved on.')
+builder.objectFields(FireStatusEvent, (t) => ({
+  from: t.field({
+    type: FireStatus,
+    nullable: true,
+    description: "The previous event's `to`; null for a new fire.",
+    resolve: ({ data }) => data[3],
+  }),
+  to: t.field({ type: FireStatus, resolve: ({ data }) => data[4] }),
+  resultStatus: t.field({
+    type: ResultStatus,
+    nullable: true,
+    description: 'Set when `to` is FINISHED.',
+    resolve: ({ data }) => data[5],
+  }),
+  fire: t.field({ type: Fire, resolve: ({ data }, _, { load }) => required(load.fire(data[1])) }),
+}))
+
+const CronJobChange = enumOf('CronJobChange', 'What happened to a job.', {
+  CREATED: 'Also as a replacement or a draft.',
+  REPLACED: '',
+  PAUSED: '',
+  RESUMED: '',
+  GRANTS: '',
+  ENDED: 'It became terminal, other than by replacement.',
+  FIRING: 'It went from ACTIVE to FIRING.',
+  IDLE: 'It went from FIRING to ACTIVE.',
+})
+
+const CronJobEvent = eventOf<'job'>('CronJobEvent', 'A job was made or changed.')
+builder.objectFields(CronJobEvent, (t) => ({
+  change: t.field({ type: CronJobChange, resolve: ({ data }) => data[3] }),
+  cronJob: t.field({ type: CronJob, resolve: ({ data }, _, { load }) => required(load.job(data[1])) }),
+}))
+
+const WorkflowRunEvent = eventOf<'run'>('WorkflowRunEvent', 'A run began, or it or one of its steps moved on.')
+builder.objectField(WorkflowRunEvent, 'workflowRun', (t) =>
+  t.field({ type: WorkflowRun, resolve: ({ data }, _, { load }) => required(load.run(data[1])) }),
+)
+
+const NotificationEvent = eventOf<'notification'>('NotificationEvent', 'A notification was made.')
+builder.objectField(NotificationEvent, 'notification', (t) =>
+  t.field({ type: Notification, resolve: ({ data }, _, { load }) => required(load.notification(data[1])) }),
+)
+
+const MessageEvent = eventOf<'message'>('MessageEvent', 'A message was stored.')
+builder.objectField(MessageEvent, 'message', (t) =>
+  t.field({ type: Message, resolve: ({ data }, _, { load }) => required(load.message(data[1])) }),
+)
+
+const ConfirmationEvent = eventOf<'confirmation'>('ConfirmationEvent', 'A confirmation was requested or decided.')
+builder.objectField(ConfirmationEvent, 'confirmation', (t) =>
+  t.field({ type: Confirmation, resolve: ({ data }, _, { load }) => required(load.confirmation(data[1])) }),
+)
+
+const ofLineages = { description: 'These jobs and the rest of their lineages, also future replacements.' }
+
+const FireEventFilter = builder.inputType('FireEventFilter', {
+  description: 'An event must match all that is given.',
+  fields: (t) => ({
+    cronJobIds: t.idList(ofLineages),
+    labels: t.stringList({ description: 'The newest job of the lineage has all of these.' }),
+    resultStatus: t.field({
+      type: [ResultStatus],
+      description: 'Only the events that finish a fire with any of these.',
+    }),
+  }),
+})
+
+builder.queryField('eventCursor', (t) =>
+  t.string({
+    description: 'Query this together with your data, then subscribe with it as `after`, and no change is missed.',
+    resolve: (_, __, { call }) => call.eventCursor ?? call.feed.cursor(),
+  }),
+)
+
+const pulseOf = ({ status, heartbeatAt, progressAt, progressNote, attempts, lastError }: Model.Fire) =>
+  JSON.stringify([status, heartbeatAt, progressAt, progressNote, attempts, lastError])
+
+builder.subscriptionFields((t) => {
+  const after = t.arg.string({ description: "An event's `cursor`, or `eventCursor`. By default, from now on." })
+  const resolve = <T>(event: T) => event
+  return {
+    fireStatusChanged: t.field({
+      type: FireStatusEvent,
+      description: 'Each fire that is made, and each change of its status.',
+      args: { filter: t.arg({ type: FireEventFilter }), after },
+      subscribe: async (_, { filter, after }, context) =>
+        follow(context, 'fire', after, {
+          lineageIds: await lineagesOf(context, filter?.cronJobIds, 'filter', 'cronJobIds'),
+          labels: filter?.labels,
+          matches: ([, , , , , result]) =>
+            !filter?.resultStatus || (result !== null && filter.resultStatus.includes(result)),
+        }),
+      resolve,
+    }),
+    cronJobChanged: t.field({
+      type: CronJobEvent,
+      description: 'Each job that is made, and each change of its status or grants.',
+      args: {
+        cronJobIds: t.arg.idList(ofLineages),
+        includeFiring: t.arg.boolean({
+          defaultValue: true,
+          description: 'False leaves out the changes between ACTIVE and FIRING.',
+        }),
+        after,
+      },
+      subscribe: async (_, { cronJobIds, includeFiring, after }, context) =>
+        follow(context, 'job', after, {
+          lineageIds: await lineagesOf(context, cronJobIds, 'cronJobIds'),
+          matches: ([, , , change]) => includeFiring !== false || (change !== 'FIRING' && change !== 'IDLE'),
+        }),
+      resolve,
+    }),
+    workflowRunChanged: t.field({
+      type: WorkflowRunEvent,
+      description: 'Each workflow run that begins, and each change of it or its steps.',
+      args: { workflowRunId: t.arg.id(), after },
+      subscribe(_, { workflowRunId, after }, context) {
+        const wanted = checkedId(workflowRunId, 'WorkflowRun', 'workflowRunId')
+        return follow(context, 'run', after, { matches: ([, id]) => !wanted || id === wanted })
+      },
+      resolve,
+    }),
+    notificationCreated: t.field({
+      type: NotificationEvent,
+      description: 'Each new notification.',
+      args: { after },
+      subscribe: (_, { after }, context) => follow(context, 'notification', after),
+      resolve,
+    }),
+    messageCreated: t.field({
+      type: MessageEvent,
+      description: 'Each new message, of one conversation or of all.',
+      args: { conversationId: t.arg.string(), after },
+      subscribe: (_, { conversationId, after }, context) =>
+        follow(context, 'message', after, {
+          matches: ([, , , id]) => conversationId == null || id === conversationId.trim(),
+        }),
+      resolve,
+    }),
+    confirmationChanged: t.field({
+      type: ConfirmationEvent,
+      description: 'Each confirmation that is requested, approved or rejected. Expiry makes no event.',
+      args: { after },
+      subscribe: (_, { after }, context) => follow(context, 'confirmation', after),
+      resolve,
+    }),
+    fireHeartbeat: t.field({
+      type: Fire,
+      description:
+        'A fire now, and within a second of each heartbeat, progress or try, until it ends. Not from the feed: it has no cursor.',
+      args: { id: t.arg.id({ required: true }) },
+      async subscribe(_, { id }, { load, call }) {
+        const read = async () => found(await load.visible(load.fire(checkedId(id, 'Fire'))), 'fire')
+        async function* pulses(first: Model.Fire) {
+          yield [first]
+          for (let fire = first; isOpen(fire); ) {
+            await sleep(SECOND, undefined, { signal: call.ended() })
+            const last = pulseOf(fire)
+            fire = await patiently(read, call.ended())
+            if (pulseOf(fire) !== last) yield [fire]
+          }
+        }
+        return inBatches(pulses(await read()))
+      },
+      resolve,
+    }),
+    schedulerChanged: t.field({
+      type: SchedulerStatus,
+      description: "The scheduler's status now, and every five seconds. Not from the feed: it has no cursor.",
+      subscribe(_, __, { load, call }) {
+        async function* readings() {
+          for (; ; await sleep(5 * SECOND, undefined, { signal: call.ended() }))
+            yield [await patiently(() => load.scheduler(), call.ended())]
+        }
+        return inBatches(readings())
+      },
+      resolve,
+    }),
+  }
+})

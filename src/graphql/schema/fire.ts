@@ -1,0 +1,202 @@
+import { mayManage } from '../../domain/access.ts'
+import { fireActions, obstacleToFire } from '../../domain/fire-stop.ts'
+import type * as Model from '../../domain/model.ts'
+import { isOpen, latenessMs } from '../../domain/results.ts'
+import { fireListing } from '../../store/listings.ts'
+import { builder, enumOf } from '../builder.ts'
+import { listPage, pageArgs, readPage } from '../connection.ts'
+import { required } from '../loaders.ts'
+import { withRun } from './diagnosis.ts'
+import { CronJob, checkedId, Fire, FireConnection, Message, Node, WorkflowRun } from './refs.ts'
+import { ResultStatus, RunResult } from './result.ts'
+import { CONTENT } from './target.ts'
+
+export const FireStatus = enumOf(
+  'FireStatus',
+  'A fire goes forward only, and may start at or skip to a later status.',
+  {
+    PENDING: 'Waits for its turn, or for its agent.',
+    RUNNING: 'Is being delivered, waits for another try, or is claimed by an agent.',
+    HANDED_OFF: 'Started a workflow run: accepted, not succeeded. It gets no result; follow `workflowRun`.',
+    FINISHED: 'Has its one result, which never changes.',
+  },
+)
+
+const DeliveryStatus = enumOf('DeliveryStatus', 'Whether a fire reached its target.', {
+  PENDING: 'Not settled yet.',
+  DELIVERED: 'The target took it.',
+  FAILED: 'The target refused it, or never confirmed it.',
+  SKIPPED: 'It was not sent.',
+})
+
+const FireAction = enumOf('FireAction', 'Something that can be done to a fire.', {
+  STOP: '`stopFire`',
+  RETRY: '`retryFire`',
+})
+
+const Delivery = builder.objectRef<Model.Fire>('Delivery').implement({
+  description: 'Whether a fire reached its target, apart from whether its work succeeded.',
+  fields: (t) => ({
+    status: t.expose('deliveryStatus', { type: DeliveryStatus }),
+    attempts: t.exposeInt('attempts', { description: 'Tries begun so far.' }),
+    lastError: t.exposeString('lastError', {
+      nullable: true,
+      description: 'Of the last try that failed. It holds no content.',
+    }),
+    deliveredAt: t.expose('deliveredAt', { type: 'DateTime', nullable: true }),
+    nextAttemptAt: t.field({
+      type: 'DateTime',
+      nullable: true,
+      description: 'Set while it waits for another try.',
+      resolve: (fire, _, { load }) => (isOpen(fire) ? load.nextAttempt(fire.id).then((entry) => entry?.dueAt) : null),
+    }),
+  }),
+})
+
+const instant = (description: string) => ({ type: 'DateTime', nullable: true, description }) as const
+
+Fire.implement({
+  description: 'One occurrence of a job, or a run by hand. A skip is a fire too.',
+  interfaces: [Node],
+  fields: (t) => ({
+    cronJob: t.field({
+      type: CronJob,
+      description: 'The job that it was made for, which may since have been replaced.',
+      resolve: (fire, _, { load }) => required(load.job(fire.cronJobId)),
+    }),
+    scheduledFor: t.expose('scheduledFor', { type: 'DateTime', description: 'The occurrence, without jitter.' }),
+    manual: t.exposeBoolean('manual', {
+      description: "Made by run-now or a retry. It changes none of the job's counters.",
+    }),
+    retryOf: t.field({
+      type: Fire,
+      nullable: true,
+      description: 'The lost fire that this one makes up for.',
+      resolve: (fire, _, { load }) => load.visible(load.fire(fire.retryOfId)),
+    }),
+    missedOccurrences: t.exposeInt('missedOccurrences', {
+      description: 'How many earlier occurrences, missed in downtime, it stands for.',
+    }),
+    status: t.expose('status', {
+      type: FireStatus,
+      description: 'How far it has come. FINISHED does not mean succeeded.',
+    }),
+    delivery: t.field({ type: Delivery, description: 'Whether it reached its target.', resolve: (fire) => fire }),
+    result: t.expose('result', { type: RunResult, nullable: true, description: 'Set exactly when it is FINISHED.' }),
+    lateResult: t.expose('lateResult', {
+      type: RunResult,
+      nullable: true,
+      description: "An agent's report that came after the fire had ended. It changes nothing else.",
+    }),
+    createdAt: t.expose('createdAt', { type: 'DateTime', description: 'When it was made.' }),
+    startedAt: t.expose('startedAt', instant('When it was first sent, or claimed.')),
+    latenessMs: t.float({
+      nullable: true,
+      description: 'From when it was due, jitter included, to `startedAt`.',
+      resolve: latenessMs,
+    }),
+    heartbeatAt: t.expose('heartbeatAt', instant('The last sign of life from its agent or action.')),
+    progressAt: t.expose('progressAt', instant('When its agent or action last really did something.')),
+    progressNote: t.string({
+      nullable: true,
+      description: `The last note that came with a heartbeat. ${CONTENT}`,
+      resolve: (fire, _, context) => context.content(fire.progressNote),
+    }),
+    workerName: t.exposeString('workerName', {
+      nullable: true,
+      description: "Which of the agent's workers claimed it.",
+    }),
+    finishedAt: t.expose('finishedAt', instant('When it got its result.')),
+    messageId: t.exposeID('messageId', { nullable: true, description: 'The id of the message that it stored.' }),
+    message: t.field({
+      type: Message,
+      nullable: true,
+      description: 'The message that it stored.',
+      resolve: (fire, _, { load }) => load.message(fire.messageId),
+    }),
+    workflowRunId: t.exposeID('workflowRunId', { nullable: true, description: 'The id of the run that it started.' }),
+    workflowRun: t.field({
+      type: WorkflowRun,
+      nullable: true,
+      description: 'The run that it started, which says whether the work succeeded.',
+      resolve: (fire, _, { load }) => load.run(fire.workflowRunId),
+    }),
+    availableActions: t.field({
+      type: [FireAction],
+      description: 'What the caller may ask for now.',
+      async resolve(fire, _, { load, principal }) {
+        const [job, history] = await Promise.all([required(load.currentJob(fire.lineageId)), withRun(load, fire)])
+        return mayManage(principal, job)
+          ? fireActions.filter((action) => !obstacleToFire(action, { job, ...history }))
+          : []
+      },
+    }),
+  }),
+})
+
+const FireFilter = builder.inputType('FireFilter', {
+  description: 'A fire must match all that is given.',
+  fields: (t) => ({
+    cronJobId: t.id({ description: 'Of this job and the rest of its lineage.' }),
+    status: t.field({ type: [FireStatus], description: 'Any of these.' }),
+    resultStatus: t.field({ type: [ResultStatus], description: 'Any of these.' }),
+    manual: t.boolean(),
+    since: t.field({ type: 'DateTime', description: 'Scheduled for this instant or later.' }),
+    until: t.field({ type: 'DateTime', description: 'Scheduled for this instant or earlier.' }),
+    includeReplaced: t.boolean({
+      description:
+        "True by default. False gives a job's own fires only or, with no job named, those of unreplaced jobs.",
+    }),
+  }),
+})
+
+builder.objectFields(CronJob, (t) => ({
+  recentFires: t.field({
+    type: [Fire],
+    description: 'The newest 20 fires of the lineage.',
+    resolve: (job, _, { load }) => load.recentFires(job),
+  }),
+  lastFire: t.field({
+    type: Fire,
+    nullable: true,
+    description: 'The newest fire of the lineage.',
+    resolve: async (job, _, { load }) => (await load.recentFires(job, 1))[0],
+  }),
+  fires: t.field({
+    type: FireConnection,
+    description: 'The fires of the lineage, newest `scheduledFor` first.',
+    args: { filter: t.arg({ type: FireFilter }), ...pageArgs(t.arg) },
+    resolve(job, { filter, ...page }, { load, principal }) {
+      const isOwnOnly = filter?.includeReplaced === false
+      const listing = fireListing(principal, { ...filter, includeReplaced: true })
+      return readPage('Fire', page, (slice) =>
+        load.sliceOfJob<Model.Fire>(
+          `fires ${JSON.stringify(filter)}`,
+          isOwnOnly ? job.id : job.lineageId,
+          listing,
+          slice,
+          isOwnOnly,
+        ),
+      )
+    },
+  }),
+}))
+
+builder.queryFields((t) => ({
+  fire: t.field({
+    type: Fire,
+    nullable: true,
+    description: 'A fire by its id, which is also the `webhook-id` that it was sent with.',
+    args: { id: t.arg.id({ required: true }) },
+    resolve: (_, { id }, { load }) => load.visible(load.fire(checkedId(id, 'Fire'))),
+  }),
+  fires: t.field({
+    type: FireConnection,
+    description: 'The fires of all jobs, newest `scheduledFor` first.',
+    args: { filter: t.arg({ type: FireFilter }), ...pageArgs(t.arg) },
+    resolve(_, { filter, ...page }, context) {
+      checkedId(filter?.cronJobId, 'CronJob', 'filter', 'cronJobId')
+      return listPage<Model.Fire>(context, 'Fire', page, fireListing(context.principal, filter ?? {}))
+    },
+  }),
+}))

@@ -1,0 +1,175 @@
+import { setJobEnabled } from '../../commands/change-job.ts'
+import { createJobs, duplicateJob } from '../../commands/create-jobs.ts'
+import { updateJob } from '../../commands/update-job.ts'
+import type { Job } from '../../domain/model.ts'
+import { builder } from '../builder.ts'
+import { comingOccurrences } from './job.ts'
+import { PolicyInput } from './policy.ts'
+import { CronJob, dryRun, idempotencyKey, payloadOf } from './refs.ts'
+import { ScheduleInput, USUAL_OCCURRENCES } from './schedule.ts'
+import { TargetInput } from './target-input.ts'
+
+const CronJobInput = builder.inputType('CronJobInput', {
+  description: 'A new job.',
+  fields: (t) => ({
+    name: t.string({ required: true }),
+    schedule: t.field({ type: ScheduleInput, required: true }),
+    target: t.field({ type: TargetInput, required: true }),
+    policy: t.field({ type: PolicyInput }),
+    dedupeKey: t.string({ description: 'If a live job has this key and the same definition, that job is returned.' }),
+    labels: t.stringList(),
+    maxRuns: t.int(),
+    expiresAt: t.field({ type: 'DateTime' }),
+    enabled: t.boolean({ description: 'False creates it paused.' }),
+  }),
+})
+
+const CronJobPatch = builder.inputType('CronJobPatch', {
+  description: 'What is left out is kept, and null clears an optional field. A schedule or target is replaced whole.',
+  fields: (t) => ({
+    name: t.string(),
+    schedule: t.field({ type: ScheduleInput }),
+    target: t.field({ type: TargetInput }),
+    policy: t.field({ type: PolicyInput }),
+    dedupeKey: t.string(),
+    labels: t.stringList(),
+    maxRuns: t.int(),
+    expiresAt: t.field({ type: 'DateTime' }),
+  }),
+})
+
+const CreateCronJobInput = builder.inputType('CreateCronJobInput', {
+  fields: (t) => ({
+    job: t.field({ type: CronJobInput, required: true }),
+    dryRun: t.boolean(dryRun),
+    idempotencyKey: t.string(idempotencyKey),
+  }),
+})
+
+const CreateCronJobsInput = builder.inputType('CreateCronJobsInput', {
+  fields: (t) => ({
+    jobs: t.field({ type: [CronJobInput], required: true, description: '1,000 at most.' }),
+    dryRun: t.boolean(dryRun),
+    idempotencyKey: t.string(idempotencyKey),
+  }),
+})
+
+export const expectedVersion = {
+  required: true,
+  description: "The job's `version` as last read. Any other is DRIFT.",
+} as const
+
+const UpdateCronJobInput = builder.inputType('UpdateCronJobInput', {
+  fields: (t) => ({
+    id: t.id({ required: true }),
+    expectedVersion: t.int(expectedVersion),
+    patch: t.field({ type: CronJobPatch, required: true }),
+    dryRun: t.boolean(dryRun),
+    idempotencyKey: t.string(idempotencyKey),
+  }),
+})
+
+const SetCronJobEnabledInput = builder.inputType('SetCronJobEnabledInput', {
+  fields: (t) => ({ id: t.id({ required: true }), enabled: t.boolean({ required: true }) }),
+})
+
+const DuplicateCronJobInput = builder.inputType('DuplicateCronJobInput', {
+  fields: (t) => ({ id: t.id({ required: true }), idempotencyKey: t.string(idempotencyKey) }),
+})
+
+/** `planned` is the job as it is or would be; `stored` is unset after a dry run. */
+interface Planned {
+  planned: Job
+  stored: Job
+}
+
+const planOf = (job: Job | undefined, isDry: boolean | null | undefined) => ({
+  planned: job,
+  stored: isDry ? undefined : job,
+})
+
+function plannedPayload(name: string, description: string) {
+  const ref = payloadOf<Planned>(name, description)
+  builder.objectFields(ref, (t) => ({
+    cronJob: t.expose('stored', { type: CronJob, nullable: true, description: 'Null after a refusal or a dry run.' }),
+    nextOccurrences: t.field({
+      type: ['DateTime'],
+      description: 'The next five, also after a dry run.',
+      resolve: ({ planned }, _, { now }) => (planned ? comingOccurrences(planned, now, USUAL_OCCURRENCES) : []),
+    }),
+  }))
+  return ref
+}
+
+const CreateCronJobPayload = plannedPayload('CreateCronJobPayload', 'The new job.')
+
+const UpdateCronJobPayload = plannedPayload('UpdateCronJobPayload', 'The replacement, which has a new id.')
+builder.objectFields(UpdateCronJobPayload, (t) => ({
+  cronJobId: t.id({
+    nullable: true,
+    description: 'The new id, to use from now on.',
+    resolve: ({ stored }) => stored?.id,
+  }),
+  replacesCronJobId: t.id({ nullable: true, description: 'The old id.', resolve: ({ stored }) => stored?.replacesId }),
+  replacedCronJob: t.field({
+    type: CronJob,
+    nullable: true,
+    description: 'The old job, now cancelled.',
+    resolve: ({ stored }, _, { load }) => load.job(stored?.replacesId),
+  }),
+  changedFields: t.stringList({
+    description: 'What the patch changes, secrets included, also after a dry run.',
+    resolve: ({ planned }) => planned?.changedFields ?? [],
+  }),
+}))
+
+const CreateCronJobsPayload = payloadOf<{ jobs: Job[] }>('CreateCronJobsPayload', 'The new jobs.')
+builder.objectField(CreateCronJobsPayload, 'cronJobs', (t) =>
+  t.field({
+    type: [CronJob],
+    description: 'In the order given. Empty after a refusal or a dry run.',
+    resolve: ({ jobs }) => jobs ?? [],
+  }),
+)
+
+export const CronJobPayload = payloadOf<{ cronJob: Job }>('CronJobPayload', 'A job as it now stands.')
+builder.objectField(CronJobPayload, 'cronJob', (t) => t.expose('cronJob', { type: CronJob, nullable: true }))
+
+builder.mutationFields((t) => ({
+  createCronJob: t.field({
+    type: CreateCronJobPayload,
+    description: 'Creates a job. An enabled one needs a future occurrence.',
+    args: { input: t.arg({ type: CreateCronJobInput, required: true }) },
+    async resolve(_, { input: { job, ...options } }, { caller }) {
+      const [created] = await createJobs(caller, { ...options, jobs: [job] }, () => ['job'])
+      return planOf(created, options.dryRun)
+    },
+  }),
+  createCronJobs: t.field({
+    type: CreateCronJobsPayload,
+    description: 'Creates up to 1,000 jobs, all or none. Each bad one is named in `field`.',
+    args: { input: t.arg({ type: CreateCronJobsInput, required: true }) },
+    async resolve(_, { input }, { caller }) {
+      const jobs = await createJobs(caller, input, (index) => ['jobs', String(index)])
+      return { jobs: input.dryRun ? [] : jobs }
+    },
+  }),
+  updateCronJob: t.field({
+    type: UpdateCronJobPayload,
+    description: 'Replaces a job: the old one is cancelled, and a new one with a new id carries on its history.',
+    args: { input: t.arg({ type: UpdateCronJobInput, required: true }) },
+    resolve: async (_, { input }, { caller }) => planOf(await updateJob(caller, input), input.dryRun),
+  }),
+  setCronJobEnabled: t.field({
+    type: CronJobPayload,
+    description: 'Pauses a job, skipping its waiting fires; or resumes it, or enables a draft, from now on.',
+    args: { input: t.arg({ type: SetCronJobEnabledInput, required: true }) },
+    resolve: async (_, { input }, { caller }) => ({ cronJob: await setJobEnabled(caller, input) }),
+  }),
+  duplicateCronJob: t.field({
+    type: CronJobPayload,
+    description: "Copies any job into a draft of the caller's, without dedupe key, history or grants.",
+    args: { input: t.arg({ type: DuplicateCronJobInput, required: true }) },
+    resolve: async (_, { input }, { caller }) => ({ cronJob: await duplicateJob(caller, input) }),
+  }),
+}))

@@ -1,0 +1,201 @@
+import { availableActions, ownerIdOf } from '../../domain/access.ts'
+import { isEnabled, isFailing, isLive, isOverdue, statusOf } from '../../domain/job-status.ts'
+import { upcoming } from '../../domain/job-timing.ts'
+import type * as Model from '../../domain/model.ts'
+import { findLiveJobsByKey, findNewestJobByKey } from '../../store/jobs.ts'
+import { jobListing } from '../../store/listings.ts'
+import { builder, enumOf } from '../builder.ts'
+import { connectionOf, listPage, pageArgs } from '../connection.ts'
+import { required } from '../loaders.ts'
+import { Policy } from './policy.ts'
+import { CronJob, checkedId, Node, Principal } from './refs.ts'
+import { occurrenceCount, Schedule, USUAL_OCCURRENCES } from './schedule.ts'
+import { Target, TargetKind } from './target.ts'
+
+const CronJobStatus = enumOf('CronJobStatus', 'The last four are terminal.', {
+  ACTIVE: 'Waits for `nextFireAt`. With `enabled: false` it is a draft.',
+  PAUSED: 'Keeps its history, and has no `nextFireAt`.',
+  FIRING: 'Enabled, and one of its scheduled fires is pending or running.',
+  COMPLETED: 'Its last fire under `maxRuns` ended, or its one occurrence succeeded or was handed off.',
+  CANCELLED: 'Cancelled or replaced.',
+  EXPIRED: '`endAt` or `expiresAt` has passed, and the last fire owed has ended.',
+  FAILED: 'Its one occurrence did not succeed.',
+})
+
+const CronJobAction = enumOf('CronJobAction', 'Something that can be done to a job.', {
+  UPDATE: '`updateCronJob`',
+  PAUSE: '`setCronJobEnabled` with false',
+  RESUME: '`setCronJobEnabled` with true',
+  RUN_NOW: '`runCronJobNow`',
+  CANCEL: '`cancelCronJob`',
+  DUPLICATE: '`duplicateCronJob`',
+})
+
+/** The occurrence that the job waits for, even if it is overdue, and those after it. */
+export function comingOccurrences(job: Model.Job, now: Date, count: number): Date[] {
+  if (!isLive(job)) return []
+  return upcoming(job, job.nextFireAt ? new Date(+job.nextFireAt - 1) : now, count)
+}
+
+CronJob.implement({
+  description: 'A schedule and a target. That a job exists proves nothing about its runs: look at its fires.',
+  interfaces: [Node],
+  fields: (t) => ({
+    lineageId: t.exposeID('lineageId', { description: 'Shared by a job and all its replacements.' }),
+    version: t.exposeInt('version', {
+      description: 'For `expectedVersion`. Rises on pause, resume, a change of grants and the end; never with a fire.',
+    }),
+    name: t.exposeString('name', { description: 'For people; it need not be unique.' }),
+    dedupeKey: t.exposeString('dedupeKey', {
+      nullable: true,
+      description: 'Unique among live jobs. People share one set of keys; each agent has its own.',
+    }),
+    labels: t.exposeStringList('labels', { description: 'For filtering jobs, events and claims.' }),
+    status: t.field({ type: CronJobStatus, description: 'Where the job stands in its life.', resolve: statusOf }),
+    enabled: t.boolean({ description: 'False when paused, a draft or terminal.', resolve: isEnabled }),
+    draft: t.boolean({
+      description: 'A duplicate that has not been enabled yet.',
+      resolve: ({ state }) => state === 'DRAFT',
+    }),
+    schedule: t.expose('schedule', { type: Schedule, description: 'When it fires.' }),
+    target: t.expose('target', { type: Target, description: 'What each fire is delivered to.' }),
+    policy: t.expose('policy', {
+      type: Policy,
+      description: 'How it deals with downtime, overlap, failure and silence.',
+    }),
+    maxRuns: t.exposeInt('maxRuns', { nullable: true, description: 'The job completes when `runCount` reaches this.' }),
+    expiresAt: t.expose('expiresAt', {
+      type: 'DateTime',
+      nullable: true,
+      description: 'From this instant on nothing fires, not even a missed occurrence.',
+    }),
+    nextFireAt: t.field({
+      type: 'DateTime',
+      nullable: true,
+      description: 'The occurrence that it waits for, without jitter. Null when it waits for none.',
+      resolve: (job) => (isLive(job) ? job.nextFireAt : null),
+    }),
+    nextOccurrences: t.field({
+      type: ['DateTime'],
+      description: 'The next occurrences; for a paused job or a draft, those that it would have if enabled now.',
+      args: { count: t.arg.int({ defaultValue: USUAL_OCCURRENCES }) },
+      resolve: (job, { count }, { now }) => comingOccurrences(job, now, occurrenceCount(count)),
+    }),
+    overdue: t.boolean({
+      description: 'No scheduler has served `nextFireAt`, 60 seconds on.',
+      resolve: (job, _, { now }) => isOverdue(job, now),
+    }),
+    failing: t.boolean({
+      description: 'It has lost a scheduled fire since its last success. A FAILED job counts for a day.',
+      resolve: (job, _, { now }) => isFailing(job, now),
+    }),
+    runCount: t.exposeInt('runCount', { description: 'Scheduled fires made, less those that ended as skips.' }),
+    consecutiveFailures: t.exposeInt('consecutiveFailures', {
+      description: 'Losses other than skips since the last success.',
+    }),
+    consecutiveSkips: t.exposeInt('consecutiveSkips', { description: 'Skips since the last success.' }),
+    firstLossAt: t.expose('firstLossAt', {
+      type: 'DateTime',
+      nullable: true,
+      description: 'When the streak of losses began.',
+    }),
+    cancellationReason: t.exposeString('cancellationReason', {
+      nullable: true,
+      description:
+        "Why it was cancelled or paused itself: a person's words, `system:replaced` or `system:too_many_losses`.",
+    }),
+    replacesCronJobId: t.exposeID('replacesId', {
+      nullable: true,
+      description: 'The id of the job that this one replaced.',
+    }),
+    replaces: t.field({
+      type: CronJob,
+      nullable: true,
+      description: 'The job that this one replaced.',
+      resolve: (job, _, { load }) => load.visible(load.job(job.replacesId)),
+    }),
+    replacedBy: t.field({
+      type: CronJob,
+      nullable: true,
+      description: 'The job that replaced this one.',
+      resolve: (job, _, { load }) => load.visible(load.job(job.replacedById)),
+    }),
+    current: t.field({
+      type: CronJob,
+      description: 'The newest job of the lineage, which may be this one.',
+      resolve: async (job, _, { load }) => (await load.visible(load.current(job))) ?? job,
+    }),
+    changedFields: t.exposeStringList('changedFields', {
+      description: 'What this replacement changed, such as `schedule`, `target.url` or `policy.overlap`.',
+    }),
+    availableActions: t.field({
+      type: [CronJobAction],
+      description: "What the caller may do to it now, given the job's state and the caller's rights.",
+      resolve: async (job, _, { load, principal, now }) =>
+        availableActions(principal, job, await load.current(job), now),
+    }),
+    createdBy: t.field({
+      type: Principal,
+      description: 'Who created the first job of the lineage.',
+      resolve: (job, _, { load }) => required(load.principal(job.createdById)),
+    }),
+    changedBy: t.field({
+      type: Principal,
+      description: 'Who made this version.',
+      resolve: (job, _, { load }) => required(load.principal(job.changedById)),
+    }),
+    createdAt: t.expose('createdAt', { type: 'DateTime', description: 'When this version was made.' }),
+    endedAt: t.expose('endedAt', { type: 'DateTime', nullable: true, description: 'When it became terminal.' }),
+  }),
+})
+
+const CronJobFilter = builder.inputType('CronJobFilter', {
+  description: 'A job must match all that is given.',
+  fields: (t) => ({
+    status: t.field({ type: [CronJobStatus], description: 'Any of these.' }),
+    enabled: t.boolean(),
+    labels: t.stringList({ description: 'All of these.' }),
+    search: t.string({ description: 'Each word is in the name, dedupe key or labels, in any letter case.' }),
+    name: t.string({ description: 'Exactly this name.' }),
+    overdue: t.boolean(),
+    failing: t.boolean(),
+    targetKind: t.field({ type: TargetKind }),
+    agentId: t.id({ description: 'Targets this agent.' }),
+    conversationId: t.string({ description: 'Targets this conversation.' }),
+    includeReplaced: t.boolean({ description: 'False by default.' }),
+  }),
+})
+
+const CronJobConnection = connectionOf(CronJob, { counted: true })
+
+builder.queryFields((t) => ({
+  cronJob: t.field({
+    type: CronJob,
+    nullable: true,
+    description: 'A job by its id. For a replaced one, `current` leads to the newest.',
+    args: { id: t.arg.id({ required: true }) },
+    resolve: (_, { id }, { load }) => load.visible(load.job(checkedId(id, 'CronJob'))),
+  }),
+  cronJobByKey: t.field({
+    type: CronJob,
+    nullable: true,
+    description: "The live job with this key, among the caller's set of keys.",
+    args: {
+      dedupeKey: t.arg.string({ required: true }),
+      includeEnded: t.arg.boolean({ description: 'If there is no live one, gives the newest terminal one.' }),
+    },
+    async resolve(_, { dedupeKey, includeEnded }, { db, principal }) {
+      const [live] = await findLiveJobsByKey(db, ownerIdOf(principal), [dedupeKey.trim()])
+      return live ?? (includeEnded ? findNewestJobByKey(db, ownerIdOf(principal), dedupeKey.trim()) : null)
+    },
+  }),
+  cronJobs: t.field({
+    type: CronJobConnection,
+    description: 'Jobs, most recently created or replaced first.',
+    args: { filter: t.arg({ type: CronJobFilter }), ...pageArgs(t.arg) },
+    resolve(_, { filter, ...page }, context) {
+      checkedId(filter?.agentId, 'Principal', 'filter', 'agentId')
+      return listPage<Model.Job>(context, 'CronJob', page, jobListing(context.principal, filter ?? {}, context.now))
+    },
+  }),
+}))

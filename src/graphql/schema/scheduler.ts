@@ -1,0 +1,66 @@
+import { rotateSigningSecret, setSchedulerSuspended } from '../../commands/operate.ts'
+import { readCluster, type SchedulerState } from '../../store/cluster.ts'
+import { fireListing, jobListing } from '../../store/listings.ts'
+import { countRows } from '../../store/pages.ts'
+import { builder } from '../builder.ts'
+import { payloadOf } from './refs.ts'
+
+export const SchedulerStatus = builder.objectRef<SchedulerState>('SchedulerStatus').implement({
+  description: "Whether jobs are being served. An agent's counts are of the jobs that it may see.",
+  fields: (t) => ({
+    alive: t.exposeBoolean('alive', { description: 'Whether any node has ticked in the last 15 seconds.' }),
+    suspended: t.exposeBoolean('suspended', { description: 'Nothing fires or is delivered, as after a restore.' }),
+    lastTickAt: t.expose('lastTickAt', { type: 'DateTime', nullable: true }),
+    nodes: t.exposeInt('nodes', { description: 'How many servers share the database.' }),
+    overdueJobs: t.int({
+      resolve: (_, __, { db, principal, now }) => countRows(db, jobListing(principal, { overdue: true }, now)),
+    }),
+    openFires: t.int({
+      description: 'Fires that are pending or running.',
+      resolve: (_, __, { db, principal }) => countRows(db, fireListing(principal, { status: ['PENDING', 'RUNNING'] })),
+    }),
+  }),
+})
+
+builder.queryFields((t) => ({
+  scheduler: t.field({
+    type: SchedulerStatus,
+    description: 'Whether any node is ticking, and what is behind.',
+    resolve: (_, __, { load }) => load.scheduler(),
+  }),
+  webhookSigningSecret: t.string({
+    description: 'The secret with which receivers verify webhooks, as Standard Webhooks libraries take it. For admins.',
+    resolve: async (_, __, { db }) => (await readCluster(db)).signingSecret,
+  }),
+}))
+
+const SigningSecretPayload = payloadOf<{ secret: string }>('SigningSecretPayload', 'The new signing secret.')
+builder.objectField(SigningSecretPayload, 'secret', (t) => t.exposeString('secret', { nullable: true }))
+
+const SchedulerPayload = payloadOf<{ scheduler: SchedulerState }>('SchedulerPayload', 'The scheduler as it now stands.')
+builder.objectField(SchedulerPayload, 'scheduler', (t) =>
+  t.expose('scheduler', { type: SchedulerStatus, nullable: true }),
+)
+
+const SetSchedulerSuspendedInput = builder.inputType('SetSchedulerSuspendedInput', {
+  fields: (t) => ({ suspended: t.boolean({ required: true }) }),
+})
+
+builder.mutationFields((t) => ({
+  rotateWebhookSigningSecret: t.field({
+    type: SigningSecretPayload,
+    description:
+      'Makes a new signing secret. For 24 hours webhooks carry a signature from the old one too. For admins.',
+    resolve: async (_, __, { caller }) => ({ secret: await rotateSigningSecret(caller) }),
+  }),
+  setSchedulerSuspended: t.field({
+    type: SchedulerPayload,
+    description:
+      'Holds all firing and delivery on every node, or lets it go on. The time between counts as downtime. For admins.',
+    args: { input: t.arg({ type: SetSchedulerSuspendedInput, required: true }) },
+    async resolve(_, { input }, { caller, load }) {
+      await setSchedulerSuspended(caller, input.suspended)
+      return { scheduler: await load.scheduler() }
+    },
+  }),
+}))

@@ -1,0 +1,98 @@
+import type { ArgBuilder } from '@pothos/core'
+import { type Bucket, bucketsOf, type Period, periodOf, type Sum } from '../../domain/statistics.ts'
+import { SECOND } from '../../domain/time.ts'
+import { sumEverything, sumLineages } from '../../store/statistics.ts'
+import { builder } from '../builder.ts'
+import { CronJob } from './refs.ts'
+
+const total = (sums: Bucket['sums'], measure: 'fires' | 'started' | 'latenessSumMs') =>
+  sums.reduce((sum, row) => sum + row[measure], 0)
+
+const Tally = builder.objectRef<Bucket>('Tally').implement({
+  description: 'The ended fires that were scheduled for a span of time.',
+  fields: (t) => {
+    const count = (outcome: string, description?: string) =>
+      t.int({
+        description,
+        resolve: ({ sums }) =>
+          total(
+            sums.filter((sum) => sum.outcome === outcome),
+            'fires',
+          ),
+      })
+    return {
+      start: t.expose('start', { type: 'DateTime' }),
+      fires: t.int({ description: 'The sum of the other counts.', resolve: ({ sums }) => total(sums, 'fires') }),
+      success: count('SUCCESS'),
+      partial: count('PARTIAL'),
+      failed: count('FAILED'),
+      skipped: count('SKIPPED'),
+      timeout: count('TIMEOUT'),
+      unknown: count('UNKNOWN'),
+      handedOff: count('HANDED_OFF', 'Fires that started a workflow run, however that went.'),
+      meanLatenessMs: t.float({
+        nullable: true,
+        description: 'Null if none of them started.',
+        resolve: ({ sums }) =>
+          total(sums, 'started') > 0 ? total(sums, 'latenessSumMs') / total(sums, 'started') : null,
+      }),
+      maxLatenessMs: t.float({
+        nullable: true,
+        resolve: ({ sums }) =>
+          total(sums, 'started') > 0 ? Math.max(...sums.map((sum) => sum.latenessMaxMs ?? 0)) : null,
+      }),
+    }
+  },
+})
+
+const Statistics = builder.objectRef<Period & { sums: Sum[] }>('Statistics').implement({
+  description: 'Results and lateness over a period, which is widened to whole buckets.',
+  fields: (t) => ({
+    since: t.expose('since', { type: 'DateTime' }),
+    until: t.expose('until', { type: 'DateTime' }),
+    bucketSeconds: t.int({ resolve: ({ bucketMs }) => bucketMs / SECOND }),
+    total: t.field({ type: Tally, resolve: ({ since, sums }) => ({ start: since, sums }) }),
+    buckets: t.field({
+      type: [Tally],
+      description: 'Oldest first, empty ones too.',
+      resolve: (period) => bucketsOf(period, period.sums),
+    }),
+  }),
+})
+
+const periodArgs = (arg: ArgBuilder<typeof builder.$inferSchemaTypes>) => ({
+  since: arg({ type: 'DateTime', description: 'A day before `until` by default.' }),
+  until: arg({ type: 'DateTime', description: 'Now by default.' }),
+  bucketSeconds: arg.int({
+    description: 'A multiple of 60 that gives 1,500 buckets at most; by default, up to 60 buckets.',
+  }),
+})
+
+builder.queryField('statistics', (t) =>
+  t.field({
+    type: Statistics,
+    description: 'Results and lateness of all the jobs that the caller may see.',
+    args: periodArgs(t.arg),
+    async resolve(_, args, { db, principal, now }) {
+      const period = periodOf(args, now)
+      return { ...period, sums: await sumEverything(db, period, principal) }
+    },
+  }),
+)
+
+builder.objectField(CronJob, 'statistics', (t) =>
+  t.field({
+    type: Statistics,
+    description: 'Results and lateness of the kept fires of the lineage.',
+    args: periodArgs(t.arg),
+    async resolve(job, args, { db, load, principal, now }) {
+      const period = periodOf(args, now)
+      const sums = await load.batched(JSON.stringify(period), job.lineageId, async (lineageIds) => {
+        const byLineage = new Map(lineageIds.map((id): [string, Sum[]] => [id, []]))
+        for (const sum of await sumLineages(db, period, principal, lineageIds)) byLineage.get(sum.lineageId)?.push(sum)
+        return lineageIds.map((id) => byLineage.get(id) ?? [])
+      })
+      return { ...period, sums }
+    },
+  }),
+)

@@ -1,0 +1,159 @@
+import { saveWorkflow } from '../../commands/save-workflow.ts'
+import { mayBrowse } from '../../domain/access.ts'
+import type * as Model from '../../domain/model.ts'
+import { runListing, workflowListing } from '../../store/listings.ts'
+import { builder, enumOf } from '../builder.ts'
+import { connectionOf, listPage, pageArgs } from '../connection.ts'
+import type { Context } from '../context.ts'
+import { required } from '../loaders.ts'
+import { checkedId, Fire, Node, payloadOf, Workflow, WorkflowRun } from './refs.ts'
+import { RunResult } from './result.ts'
+import { CONTENT, Target } from './target.ts'
+import { TargetInput } from './target-input.ts'
+
+const WorkflowStep = builder.objectRef<Model.Step>('WorkflowStep').implement({
+  description: 'A webhook, message or action.',
+  fields: (t) => ({ name: t.exposeString('name'), target: t.expose('target', { type: Target }) }),
+})
+
+Workflow.implement({
+  description: 'A saved list of steps, which run in order.',
+  interfaces: [Node],
+  fields: (t) => ({
+    name: t.exposeString('name'),
+    steps: t.expose('steps', { type: [WorkflowStep] }),
+    updatedAt: t.expose('updatedAt', { type: 'DateTime' }),
+  }),
+})
+
+const WorkflowRunStatus = enumOf('WorkflowRunStatus', 'How far a run has come.', {
+  PENDING: 'Its first step has not begun.',
+  RUNNING: '',
+  SUCCEEDED: 'Every step succeeded.',
+  FAILED: 'A step did not succeed, and the later ones never ran.',
+  CANCELLED: '',
+})
+
+const WorkflowRunStep = builder.objectRef<Model.RunStep>('WorkflowRunStep').implement({
+  description: 'A step as it stood when the run began, with its progress.',
+  fields: (t) => ({
+    name: t.exposeString('name'),
+    target: t.expose('target', { type: Target }),
+    result: t.expose('result', {
+      type: RunResult,
+      nullable: true,
+      description: 'Null until it ends, and if it never runs.',
+    }),
+    attempts: t.exposeInt('attempts'),
+    lastError: t.exposeString('lastError', { nullable: true }),
+    startedAt: t.expose('startedAt', { type: 'DateTime', nullable: true }),
+    finishedAt: t.expose('finishedAt', { type: 'DateTime', nullable: true }),
+  }),
+})
+
+WorkflowRun.implement({
+  description: 'One run of a workflow. It, not its fire, says whether the work succeeded.',
+  interfaces: [Node],
+  fields: (t) => ({
+    workflow: t.field({
+      type: Workflow,
+      resolve: ({ workflowId }, _, { load }) => required(load.workflow(workflowId)),
+    }),
+    fire: t.field({ type: Fire, resolve: ({ fireId }, _, { load }) => required(load.fire(fireId)) }),
+    status: t.expose('status', { type: WorkflowRunStatus }),
+    steps: t.expose('steps', { type: [WorkflowRunStep] }),
+    input: t.field({
+      type: 'JSON',
+      nullable: true,
+      description: CONTENT,
+      resolve: ({ input }, _, context) => context.content(input),
+    }),
+    createdAt: t.expose('createdAt', { type: 'DateTime' }),
+    finishedAt: t.expose('finishedAt', { type: 'DateTime', nullable: true }),
+  }),
+})
+
+const WorkflowRunFilter = builder.inputType('WorkflowRunFilter', {
+  description: 'A run must match all that is given.',
+  fields: (t) => ({
+    workflowId: t.id(),
+    cronJobId: t.id({ description: 'Of this job and the rest of its lineage.' }),
+    status: t.field({ type: [WorkflowRunStatus], description: 'Any of these.' }),
+  }),
+})
+
+const WorkflowConnection = connectionOf(Workflow)
+const WorkflowRunConnection = connectionOf(WorkflowRun)
+
+export const findWorkflow = async ({ load, principal }: Context, id: string | undefined) =>
+  mayBrowse(principal, 'WORKFLOW') ? load.workflow(id) : null
+
+builder.queryFields((t) => ({
+  workflow: t.field({
+    type: Workflow,
+    nullable: true,
+    description: 'A workflow by its id.',
+    args: { id: t.arg.id({ required: true }) },
+    resolve: (_, { id }, context) => findWorkflow(context, checkedId(id, 'Workflow')),
+  }),
+  workflowByName: t.field({
+    type: Workflow,
+    nullable: true,
+    description: 'A workflow by its name.',
+    args: { name: t.arg.string({ required: true }) },
+    async resolve(_, { name }, context) {
+      const named = await context.db.prisma.workflow.findUnique({ where: { name: name.trim() }, select: { id: true } })
+      return findWorkflow(context, named?.id)
+    },
+  }),
+  workflows: t.field({
+    type: WorkflowConnection,
+    description: 'Saved workflows, newest first. An agent sees them only if it may target them.',
+    args: pageArgs(t.arg),
+    resolve: (_, page, context) =>
+      listPage<Model.Workflow>(context, 'Workflow', page, workflowListing(context.principal)),
+  }),
+  workflowRun: t.field({
+    type: WorkflowRun,
+    nullable: true,
+    description: 'A workflow run by its id.',
+    args: { id: t.arg.id({ required: true }) },
+    resolve: (_, { id }, { load }) => load.visible(load.run(checkedId(id, 'WorkflowRun'))),
+  }),
+  workflowRuns: t.field({
+    type: WorkflowRunConnection,
+    description: 'Workflow runs, newest first.',
+    args: { filter: t.arg({ type: WorkflowRunFilter }), ...pageArgs(t.arg) },
+    resolve(_, { filter, ...page }, context) {
+      checkedId(filter?.cronJobId, 'CronJob', 'filter', 'cronJobId')
+      checkedId(filter?.workflowId, 'Workflow', 'filter', 'workflowId')
+      return listPage<Model.Run>(context, 'WorkflowRun', page, runListing(context.principal, filter ?? {}))
+    },
+  }),
+}))
+
+const WorkflowStepInput = builder.inputType('WorkflowStepInput', {
+  fields: (t) => ({
+    name: t.string({ required: true, description: 'Later steps get its output as `steps.NAME.output`.' }),
+    target: t.field({ type: TargetInput, required: true, description: 'A webhook, message or action.' }),
+  }),
+})
+
+const SaveWorkflowInput = builder.inputType('SaveWorkflowInput', {
+  fields: (t) => ({
+    name: t.string({ required: true }),
+    steps: t.field({ type: [WorkflowStepInput], required: true, description: 'From 1 to 100.' }),
+  }),
+})
+
+const SaveWorkflowPayload = payloadOf<{ workflow: Model.Workflow }>('SaveWorkflowPayload', 'The saved workflow.')
+builder.objectField(SaveWorkflowPayload, 'workflow', (t) => t.expose('workflow', { type: Workflow, nullable: true }))
+
+builder.mutationField('saveWorkflow', (t) =>
+  t.field({
+    type: SaveWorkflowPayload,
+    description: 'Saves a workflow. Under a name that exists it keeps its id, and only later runs get the new steps.',
+    args: { input: t.arg({ type: SaveWorkflowInput, required: true }) },
+    resolve: async (_, { input }, { caller }) => ({ workflow: await saveWorkflow(caller, input) }),
+  }),
+)

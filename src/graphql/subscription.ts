@@ -1,0 +1,80 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import { type ExecutionArgs, type ExecutionResult, execute, GraphQLError } from 'graphql'
+import type { Logger } from 'pino'
+import type { Principal } from '../domain/model.ts'
+import { sha256 } from '../domain/tokens.ts'
+import type { Call } from './api.ts'
+import { publicError, publicResult } from './errors.ts'
+import { RETRY_MS } from './event-source.ts'
+
+const wasUnavailable = ({ errors }: ExecutionResult) =>
+  errors?.some(({ extensions }) => extensions.code === 'UNAVAILABLE')
+
+/** The results for an event that is still in memory, by sharing key. */
+const executions = new WeakMap<object, Map<string, Promise<ExecutionResult>>>()
+
+/** Subscribers with the same operation and the same rights get the same result, so it is worked out once. */
+export function sharingKey({ document, operationName, variables }: Call, { id, role }: Principal): string {
+  return sha256(JSON.stringify([role === 'AGENT' ? id : role, operationName, variables, document.loc?.source.body]))
+}
+
+/**
+ * The results of a subscription. Its source yields events in batches, which run together so that
+ * their reads share statements. Aborting `life` ends it at once; a GraphQLError as the reason is sent first.
+ */
+export function resultsOf(
+  source: AsyncIterable<object[]>,
+  args: ExecutionArgs,
+  key: string,
+  life: AbortController,
+  log: Logger,
+): AsyncIterableIterator<ExecutionResult> {
+  const { signal } = life
+
+  const run = async (event: object) => publicResult(await execute({ ...args, rootValue: event }), log)
+
+  function resultOf(event: object): Promise<ExecutionResult> {
+    const shared = executions.get(event) ?? new Map<string, Promise<ExecutionResult>>()
+    const known = shared.get(key)
+    if (known) return known
+    const result = run(event)
+    executions.set(event, shared.set(key, result))
+    return result
+  }
+
+  async function* results() {
+    try {
+      for await (const batch of source) {
+        let ready = await Promise.all(batch.map(resultOf))
+        // An outage of the database must not cost the subscriber an event.
+        while (ready.some(wasUnavailable)) {
+          await sleep(RETRY_MS, undefined, { signal })
+          ready = await Promise.all(batch.map(run))
+        }
+        for (const result of ready) {
+          signal.throwIfAborted()
+          yield result
+        }
+      }
+      signal.throwIfAborted()
+    } catch (error) {
+      const cause = signal.aborted ? signal.reason : error
+      if (!signal.aborted || cause instanceof GraphQLError) yield { errors: [publicError(cause, log)] }
+    } finally {
+      life.abort()
+    }
+  }
+
+  const generator = results()
+  return {
+    next: () => generator.next(),
+    // A generator that is waiting would not hear of its return until the next event.
+    return() {
+      life.abort()
+      return generator.return()
+    },
+    [Symbol.asyncIterator]() {
+      return this
+    },
+  }
+}

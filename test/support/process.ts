@@ -1,0 +1,42 @@
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { fileURLToPath } from 'node:url'
+import { onTestFinished } from 'vitest'
+import { apiOf, until } from './api.ts'
+
+export const BIN = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url))
+export const PROCESS_TOKEN = 'process-admin-token'
+
+/** Runs the built command line, with none of the caller's own cronfire settings. Killed when the test ends. */
+export function runCronfire(args, { env = {}, cwd = undefined } = {}) {
+  const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith('CRONFIRE_'))
+  const child = spawn(process.execPath, [BIN, ...args], { cwd, env: { ...Object.fromEntries(inherited), ...env } })
+  const output = { stdout: '', stderr: '' }
+  child.stdout.setEncoding('utf8').on('data', (data) => (output.stdout += data))
+  child.stderr.setEncoding('utf8').on('data', (data) => (output.stderr += data))
+  const exited = once(child, 'close').then(([code, signal]) => ({ code, signal, ...output }))
+  const kill = (signal = 'SIGKILL') => {
+    child.kill(signal)
+    return exited
+  }
+  onTestFinished(async () => void (await kill()))
+  return { child, output, exited, kill }
+}
+
+/** `cronfire serve` as its own process on `database` (see database.ts), and the API as its admin sees it. */
+export async function startProcess(database, { env = {}, args = [] } = {}) {
+  const settings = {
+    CRONFIRE_PORT: '0',
+    CRONFIRE_DATA_DIR: database.dataDir,
+    CRONFIRE_DATABASE_URL: database.databaseUrl ?? '',
+    CRONFIRE_ADMIN_TOKEN: PROCESS_TOKEN,
+    CRONFIRE_WEBHOOK_ALLOW: '127.0.0.1',
+    ...env,
+  }
+  const running = runCronfire(['serve', ...args], { env: settings })
+  const url = await until(() => {
+    if (running.child.exitCode !== null) throw new Error(`The server did not start: ${running.output.stderr}`)
+    return /http:\/\/\S+/.exec(running.output.stdout)?.[0]
+  })
+  return { ...running, url, ...apiOf({ url }, settings.CRONFIRE_ADMIN_TOKEN) }
+}
