@@ -53,7 +53,7 @@ export async function runCli(argv: string[], io: Io): Promise<number> {
   defineJobCommands(program, lazy)
   defineFireCommands(program, lazy)
   defineFileCommands(program, lazy)
-  defineServerCommands(program, lazy)
+  defineServerCommands(program, lazy, argv)
 
   try {
     await program.parseAsync(argv.length > 0 ? argv : ['--help'], { from: 'user' })

@@ -4,8 +4,21 @@ import { choice, choices, duration, examples, repeated, wholeNumber } from './va
 
 const TARGET_KINDS = ['WEBHOOK', 'MESSAGE', 'AGENT', 'ACTION', 'WORKFLOW']
 
-export function defineServerCommands(program: Command, lazy: Lazy): void {
+export function defineServerCommands(program: Command, lazy: Lazy, argv: string[]): void {
   program.commandsGroup('Service:')
+
+  /** For a command that reads its own flags. */
+  const handOver = (name: string, description: string, run: (argv: string[]) => Promise<unknown>) =>
+    program
+      .command(name)
+      .description(description)
+      .helpOption(false)
+      .addHelpText('after', `\nFor its own options: cronfire ${name} --help`)
+      .allowUnknownOption()
+      .allowExcessArguments()
+      .action(async () => void (await run(argv.toSpliced(argv.indexOf(name), 1))))
+
+  handOver('serve', 'run the server', async (flags) => (await import('../serve.ts')).serve(flags))
 
   program
     .command('runner')
