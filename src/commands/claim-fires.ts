@@ -68,7 +68,7 @@ export async function claimFires(caller: Caller, value: unknown, ended: AbortSig
     labels: input.labels ?? [],
   }
   const deadline = performance.now() + (input.waitSeconds ?? 0) * SECOND
-  const fires = db.hints.watch('agents')
+  const fires = db.hints.watch(`agent:${principal.id}`)
   try {
     for (let isFirst = true; !ended.aborted; isFirst = false) {
       const { claims, contended } = await db.transaction(async (tx) => {

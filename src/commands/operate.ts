@@ -31,5 +31,5 @@ export async function rotateSigningSecret({ db }: Caller): Promise<string> {
 
 export async function setSchedulerSuspended({ db }: Caller, suspended: boolean): Promise<void> {
   await db.prisma.cluster.updateMany({ data: { suspended } })
-  for (const hint of ['jobs', 'outbox', 'agents', 'notifications'] as const) await db.hint(hint)
+  await db.hint('everything')
 }

@@ -96,7 +96,7 @@ export function revokePrincipal(caller: Caller, { id }: { id: string }): Promise
   return changePrincipal(caller, id, async (principal, tx) => {
     principal.revokedAt ??= tx.now
     await judgeWaitingFiresNow(tx, id, tx.now)
-    tx.hints.add('agents')
+    tx.hints.add('checks')
   })
 }
 

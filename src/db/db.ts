@@ -24,6 +24,8 @@ export interface Transaction extends Sql {
 const DEADLOCK = '40P01'
 const UNIQUE_VIOLATION = '23505'
 const MAX_TRIES = 5
+/** NOTIFY takes 8,000 bytes. */
+const MAX_HINTS_LENGTH = 7000
 
 /**
  * Settings last for the transaction only, so they hold behind a pooler. The timeout frees a frozen node's locks.
@@ -132,7 +134,8 @@ export class Db implements Sql {
   }
 
   #notify(hints: Iterable<Hint>): string {
-    return `NOTIFY ${HINT_CHANNEL}, '${[this.nodeId, ...hints].join(' ')}'`
+    const named = [...hints].join(' ')
+    return `NOTIFY ${HINT_CHANNEL}, ${pg.escapeLiteral(`${this.nodeId} ${named.length > MAX_HINTS_LENGTH ? 'everything' : named}`)}`
   }
 
   #nameOf(text: string): string | undefined {

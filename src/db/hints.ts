@@ -14,12 +14,9 @@ export class Hints {
   }
 
   emit(hints: Iterable<string>): void {
-    for (const hint of hints) this.#emitter.emit(hint)
-  }
-
-  /** For when hints may have been missed. */
-  emitAll(): void {
-    this.emit(this.#emitter.eventNames().map(String))
+    for (const hint of hints) {
+      for (const name of hint === 'everything' ? this.#emitter.eventNames() : [hint]) this.#emitter.emit(name)
+    }
   }
 
   /** Starts to listen now. The returned wait ends at once if the hint has come since, and else after `ms` at most. */

@@ -61,6 +61,8 @@ export class Changes {
   readonly ended: Fire[] = []
   /** Jobs that were paused or cancelled, whose waiting fires must be skipped. */
   readonly halted = new Set<Job>()
+  /** The job whose due occurrences are being made into fires. It cannot end before the last of them. */
+  serving: Job | null = null
   readonly #firstEvents = new Map<Fire, FireEvent>()
 
   constructor(readonly now: Date) {}

@@ -18,4 +18,19 @@ export type EventKind = StoredEvent[0]
 export type FireEvent = Extract<StoredEvent, { 0: 'fire' }>
 
 /** Tells loops and long polls, on every node, to look now. Each also polls, so a lost hint costs only time. */
-export type Hint = 'feed' | 'jobs' | 'outbox' | 'halt' | 'agents' | 'notifications' | 'access' | 'secrets' | 'nodes'
+export type Hint =
+  | 'feed'
+  | 'jobs'
+  | 'outbox'
+  /** A claimed delivery may have been called off. */
+  | 'halt'
+  /** A fire waits for this agent. */
+  | `agent:${string}`
+  /** An agent's fire has a new time at which to be judged. */
+  | 'checks'
+  | 'notifications'
+  | 'access'
+  | 'secrets'
+  | 'nodes'
+  /** For when hints may have been missed, or are too many to name. */
+  | 'everything'

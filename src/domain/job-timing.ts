@@ -71,7 +71,7 @@ export function endJob(changes: Changes, job: Job, state: JobState, reason: stri
 /** Ends the job if it owes nothing more, and else sets when the scheduler must next look at it. */
 export function settleJob(changes: Changes, job: Job): void {
   changes.touch(job)
-  if (isLive(job) && job.state !== 'DRAFT' && job.openFires === 0) {
+  if (isLive(job) && job.state !== 'DRAFT' && job.openFires === 0 && changes.serving !== job) {
     const deadline = job.nextFireAt ? null : deadlineOf(job)
     if (!hasRunsLeft(job)) endJob(changes, job, 'COMPLETED')
     else if (deadline && deadline <= changes.now) endJob(changes, job, 'EXPIRED')

@@ -55,6 +55,7 @@ function overlapVerdict(job: Job, catchUp: boolean): Verdict {
  */
 export function serveJob(changes: Changes, job: Job, open: OpenWork[], surroundings: Surroundings): Work[] {
   changes.touch(job)
+  changes.serving = job
   const served: Work[] = []
   const held = hasHeldFireToStart(job) && open.find(({ entry }) => entry.held)
   if (held) {
@@ -82,6 +83,7 @@ export function serveJob(changes: Changes, job: Job, open: OpenWork[], surroundi
       served.push(work)
     }
   }
+  changes.serving = null
   settleJob(changes, job)
   return served
 }

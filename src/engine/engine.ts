@@ -41,7 +41,7 @@ export class Engine {
     db.hints.on('secrets', this.membership.loop.wake)
 
     this.#every('hints', db.pooled ? POOLED_POLL_MS : HOUR, async () => {
-      if (db.pooled && this.membership.hasPeers) db.hints.emitAll()
+      if (db.pooled && this.membership.hasPeers) db.hints.emit(['everything'])
     })
     if (!schedules) return
     this.#add(this.#scheduler.tick, 'jobs')
@@ -49,7 +49,7 @@ export class Engine {
     this.#add(claims, 'outbox')
     this.#add(this.#orphans, 'nodes')
     this.#add(new Loop('audit', log, claimsAudit(db, this.dispatcher)), 'halt')
-    this.#add(new Loop('judge', log, () => judgeAgents(services)), 'agents')
+    this.#add(new Loop('judge', log, () => judgeAgents(services)), 'checks')
     this.#add(new Loop('push', log, () => pushNews(db)), 'notifications')
     this.#every('pulse', 2 * SECOND, async () => {
       if (courier.pulses.size > 0) await db.transaction((tx) => stampHeartbeats(tx, [...courier.pulses]))

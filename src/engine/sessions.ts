@@ -43,7 +43,7 @@ export function sessionsOf(db: Db): Session[] {
       if (sender !== db.nodeId) db.hints.emit(hints)
     })
     await client.query(`LISTEN ${HINT_CHANNEL}`)
-    db.hints.emitAll()
+    db.hints.emit(['everything'])
   })
   return db.pooled ? [presence] : [presence, listener]
 }

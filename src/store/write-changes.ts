@@ -82,7 +82,7 @@ function addHints(tx: Transaction, changes: Changes): void {
   if (changes.notifications.length > 0) tx.hints.add('notifications')
   for (const entry of changes.outbox.written()) {
     if (entry.dueAt && !entry.ownerId) tx.hints.add('outbox')
-    if (entry.agentId && !entry.workerName) tx.hints.add('agents')
+    if (entry.agentId && !entry.workerName) tx.hints.add(`agent:${entry.agentId}`).add('checks')
   }
 }
 
