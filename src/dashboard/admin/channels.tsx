@@ -1,0 +1,88 @@
+import { BellRing, Plus } from 'lucide-react'
+import { useState } from 'react'
+import { useAction } from '../api/action.ts'
+import * as changes from '../api/changes.ts'
+import { useLiveQuery } from '../api/live-query.ts'
+import { type FragmentType, graphql, readFragment } from '../generated/index.ts'
+import { ConfirmButton } from '../ui/confirm-button.tsx'
+import { FeedItem } from '../ui/feed-item.tsx'
+import { Card } from '../ui/page.tsx'
+import { Empty, Loaded } from '../ui/states.tsx'
+import { RelativeTime } from '../ui/time.tsx'
+import { ChannelDialog, FORMATS } from './channel-dialog.tsx'
+
+const ChannelsQuery = graphql(`
+  query Channels {
+    eventCursor
+    channels { id ...Channel_channel }
+  }
+`)
+
+const ChannelFragment = graphql(`
+  fragment Channel_channel on Channel { id name origin format lastPushAt lastError }
+`)
+
+const DeleteChannel = graphql(`
+  mutation DeleteChannel($id: ID!) {
+    payload: deleteChannel(input: { id: $id }) { channel { id } userErrors { message } }
+  }
+`)
+
+// An empty list names no type, so the cache must be told which mutations outdate it.
+const context = { additionalTypenames: ['Channel'] }
+
+export function Channels() {
+  const result = useLiveQuery({ query: ChannelsQuery, context }, () => [changes.notifications])
+  const [adding, setAdding] = useState(false)
+  const add = (
+    <button type="button" className="button primary" onClick={() => setAdding(true)}>
+      <Plus /> New channel
+    </button>
+  )
+  return (
+    <Card title="Notification channels" aside={add}>
+      <Loaded result={result}>
+        {({ channels }) =>
+          channels.length === 0 ? (
+            <Empty icon={BellRing} title="No channels yet">
+              Add a webhook or a Slack address, and hear of lost runs without watching this page.
+            </Empty>
+          ) : (
+            <ul className="feed">
+              {channels.map((channel) => (
+                <Channel key={channel.id} channel={channel} />
+              ))}
+            </ul>
+          )
+        }
+      </Loaded>
+      {adding && <ChannelDialog onClose={() => setAdding(false)} />}
+    </Card>
+  )
+}
+
+function Channel({ channel }: { channel: FragmentType<typeof ChannelFragment> }) {
+  const { id, name, origin, format, lastPushAt, lastError } = readFragment(ChannelFragment, channel)
+  const remove = useAction(DeleteChannel)
+  const button = (
+    <ConfirmButton label="Delete" title={`Delete ${name}?`} action={remove} variables={{ id }}>
+      Notifications will no longer be sent there.
+    </ConfirmButton>
+  )
+  return (
+    <FeedItem icon={BellRing} tone={lastError ? 'danger' : 'neutral'} aside={button}>
+      <strong>{name}</strong>
+      <small>
+        {FORMATS[format].label} to {origin} ·{' '}
+        {lastPushAt ? (
+          <>
+            last push <RelativeTime at={lastPushAt} />
+          </>
+        ) : (
+          'nothing pushed yet'
+        )}
+      </small>
+      {lastError && <pre data-tone="danger">Last error: {lastError}</pre>}
+    </FeedItem>
+  )
+}

@@ -1,0 +1,107 @@
+import { useAction } from '../api/action.ts'
+import type { TokenRow_PrincipalFragment as Principal, Role, TargetKind } from '../generated/graphql.ts'
+import { graphql } from '../generated/index.ts'
+import { Dialog, DialogButtons } from '../ui/dialog.tsx'
+import { Checkbox, Choice, Help, TextField } from '../ui/fields.tsx'
+import { type Binding, useForm } from '../ui/form.ts'
+import { Problems } from '../ui/notice.tsx'
+import { keysOf } from '../ui/url-state.ts'
+
+const CreatePrincipal = graphql(`
+  mutation CreatePrincipal($input: CreatePrincipalInput!) {
+    payload: createPrincipal(input: $input) { token principal { id } userErrors { field message } }
+  }
+`)
+
+const UpdatePrincipal = graphql(`
+  mutation UpdatePrincipal($input: UpdatePrincipalInput!) {
+    payload: updatePrincipal(input: $input) { principal { id } userErrors { field message } }
+  }
+`)
+
+const ROLES: Record<Role, { label: string; rights: string }> = {
+  VIEWER: { label: 'Viewer', rights: 'Reads everything but content, such as payloads and prompts.' },
+  EDITOR: { label: 'Editor', rights: 'Manages jobs, and approves what agents ask for.' },
+  ADMIN: { label: 'Admin', rights: 'Does everything, and manages tokens and channels.' },
+  AGENT: { label: 'Agent', rights: 'An agent or a runner. Sees only its own jobs, and those it is granted.' },
+}
+
+const EXTRA_TARGETS = { WEBHOOK: 'Webhooks', ACTION: 'Actions', WORKFLOW: 'Workflows', AGENT: 'Other agents' }
+
+const quota = { type: 'number', min: 0, max: 1_000_000_000 }
+
+type PrincipalDialogProps = { principal?: Principal; onToken: (token?: string | null) => void; onClose: () => void }
+
+/** Edits `principal`, or makes a new one. */
+export function PrincipalDialog({ principal, onToken, onClose }: PrincipalDialogProps) {
+  const create = useAction(CreatePrincipal)
+  const update = useAction(UpdatePrincipal)
+  const { busy, problems } = principal ? update : create
+  const form = useForm(
+    {
+      name: principal?.name ?? '',
+      role: principal?.role ?? 'VIEWER',
+      maxLiveJobs: String(principal?.maxLiveJobs ?? ''),
+      maxFiresPerHour: String(principal?.maxFiresPerHour ?? ''),
+      allowedTargets: principal?.allowedTargets ?? [],
+    },
+    problems,
+  )
+  const { name, role, ...limits } = form.values
+  // An agent cannot become a person, nor a person an agent.
+  const roles = keysOf(ROLES).filter((other) => !principal || (other === 'AGENT') === (principal.role === 'AGENT'))
+
+  async function save() {
+    const count = (text: string) => (text ? Number(text) : null)
+    const agent = { ...limits, maxLiveJobs: count(limits.maxLiveJobs), maxFiresPerHour: count(limits.maxFiresPerHour) }
+    const input = { name: name.trim(), role, ...(role === 'AGENT' && agent) }
+    const saved = await (principal ? update.run({ input: { id: principal.id, ...input } }) : create.run({ input }))
+    if (!saved) return
+    onClose()
+    if ('token' in saved) onToken(saved.token)
+  }
+
+  return (
+    <Dialog title={principal ? `Edit ${principal.name}` : 'New token'} onClose={onClose}>
+      <form className="stack" {...form.props(save)}>
+        <TextField label="Name" required hint="Shown beside everything it does." {...form.bind('name')} />
+        <Choice label="Role" options={ROLES} only={roles} hint={ROLES[role].rights} {...form.bind('role')} />
+        {role === 'AGENT' && (
+          <>
+            <div className="field-row">
+              <TextField label="Live jobs, at most" placeholder="Default" {...quota} {...form.bind('maxLiveJobs')} />
+              <TextField
+                label="Fires an hour, at most"
+                placeholder="No limit"
+                {...quota}
+                {...form.bind('maxFiresPerHour')}
+              />
+            </div>
+            <AllowedTargets {...form.bind('allowedTargets')} />
+          </>
+        )}
+        <Problems problems={form.otherProblems} />
+        <DialogButtons confirm={principal ? 'Save' : 'Create token'} busy={busy} onClose={onClose} />
+      </form>
+    </Dialog>
+  )
+}
+
+function AllowedTargets({ value, error, onChange }: Binding<TargetKind[]>) {
+  return (
+    <fieldset className="field" aria-describedby="allowed-targets">
+      <legend>Besides itself and messages, its jobs may target</legend>
+      <div className="actions">
+        {keysOf(EXTRA_TARGETS).map((kind) => (
+          <Checkbox
+            key={kind}
+            label={EXTRA_TARGETS[kind]}
+            value={value.includes(kind)}
+            onChange={(allowed) => onChange(allowed ? [...value, kind] : value.filter((other) => other !== kind))}
+          />
+        ))}
+      </div>
+      <Help id="allowed-targets" error={error} />
+    </fieldset>
+  )
+}

@@ -1,0 +1,74 @@
+import { CalendarClock, Signature } from 'lucide-react'
+import { useState } from 'react'
+import { useAction } from '../api/action.ts'
+import { useSteadyQuery } from '../api/live-query.ts'
+import { graphql } from '../generated/index.ts'
+import { useScheduler } from '../shell/scheduler.tsx'
+import { ConfirmButton } from '../ui/confirm-button.tsx'
+import { Copyable } from '../ui/facts.tsx'
+import { FeedItem } from '../ui/feed-item.tsx'
+import { Loaded, Skeleton } from '../ui/states.tsx'
+
+const SigningSecretQuery = graphql(`
+  query SigningSecret { webhookSigningSecret }
+`)
+
+const SetSuspended = graphql(`
+  mutation SetSuspended($suspended: Boolean!) {
+    payload: setSchedulerSuspended(input: { suspended: $suspended }) { userErrors { message } }
+  }
+`)
+
+export function Server() {
+  return (
+    <ul className="card feed">
+      <Suspension />
+      <SigningSecret />
+    </ul>
+  )
+}
+
+function Suspension() {
+  const suspended = useScheduler()?.suspended
+  const setSuspended = useAction(SetSuspended)
+  const label = suspended ? 'Resume' : 'Suspend'
+  const button = (
+    <ConfirmButton
+      label={label}
+      title={`${label} the scheduler?`}
+      action={setSuspended}
+      variables={{ suspended: !suspended }}
+    >
+      {suspended
+        ? 'Each job catches up on what it missed, as its policy says.'
+        : 'No job will fire until you resume it.'}
+    </ConfirmButton>
+  )
+  return (
+    <FeedItem icon={CalendarClock} aside={suspended !== undefined && button}>
+      <strong>Scheduler</strong>
+      <p>Suspending it holds back every job at once, for maintenance.</p>
+    </FeedItem>
+  )
+}
+
+function SigningSecret() {
+  const [shown, setShown] = useState(false)
+  const result = useSteadyQuery({ query: SigningSecretQuery, pause: !shown })
+  const button = (
+    <button type="button" className="button small" onClick={() => setShown(!shown)}>
+      {shown ? 'Hide' : 'Show'}
+    </button>
+  )
+  return (
+    <FeedItem icon={Signature} aside={button}>
+      <strong>Webhook signing secret</strong>
+      <p>Receivers check each request with it, as Standard Webhooks describes.</p>
+      {shown && (
+        <Loaded result={result} placeholder={<Skeleton rows={1} />}>
+          {({ webhookSigningSecret }) => <Copyable text={webhookSigningSecret} label="the secret" />}
+        </Loaded>
+      )}
+    </FeedItem>
+  )
+}

@@ -1,0 +1,80 @@
+import { useState } from 'react'
+import { useAction } from '../api/action.ts'
+import { type FragmentType, graphql, readFragment } from '../generated/index.ts'
+import { useViewer } from '../shell/viewer.ts'
+import { ConfirmButton } from '../ui/confirm-button.tsx'
+import { number, plural, words } from '../ui/format.ts'
+import { RelativeTime } from '../ui/time.tsx'
+import { PrincipalDialog } from './principal-dialog.tsx'
+
+const RowFragment = graphql(`
+  fragment TokenRow_principal on Principal { id name role maxLiveJobs maxFiresPerHour allowedTargets createdAt }
+`)
+
+const RotateToken = graphql(`
+  mutation RotateToken($id: ID!) {
+    payload: rotateToken(input: { id: $id }) { token userErrors { message } }
+  }
+`)
+
+const Revoke = graphql(`
+  mutation Revoke($id: ID!) {
+    payload: revokePrincipal(input: { id: $id }) { principal { id } userErrors { message } }
+  }
+`)
+
+type TokenRowProps = { principal: FragmentType<typeof RowFragment>; onToken: (token?: string | null) => void }
+
+export function TokenRow({ onToken, ...props }: TokenRowProps) {
+  const principal = readFragment(RowFragment, props.principal)
+  const { id, name, role, maxLiveJobs, maxFiresPerHour, allowedTargets } = principal
+  const own = useViewer().id === id
+  const [editing, setEditing] = useState(false)
+  const rotate = useAction(RotateToken)
+  const revoke = useAction(Revoke)
+
+  const limits = [
+    maxLiveJobs != null && plural(maxLiveJobs, 'job'),
+    maxFiresPerHour != null && `${number(maxFiresPerHour)} fires an hour`,
+    `may target ${allowedTargets.join(', ').toLowerCase()}`,
+  ]
+
+  return (
+    <tr>
+      <td className="lead">
+        <strong>{name}</strong> {own && <span className="tag">you</span>}
+      </td>
+      <td className="trailing">{words(role)}</td>
+      <td className="grow full muted">
+        {role === 'AGENT' && <span className="truncate">{limits.filter(Boolean).join(' · ')}</span>}
+      </td>
+      <td className="muted wide-only">
+        <RelativeTime at={principal.createdAt} />
+      </td>
+      <td className="full">
+        {/* Changing one's own token would sign one out before the new one could be shown. */}
+        {!own && (
+          <div className="inline">
+            <button type="button" className="button small" onClick={() => setEditing(true)}>
+              Edit
+            </button>
+            <ConfirmButton
+              label="Rotate"
+              title={`Rotate the token of ${name}?`}
+              action={rotate}
+              variables={{ id }}
+              onDone={({ token }) => onToken(token)}
+            >
+              The old token stops working at once. Jobs are not affected.
+            </ConfirmButton>
+            <ConfirmButton label="Revoke" title={`Revoke ${name}?`} action={revoke} variables={{ id }}>
+              The token stops working for good.
+              {role === 'AGENT' && ' Jobs that this agent owns or receives will be skipped.'}
+            </ConfirmButton>
+          </div>
+        )}
+        {editing && <PrincipalDialog principal={principal} onToken={onToken} onClose={() => setEditing(false)} />}
+      </td>
+    </tr>
+  )
+}

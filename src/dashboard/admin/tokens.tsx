@@ -1,0 +1,67 @@
+import { Plus } from 'lucide-react'
+import { useState } from 'react'
+import { useSteadyQuery } from '../api/live-query.ts'
+import { graphql } from '../generated/index.ts'
+import { CloseButton, Dialog } from '../ui/dialog.tsx'
+import { Copyable } from '../ui/facts.tsx'
+import { Card } from '../ui/page.tsx'
+import { Pager, usePage } from '../ui/pager.tsx'
+import { Loaded } from '../ui/states.tsx'
+import { PrincipalDialog } from './principal-dialog.tsx'
+import { TokenRow } from './token-row.tsx'
+
+const TokensQuery = graphql(`
+  query Tokens($first: Int, $after: String, $last: Int, $before: String) {
+    principals(first: $first, after: $after, last: $last, before: $before) {
+      nodes { id ...TokenRow_principal }
+      pageInfo { ...Pager_pageInfo }
+    }
+  }
+`)
+
+export function Tokens() {
+  const result = useSteadyQuery({ query: TokensQuery, variables: usePage() })
+  const [creating, setCreating] = useState(false)
+  const [token, setToken] = useState<string | null>()
+
+  const add = (
+    <button type="button" className="button primary" onClick={() => setCreating(true)}>
+      <Plus /> New token
+    </button>
+  )
+  return (
+    <Card title="People and agents" aside={add}>
+      <Loaded result={result}>
+        {({ principals }) => (
+          <>
+            <table className="table">
+              <thead>
+                <tr>
+                  <th>Name</th>
+                  <th>Role</th>
+                  <th className="grow">Limits</th>
+                  <th>Created</th>
+                  <th className="numeric">Actions</th>
+                </tr>
+              </thead>
+              <tbody>
+                {principals.nodes.map((principal) => (
+                  <TokenRow key={principal.id} principal={principal} onToken={setToken} />
+                ))}
+              </tbody>
+            </table>
+            <Pager pageInfo={principals.pageInfo} />
+          </>
+        )}
+      </Loaded>
+      {creating && <PrincipalDialog onToken={setToken} onClose={() => setCreating(false)} />}
+      {token && (
+        <Dialog title="Copy the token now" onClose={() => setToken(null)}>
+          <p>Only its hash is stored, so it cannot be shown again.</p>
+          <Copyable text={token} label="the token" />
+          <CloseButton onClose={() => setToken(null)} />
+        </Dialog>
+      )}
+    </Card>
+  )
+}

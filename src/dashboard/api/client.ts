@@ -1,0 +1,38 @@
+import { Client, type CombinedError, cacheExchange, fetchExchange, mapExchange, subscriptionExchange } from 'urql'
+import { signOut } from './session.ts'
+import { openSocket } from './socket.ts'
+
+export const hasCode = (error: CombinedError | undefined, ...codes: string[]) =>
+  error?.graphQLErrors.some(({ extensions }) => codes.includes(String(extensions.code))) ?? false
+
+export const explain = (error: CombinedError) => error.graphQLErrors[0]?.message ?? 'The server could not be reached.'
+
+/** Queries and mutations go over HTTP, subscriptions over one WebSocket. */
+export function connect(token: string) {
+  const authorization = `Bearer ${token}`
+  const refuse = () => signOut({ refused: true })
+  const socket = openSocket(authorization, refuse)
+
+  const client = new Client({
+    url: '/graphql',
+    fetchOptions: { headers: { authorization } },
+    preferGetMethod: false,
+    // Going back shows the last answer at once, and then the current one.
+    requestPolicy: 'cache-and-network',
+    exchanges: [
+      cacheExchange,
+      mapExchange({
+        onError(error) {
+          if (hasCode(error, 'UNAUTHENTICATED')) refuse()
+        },
+      }),
+      fetchExchange,
+      subscriptionExchange({
+        forwardSubscription: (request) => ({
+          subscribe: (sink) => ({ unsubscribe: socket.subscribe({ ...request, query: request.query ?? '' }, sink) }),
+        }),
+      }),
+    ],
+  })
+  return { client, close: socket.close }
+}

@@ -1,0 +1,20 @@
+import { useSubscription } from 'urql'
+import type { FireStatus } from '../generated/graphql.ts'
+import { graphql } from '../generated/index.ts'
+import { type Loadable, useOnChange } from './live-query.ts'
+
+const Heartbeat = graphql(`
+  subscription Heartbeat($id: ID!) {
+    fireHeartbeat(id: $id) { id heartbeatAt progressAt delivery { attempts nextAttemptAt } }
+  }
+`)
+
+/** An open fire's heartbeats and attempts are no events, so a view that shows them follows the fire itself. */
+export function useRefreshOnHeartbeat(
+  { refresh }: Loadable<unknown>,
+  fire?: { id: string; status: FireStatus } | null,
+) {
+  const open = fire?.status === 'PENDING' || fire?.status === 'RUNNING'
+  const [{ data }] = useSubscription({ query: Heartbeat, variables: { id: fire?.id ?? '' }, pause: !open })
+  useOnChange(data ?? null, refresh)
+}

@@ -1,0 +1,31 @@
+import { createStore } from './store.ts'
+
+const KEY = 'cronfire.token'
+
+export const session = createStore({ token: localStorage.getItem(KEY), refused: false })
+
+export function signIn(typed: string) {
+  const token = typed.trim().replace(/^Bearer\s+/i, '')
+  // Anything else cannot be sent in a header, and would look like a network fault.
+  if (!/^[ -~]+$/.test(token)) return signOut({ refused: true })
+  localStorage.setItem(KEY, token)
+  session.set({ token, refused: false })
+}
+
+export function signOut({ refused = false } = {}) {
+  localStorage.removeItem(KEY)
+  session.set({ token: null, refused })
+}
+
+/** Takes the token out of a `#token=…` link, and out of the address bar and the history. */
+export function signInFromLink() {
+  const token = new URLSearchParams(location.hash.slice(1)).get('token')
+  if (token === null) return
+  history.replaceState(null, '', location.pathname + location.search)
+  signIn(token)
+}
+
+// Signing in or out in one tab does so in all.
+addEventListener('storage', ({ key, newValue }) => {
+  if (key === KEY) session.set({ token: newValue, refused: false })
+})

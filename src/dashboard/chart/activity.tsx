@@ -1,0 +1,40 @@
+import * as changes from '../api/changes.ts'
+import { useLiveQuery } from '../api/live-query.ts'
+import { graphql } from '../generated/index.ts'
+import { Card } from '../ui/page.tsx'
+import { Loaded } from '../ui/states.tsx'
+import { Chart } from './chart.tsx'
+import { RangeChoice, useRange } from './range.tsx'
+
+const ActivityQuery = graphql(`
+  query Activity($all: Boolean!, $jobId: ID!, $since: DateTime!, $bucketSeconds: Int!) {
+    eventCursor
+    statistics(since: $since, bucketSeconds: $bucketSeconds) @include(if: $all) { ...Chart_statistics }
+    cronJob(id: $jobId) @skip(if: $all) {
+      id
+      statistics(since: $since, bucketSeconds: $bucketSeconds) { ...Chart_statistics }
+    }
+  }
+`)
+
+/** One more fire hardly moves a bar. */
+const REST_MS = 2000
+
+/** The chart of one job, or of all jobs. */
+export function Activity({ jobId }: { jobId?: string }) {
+  const variables = { all: !jobId, jobId: jobId ?? '', ...useRange().window }
+  const result = useLiveQuery(
+    { query: ActivityQuery, variables },
+    () => [changes.fires({ cronJobIds: jobId ? [jobId] : null })],
+    REST_MS,
+  )
+  return (
+    <Card title="Results and lateness" aside={<RangeChoice />}>
+      <div className="chart-frame">
+        <Loaded result={result}>
+          {({ cronJob, statistics = cronJob?.statistics }) => statistics && <Chart statistics={statistics} />}
+        </Loaded>
+      </div>
+    </Card>
+  )
+}

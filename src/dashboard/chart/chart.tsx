@@ -1,0 +1,112 @@
+import './chart.css'
+import { type KeyboardEvent, useState } from 'react'
+import { OUTCOMES } from '../fires/outcome.ts'
+import type { Chart_TallyFragment as Tally } from '../generated/graphql.ts'
+import { type FragmentType, graphql, readFragment } from '../generated/index.ts'
+import { clockTime, day, dayAndMinute, duration, number, plural } from '../ui/format.ts'
+import { axisTop, SERIES, TallyFragment } from './series.ts'
+
+const ChartFragment = graphql(`
+  fragment Chart_statistics on Statistics {
+    bucketSeconds
+    total { ...Chart_tally }
+    buckets { ...Chart_tally }
+  }
+`)
+
+const compact = new Intl.NumberFormat(undefined, { notation: 'compact' }).format
+const percent = (part: number, whole: number) => `${(100 * part) / whole}%`
+const present = (tally: Tally) => SERIES.filter(({ count }) => count(tally) > 0)
+
+const lateness = ({ meanLatenessMs, maxLatenessMs }: Tally) =>
+  meanLatenessMs == null
+    ? ''
+    : `Late by ${duration(meanLatenessMs)} on average, ${duration(maxLatenessMs ?? 0)} at most`
+
+function inWords(tally: Tally) {
+  const results = present(tally).map(({ outcome, count }) => `${count(tally)} ${OUTCOMES[outcome].label.toLowerCase()}`)
+  return `${dayAndMinute(tally.start)}: ${results.join(', ') || 'no fires'}. ${lateness(tally)}`
+}
+
+/** Results above, lateness below. The pointer or the arrow keys pick a bucket, and the legend then gives its figures. */
+export function Chart({ statistics }: { statistics: FragmentType<typeof ChartFragment> }) {
+  const { bucketSeconds, ...tallies } = readFragment(ChartFragment, statistics)
+  const buckets = readFragment(TallyFragment, tallies.buckets)
+  const total = readFragment(TallyFragment, tallies.total)
+  const [picked, pick] = useState<number>()
+  const bucket = picked === undefined ? undefined : buckets[picked]
+  const last = buckets.length - 1
+
+  const topFires = axisTop(buckets.map(({ fires }) => fires))
+  const topLateness = axisTop(buckets.map(({ maxLatenessMs }) => maxLatenessMs ?? 0))
+  const tickLabel = bucketSeconds < 3600 ? clockTime : day
+
+  function move(event: KeyboardEvent) {
+    const from = picked ?? last
+    const to = { ArrowLeft: from - 1, ArrowRight: from + 1, Home: 0, End: last }[event.key]
+    if (to === undefined) return
+    event.preventDefault()
+    pick(Math.min(Math.max(to, 0), last))
+  }
+
+  return (
+    <div className="chart">
+      <Legend tally={bucket ?? total} heading={bucket ? dayAndMinute(bucket.start) : plural(total.fires, 'fire')} />
+      <div
+        className="plot"
+        role="slider"
+        tabIndex={0}
+        aria-label="Results and lateness over time"
+        aria-valuemin={0}
+        aria-valuemax={last}
+        aria-valuenow={picked ?? last}
+        aria-valuetext={inWords(bucket ?? buckets[last] ?? total)}
+        onKeyDown={move}
+        onBlur={() => pick(undefined)}
+        onPointerLeave={() => pick(undefined)}
+      >
+        <div className="axis">
+          <span>{compact(topFires)}</span>
+          <span>{compact(topFires / 2)}</span>
+          <span>0</span>
+          <span>{duration(topLateness, 1)}</span>
+          <span>late</span>
+        </div>
+        {buckets.map((tally, index) => (
+          <div key={tally.start} className="bucket" data-picked={index === picked} onPointerEnter={() => pick(index)}>
+            <div className="results">
+              {present(tally).map(({ outcome, count }) => (
+                <i key={outcome} data-series={outcome} style={{ height: percent(count(tally), topFires) }} />
+              ))}
+            </div>
+            <div className="lateness">
+              {tally.meanLatenessMs != null && (
+                <>
+                  <i data-series="max" style={{ height: percent(tally.maxLatenessMs ?? 0, topLateness) }} />
+                  <i data-series="mean" style={{ height: percent(tally.meanLatenessMs, topLateness) }} />
+                </>
+              )}
+            </div>
+            {index % 12 === 5 && <span className="tick">{tickLabel(tally.start)}</span>}
+          </div>
+        ))}
+      </div>
+      <p className="legend">{lateness(bucket ?? total) || 'Nothing started'}</p>
+    </div>
+  )
+}
+
+function Legend({ tally, heading }: { tally: Tally; heading: string }) {
+  return (
+    <p className="legend results-legend">
+      <strong>{heading}</strong>
+      {present(tally)
+        .toReversed()
+        .map(({ outcome, count }) => (
+          <span key={outcome}>
+            <i data-series={outcome} /> <b>{number(count(tally))}</b> {OUTCOMES[outcome].label.toLowerCase()}
+          </span>
+        ))}
+    </p>
+  )
+}

@@ -1,0 +1,28 @@
+import type { Outcome } from '../fires/outcome.ts'
+import type { Chart_TallyFragment as Tally } from '../generated/graphql.ts'
+import { graphql } from '../generated/index.ts'
+
+export const TallyFragment = graphql(`
+  fragment Chart_tally on Tally {
+    start fires success partial failed skipped timeout unknown handedOff meanLatenessMs maxLatenessMs
+  }
+`)
+
+/** From the baseline up, where trouble is easiest to compare. */
+export const SERIES: { outcome: Outcome; count: (tally: Tally) => number }[] = [
+  { outcome: 'FAILED', count: (tally) => tally.failed },
+  { outcome: 'TIMEOUT', count: (tally) => tally.timeout },
+  { outcome: 'UNKNOWN', count: (tally) => tally.unknown },
+  { outcome: 'PARTIAL', count: (tally) => tally.partial },
+  { outcome: 'SKIPPED', count: (tally) => tally.skipped },
+  { outcome: 'HANDED_OFF', count: (tally) => tally.handedOff },
+  { outcome: 'SUCCESS', count: (tally) => tally.success },
+]
+
+/** A round number to end an axis on, whose half is whole too. */
+export function axisTop(values: number[]) {
+  const most = Math.max(2, ...values)
+  const magnitude = 10 ** Math.floor(Math.log10(most))
+  const step = [1, 2, 4, 6, 8].find((step) => step * magnitude >= most) ?? 10
+  return step * magnitude
+}

@@ -1,0 +1,122 @@
+import { useState } from 'react'
+import { useLocation } from 'wouter'
+import { useAction } from '../api/action.ts'
+import * as changes from '../api/changes.ts'
+import { useLiveQuery } from '../api/live-query.ts'
+import type { CronJobPatch, Definition_JobFragment as Definition } from '../generated/graphql.ts'
+import { graphql, readFragment } from '../generated/index.ts'
+import { DefinitionFragment } from '../job/definition.ts'
+import { Diff } from '../job/diff.tsx'
+import { useForm } from '../ui/form.ts'
+import { Notice } from '../ui/notice.tsx'
+import { Page } from '../ui/page.tsx'
+import { Loaded, NotAllowed, NotFound } from '../ui/states.tsx'
+import { changesTo, draftOf, rebase } from './draft.ts'
+import { readJob } from './input.ts'
+import { JobForm } from './job-form.tsx'
+
+const EditQuery = graphql(`
+  query EditJob($id: ID!) {
+    eventCursor
+    cronJob(id: $id) {
+      current { status availableActions changedBy { id name } ...Definition_job }
+    }
+  }
+`)
+
+const UpdateJob = graphql(`
+  mutation UpdateJob($input: UpdateCronJobInput!) {
+    payload: updateCronJob(input: $input) { cronJob { id } userErrors { code field message } }
+  }
+`)
+
+export function EditJobPage({ id }: { id: string }) {
+  // Not from the cache: the form starts from the first answer.
+  const result = useLiveQuery({ query: EditQuery, variables: { id }, requestPolicy: 'network-only' }, ({ cronJob }) => [
+    cronJob != null && changes.jobs([id]),
+  ])
+  return (
+    <Loaded result={result}>
+      {({ cronJob }) =>
+        cronJob ? (
+          <Editor
+            latest={readFragment(DefinitionFragment, cronJob.current)}
+            status={cronJob.current.status.toLowerCase()}
+            author={cronJob.current.changedBy.name}
+            editable={cronJob.current.availableActions.includes('UPDATE')}
+            refresh={result.refresh}
+          />
+        ) : (
+          <NotFound what="job" />
+        )
+      }
+    </Loaded>
+  )
+}
+
+type EditorProps = { latest: Definition; status: string; author: string; editable: boolean; refresh: () => void }
+
+function Editor({ latest, status, author, editable, refresh }: EditorProps) {
+  const [, navigate] = useLocation()
+  const update = useAction(UpdateJob)
+  const [base, setBase] = useState(latest)
+  // A job that ends under the user's hands must not take the form with it.
+  const [opened] = useState(editable)
+  const form = useForm(() => draftOf(base), update.problems)
+  if (!opened) return <NotAllowed>This job has ended, or your role may not edit it.</NotAllowed>
+
+  const drifted = update.problems.some(({ code }) => code === 'DRIFT')
+
+  async function save(job: CronJobPatch) {
+    // Only what was touched is sent, so an untouched schedule keeps its phase to the millisecond.
+    const patch = changesTo<CronJobPatch>(readJob(draftOf(base)).job, job)
+    if (Object.keys(patch).length === 0) return navigate(`/jobs/${base.id}`)
+    const updated = await update.run({ input: { id: base.id, expectedVersion: base.version, patch } })
+    if (updated?.cronJob) navigate(`/jobs/${updated.cronJob.id}`, { replace: true })
+    else refresh()
+  }
+
+  function takeLatest() {
+    form.setValues(rebase(form.values, draftOf(base), draftOf(latest)))
+    setBase(latest)
+    update.setProblems([])
+  }
+
+  const continueButton = (
+    <button type="button" className="button" onClick={takeLatest}>
+      Keep my edits on the latest version
+    </button>
+  )
+  const drift = (
+    <Notice
+      tone="warning"
+      role="alert"
+      title="Not saved: the job changed while you were editing"
+      action={editable && continueButton}
+    >
+      {latest.id !== base.id && `${author} edited it. `}It is now {status}. What you typed is still here.
+      <Diff before={base} after={latest} />
+    </Notice>
+  )
+
+  return (
+    <Page
+      title="Edit job"
+      trail={[
+        { href: '/', label: 'Jobs' },
+        { href: `/jobs/${base.id}`, label: base.name },
+      ]}
+    >
+      <JobForm
+        form={form}
+        action={update}
+        submitLabel="Save changes"
+        backTo={`/jobs/${base.id}`}
+        notice={drifted && drift}
+        onSave={save}
+      >
+        <small>Saving makes a new version. The history stays with the job.</small>
+      </JobForm>
+    </Page>
+  )
+}

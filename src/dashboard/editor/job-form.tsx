@@ -1,0 +1,69 @@
+import './editor.css'
+import type { ReactNode } from 'react'
+import { Link } from 'wouter'
+import type { Problem } from '../api/action.ts'
+import { TextField } from '../ui/fields.tsx'
+import type { Form } from '../ui/form.ts'
+import { Problems } from '../ui/notice.tsx'
+import { Card } from '../ui/page.tsx'
+import type { Draft } from './draft.ts'
+import { readJob } from './input.ts'
+import { PolicyFields } from './policy-fields.tsx'
+import { Preview, usePreview } from './preview.tsx'
+import { ScheduleFields } from './schedule-fields.tsx'
+import { TargetFields } from './target-fields.tsx'
+
+type JobFormProps = {
+  form: Form<Draft>
+  action: { busy: boolean; setProblems: (problems: Problem[]) => void }
+  submitLabel: string
+  backTo: string
+  /** Stands in for the problems that belong to no field. */
+  notice?: ReactNode
+  onSave: (job: ReturnType<typeof readJob>['job']) => void
+  children: ReactNode
+}
+
+export function JobForm({ form, action, submitLabel, backTo, notice, onSave, children }: JobFormProps) {
+  const preview = usePreview(form.values)
+
+  function submit() {
+    const { job, problems } = readJob(form.values)
+    if (problems.length > 0) action.setProblems(problems)
+    else onSave(job)
+  }
+
+  return (
+    <form className="editor" {...form.props(submit)}>
+      <div className="card card-body field-row">
+        <TextField label="Name" required placeholder="Nightly backup" {...form.bind('name')} />
+        <TextField
+          label="Labels"
+          placeholder="billing, production"
+          hint="Optional, with commas between them."
+          {...form.bind('labels')}
+        />
+      </div>
+      <Card title="Schedule">
+        <ScheduleFields form={form.withProblems(preview.problems)} />
+      </Card>
+      <Preview preview={preview} />
+      <Card title="Target">
+        <TargetFields form={form} />
+      </Card>
+      <PolicyFields form={form} />
+      <div className="editor-footer stack">
+        {notice || <Problems problems={form.otherProblems} />}
+        <div className="actions">
+          {children}
+          <Link href={backTo} className="button">
+            Discard
+          </Link>
+          <button type="submit" className="button primary" disabled={action.busy}>
+            {submitLabel}
+          </button>
+        </div>
+      </div>
+    </form>
+  )
+}

@@ -1,0 +1,78 @@
+import { CalendarCheck, CalendarClock, Repeat } from 'lucide-react'
+import { Choice, SelectField, TextField, TimeField } from '../ui/fields.tsx'
+import type { Fields } from '../ui/form.ts'
+import type { Draft } from './draft.ts'
+
+const KINDS = {
+  cron: { label: 'Cron', icon: CalendarClock },
+  interval: { label: 'Interval', icon: Repeat },
+  once: { label: 'Once', icon: CalendarCheck },
+}
+
+const UNITS = { seconds: 'Seconds', minutes: 'Minutes', hours: 'Hours', days: 'Days' }
+
+const EXAMPLES = {
+  'Every 5 minutes': '*/5 * * * *',
+  Hourly: '0 * * * *',
+  Nightly: '0 2 * * *',
+  Weekdays: '0 9 * * MON-FRI',
+  Monthly: '0 0 1 * *',
+}
+
+const ZONES = [...new Set(['UTC', ...Intl.supportedValuesOf('timeZone')])]
+
+export function ScheduleFields({ form: { values, bind } }: { form: Fields<Draft> }) {
+  const kind = values.schedule
+  return (
+    <div className="card-body stack">
+      <Choice label="Kind of schedule" options={KINDS} {...bind('schedule')} />
+      {kind === 'cron' && <CronFields bind={bind} />}
+      {kind === 'interval' && (
+        <div className="field-row">
+          <TextField label="Every" inputMode="numeric" required {...bind('schedule.interval.everySeconds')} />
+          <SelectField label="Unit" options={UNITS} {...bind('intervalUnit')} />
+        </div>
+      )}
+      <div className="field-row">
+        {kind === 'once' ? (
+          <TimeField label="Run at" required {...bind('schedule.once.runAt')} />
+        ) : (
+          <>
+            <TimeField label="Starts" {...bind(`schedule.${kind}.startAt`)} />
+            <TimeField label="Ends" {...bind(`schedule.${kind}.endAt`)} />
+          </>
+        )}
+      </div>
+    </div>
+  )
+}
+
+function CronFields({ bind }: Pick<Fields<Draft>, 'bind'>) {
+  const expression = bind('schedule.cron.expression')
+  return (
+    <>
+      <div className="field-row">
+        <TextField
+          label="Expression"
+          className="mono"
+          required
+          hint="Minute, hour, day of the month, month, day of the week."
+          {...expression}
+        />
+        <TextField label="Time zone" list="zones" placeholder="UTC" {...bind('schedule.cron.timezone')} />
+      </div>
+      <datalist id="zones">
+        {ZONES.map((zone) => (
+          <option key={zone} value={zone} />
+        ))}
+      </datalist>
+      <div className="actions examples">
+        {Object.entries(EXAMPLES).map(([label, example]) => (
+          <button key={label} type="button" className="button small" onClick={() => expression.onChange(example)}>
+            {label}
+          </button>
+        ))}
+      </div>
+    </>
+  )
+}

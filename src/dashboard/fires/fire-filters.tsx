@@ -1,0 +1,58 @@
+import type { FireFilter } from '../generated/graphql.ts'
+import { Select } from '../ui/fields.tsx'
+import { useUrlState } from '../ui/url-state.ts'
+import { OUTCOMES } from './outcome.ts'
+
+const RESULTS = {
+  '': { label: 'Any result', filter: {} },
+  problems: { label: 'Failed, timed out or unknown', filter: { resultStatus: ['FAILED', 'TIMEOUT', 'UNKNOWN'] } },
+  open: { label: 'Pending or running', filter: { status: ['PENDING', 'RUNNING'] } },
+  success: { ...OUTCOMES.SUCCESS, filter: { resultStatus: ['SUCCESS'] } },
+  partial: { ...OUTCOMES.PARTIAL, filter: { resultStatus: ['PARTIAL'] } },
+  failed: { ...OUTCOMES.FAILED, filter: { resultStatus: ['FAILED'] } },
+  timeout: { ...OUTCOMES.TIMEOUT, filter: { resultStatus: ['TIMEOUT'] } },
+  unknown: { ...OUTCOMES.UNKNOWN, filter: { resultStatus: ['UNKNOWN'] } },
+  skipped: { ...OUTCOMES.SKIPPED, filter: { resultStatus: ['SKIPPED'] } },
+  'handed-off': { ...OUTCOMES.HANDED_OFF, filter: { status: ['HANDED_OFF'] } },
+} satisfies Record<string, { label: string; filter: FireFilter }>
+
+const TRIGGERS = { '': 'Any trigger', scheduled: 'Scheduled', manual: 'Manual' }
+
+/** The bounds of a day (2027-01-31) where the browser is. */
+function boundsOf(day: string) {
+  const start = new Date(`${day}T00:00`)
+  if (Number.isNaN(start.getTime())) return {}
+  return { since: start.toISOString(), until: new Date(`${day}T23:59:59.999`).toISOString() }
+}
+
+export function useFireFilter() {
+  const url = useUrlState()
+  const result = url.choice('result', RESULTS) ?? ''
+  const trigger = url.choice('trigger', TRIGGERS) ?? ''
+  const day = url.get('day')
+  const filter: FireFilter = {
+    ...RESULTS[result].filter,
+    ...boundsOf(day),
+    manual: trigger ? trigger === 'manual' : null,
+  }
+  const clear = () => url.set({ result: null, trigger: null, day: null })
+  return { result, trigger, day, filter, filtered: Boolean(result || trigger || day), clear }
+}
+
+export function FireFilters() {
+  const url = useUrlState()
+  const { result, trigger, day } = useFireFilter()
+  return (
+    <div className="toolbar">
+      <Select aria-label="Result" options={RESULTS} value={result} onChange={(result) => url.set({ result })} />
+      <Select aria-label="Trigger" options={TRIGGERS} value={trigger} onChange={(trigger) => url.set({ trigger })} />
+      <input
+        type="date"
+        aria-label="Day"
+        max="9999-12-31"
+        value={day}
+        onChange={({ target }) => url.set({ day: target.value }, { replace: true })}
+      />
+    </div>
+  )
+}

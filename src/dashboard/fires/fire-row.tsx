@@ -1,0 +1,59 @@
+import { Link } from 'wouter'
+import { type FragmentType, graphql, readFragment } from '../generated/index.ts'
+import { Badge } from '../ui/badge.tsx'
+import { between, dayAndTime, duration, words } from '../ui/format.ts'
+import { Time } from '../ui/time.tsx'
+import { outcomeOf } from './outcome.ts'
+
+const RowFragment = graphql(`
+  fragment FireRow_fire on Fire {
+    id
+    scheduledFor
+    manual
+    latenessMs
+    startedAt
+    finishedAt
+    cronJob { id name }
+    delivery { attempts lastError }
+    result { reason summary }
+    workflowRun { id status }
+    ...Outcome_fire
+  }
+`)
+
+export function FireRow(props: { fire: FragmentType<typeof RowFragment>; showJob: boolean }) {
+  const fire = readFragment(RowFragment, props.fire)
+  const { result, delivery, workflowRun, startedAt, finishedAt } = fire
+  const details = workflowRun
+    ? `Workflow run ${words(workflowRun.status).toLowerCase()}`
+    : (result?.summary ?? (result?.reason ? words(result.reason) : delivery.lastError))
+
+  return (
+    <tr>
+      <td className="lead">
+        <Link href={`/fires/${fire.id}`} className="row-link">
+          <Time at={fire.scheduledFor} format={dayAndTime} />
+        </Link>
+      </td>
+      {props.showJob && (
+        <td className="full">
+          <Link href={`/jobs/${fire.cronJob.id}`} className="truncate job-name">
+            {fire.cronJob.name}
+          </Link>
+        </td>
+      )}
+      <td className="trailing">
+        <Badge look={outcomeOf(fire)} />
+      </td>
+      <td className="grow full muted">
+        <div className="inline">
+          {fire.manual && <span className="tag">manual</span>}
+          {delivery.attempts > 1 && <span className="tag">{delivery.attempts} attempts</span>}
+          <span className="truncate">{details}</span>
+        </div>
+      </td>
+      <td className="numeric muted wide-only">{fire.latenessMs == null ? '–' : duration(fire.latenessMs)}</td>
+      <td className="numeric muted wide-only">{startedAt && finishedAt ? between(startedAt, finishedAt) : '–'}</td>
+    </tr>
+  )
+}

@@ -1,0 +1,66 @@
+import type { ReactNode } from 'react'
+import { type FragmentType, graphql, readFragment } from '../generated/index.ts'
+import type { Look } from '../ui/badge.tsx'
+import { exactTime, json, words } from '../ui/format.ts'
+import { Time } from '../ui/time.tsx'
+
+type StepProps = { name: string; look: Look; at?: string | null; children?: ReactNode }
+
+/** One stop on a timeline. */
+export function Step({ name, look: { label, tone, icon: Icon }, at, children }: StepProps) {
+  return (
+    <li className="step" aria-label={name}>
+      <span className="step-icon" data-tone={tone}>
+        <Icon />
+      </span>
+      <div className="step-header">
+        <h3>{name}</h3>
+        <strong>{label}</strong>
+        {at && <Time at={at} format={exactTime} />}
+      </div>
+      <div className="step-body">{children}</div>
+    </li>
+  )
+}
+
+const ReportFragment = graphql(`
+  fragment Report_result on RunResult { reason summary output }
+`)
+
+export function Report({ result }: { result: FragmentType<typeof ReportFragment> }) {
+  const { reason, summary, output } = readFragment(ReportFragment, result)
+  return (
+    <>
+      {(reason || summary) && (
+        <p>
+          {reason && <span className="tag">{words(reason)}</span>} {summary}
+        </p>
+      )}
+      {output != null && <Output output={output} />}
+    </>
+  )
+}
+
+/** Text of several lines, such as a command's stderr, is unreadable inside JSON, so it stands by itself. */
+function Output({ output }: { output: NonNullable<unknown> }) {
+  if (typeof output !== 'object' || Array.isArray(output))
+    return <pre>{typeof output === 'string' ? output : json(output)}</pre>
+  const { texts = [], rest } = Object.groupBy(Object.entries(output), ([, value]) =>
+    typeof value === 'string' && value.includes('\n') ? 'texts' : 'rest',
+  )
+  return (
+    <>
+      {texts.map(([name, text]) => (
+        <figure key={name}>
+          <figcaption>{name}</figcaption>
+          <pre>{text}</pre>
+        </figure>
+      ))}
+      {rest && <pre>{json(Object.fromEntries(rest))}</pre>}
+    </>
+  )
+}
+
+export function LastError({ error }: { error?: string | null }) {
+  return error && <pre data-tone="danger">Last error: {error}</pre>
+}

@@ -1,0 +1,86 @@
+import { Check, Clock, Hourglass, X } from 'lucide-react'
+import { Link } from 'wouter'
+import { useAction } from '../api/action.ts'
+import type { ConfirmationStatus } from '../generated/graphql.ts'
+import { type FragmentType, graphql, readFragment } from '../generated/index.ts'
+import { useViewer } from '../shell/viewer.ts'
+import { Badge, type Look } from '../ui/badge.tsx'
+import { FeedItem } from '../ui/feed-item.tsx'
+import { localTimes } from '../ui/format.ts'
+import { Problems } from '../ui/notice.tsx'
+import { RelativeTime } from '../ui/time.tsx'
+import { Approve, GATED_ACTIONS, Reject } from './decisions.ts'
+
+const ItemFragment = graphql(`
+  fragment ConfirmationItem_confirmation on Confirmation {
+    id
+    action
+    status
+    summary
+    reason
+    createdAt
+    expiresAt
+    cronJob { id name }
+    fire { id }
+    requestedBy { id name }
+    decidedBy { id name }
+  }
+`)
+
+const STATUSES: Record<ConfirmationStatus, Look> = {
+  PENDING: { label: 'Waiting', tone: 'warning', icon: Hourglass },
+  APPROVED: { label: 'Approved', tone: 'success', icon: Check },
+  REJECTED: { label: 'Rejected', tone: 'neutral', icon: X },
+  EXPIRED: { label: 'Expired', tone: 'neutral', icon: Clock },
+}
+
+export function ConfirmationItem(props: { confirmation: FragmentType<typeof ItemFragment> }) {
+  const { id, action, status, cronJob, fire, ...confirmation } = readFragment(ItemFragment, props.confirmation)
+  const { label, icon, ends } = GATED_ACTIONS[action]
+  const { mayApprove } = useViewer()
+  const approve = useAction(Approve)
+  const reject = useAction(Reject)
+  const busy = approve.busy || reject.busy
+
+  const buttons = (
+    <div className="actions">
+      <button type="button" className="button" disabled={busy} onClick={() => reject.run({ id })}>
+        Reject
+      </button>
+      <button type="button" className="button primary" disabled={busy} onClick={() => approve.run({ id })}>
+        Approve
+      </button>
+    </div>
+  )
+
+  return (
+    <FeedItem
+      icon={icon}
+      tone={ends ? 'danger' : 'active'}
+      aside={status === 'PENDING' && mayApprove ? buttons : <Badge look={STATUSES[status]} />}
+    >
+      <strong>
+        {label}: <Link href={`/jobs/${cronJob.id}`}>{cronJob.name}</Link>
+      </strong>
+      <p>{localTimes(confirmation.summary)}</p>
+      {confirmation.reason && <blockquote>{confirmation.reason}</blockquote>}
+      <small>
+        Asked by {confirmation.requestedBy.name} <RelativeTime at={confirmation.createdAt} />
+        {status === 'PENDING' && (
+          <>
+            {' '}
+            · expires <RelativeTime at={confirmation.expiresAt} />
+          </>
+        )}
+        {confirmation.decidedBy && ` · decided by ${confirmation.decidedBy.name}`}
+        {fire && (
+          <>
+            {' '}
+            · <Link href={`/fires/${fire.id}`}>see the fire</Link>
+          </>
+        )}
+      </small>
+      <Problems problems={[...approve.problems, ...reject.problems]} />
+    </FeedItem>
+  )
+}

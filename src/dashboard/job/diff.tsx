@@ -1,0 +1,25 @@
+import './diff.css'
+import type { Definition_JobFragment as Definition } from '../generated/graphql.ts'
+import { Fact, Facts } from '../ui/facts.tsx'
+import { allSettings } from './definition.ts'
+
+/** The settings that differ between two versions of a job. */
+export function Diff(props: { before: Definition; after: Definition }) {
+  const before = allSettings(props.before)
+  const after = allSettings(props.after)
+  const changed = Object.keys({ ...before, ...after }).filter((label) => (before[label] || '') !== (after[label] || ''))
+  if (changed.length === 0) return null
+
+  return (
+    <div className="diff">
+      <Facts>
+        {changed.map((label) => (
+          <Fact key={label} label={label}>
+            {before[label] && <del data-tone="danger">{before[label]}</del>}
+            {after[label] && <ins data-tone="success">{after[label]}</ins>}
+          </Fact>
+        ))}
+      </Facts>
+    </div>
+  )
+}

@@ -1,0 +1,113 @@
+import './job.css'
+import { Link } from 'wouter'
+import * as changes from '../api/changes.ts'
+import { useRefreshOnHeartbeat } from '../api/heartbeat.ts'
+import { useLiveQuery } from '../api/live-query.ts'
+import { Activity } from '../chart/activity.tsx'
+import { FireHistory } from '../fires/fire-history.tsx'
+import { graphql } from '../generated/index.ts'
+import { JobStatus } from '../jobs/job-status.tsx'
+import { Labels } from '../jobs/labels.tsx'
+import { useRefreshWhenOverdue } from '../shell/scheduler.tsx'
+import { localTimes } from '../ui/format.ts'
+import { Notice } from '../ui/notice.tsx'
+import { Page, Tabs } from '../ui/page.tsx'
+import { Loaded, NotFound } from '../ui/states.tsx'
+import { JobActions } from './job-actions.tsx'
+import { JobChanges } from './job-changes.tsx'
+import { JobSettings } from './job-settings.tsx'
+import { NextOccurrences } from './occurrences.tsx'
+
+// Any id in a chain of replacements shows the newest job, so links and open pages outlast an edit.
+const JobQuery = graphql(`
+  query JobPage($id: ID!) {
+    eventCursor
+    cronJob(id: $id) {
+      current {
+        id
+        name
+        labels
+        failing
+        schedule { description }
+        target { __typename }
+        diagnosis { stage summary hint }
+        lastFire { id status }
+        ...JobStatus_job
+        ...JobActions_job
+        ...JobSettings_job
+        ...NextOccurrences_job
+      }
+    }
+  }
+`)
+
+export function JobPage({ id, tab }: { id: string; tab?: string }) {
+  const result = useLiveQuery({ query: JobQuery, variables: { id } }, ({ cronJob }) =>
+    cronJob
+      ? [
+          changes.jobs([id]),
+          changes.firesOf([{ id }]),
+          cronJob.current.target.__typename === 'WorkflowTarget' && changes.workflowRuns(),
+        ]
+      : [],
+  )
+  useRefreshWhenOverdue(result)
+  useRefreshOnHeartbeat(result, result.data?.cronJob?.current.lastFire)
+  if (tab && tab !== 'changes') return <NotFound what="page" />
+
+  return (
+    <Loaded result={result}>
+      {({ cronJob }) => {
+        if (!cronJob) return <NotFound what="job" />
+        const job = cronJob.current
+        const { stage, summary, hint } = job.diagnosis
+        const tone = job.failing
+          ? 'danger'
+          : stage === 'HEALTHY'
+            ? 'active'
+            : stage === 'STATUS'
+              ? 'neutral'
+              : 'warning'
+        const lastFire = job.lastFire && (
+          <Link href={`/fires/${job.lastFire.id}`} className="button">
+            See the last fire
+          </Link>
+        )
+        return (
+          <Page
+            title={job.name}
+            trail={[{ href: '/', label: 'Jobs' }]}
+            badge={<JobStatus job={job} />}
+            subtitle={
+              <>
+                {job.schedule.description} <Labels labels={job.labels} />
+              </>
+            }
+            actions={<JobActions job={job} />}
+          >
+            <Notice role="note" tone={tone} title={localTimes(summary)} action={lastFire}>
+              {hint}
+            </Notice>
+            <div className="columns">
+              <div className="stack">
+                <Activity jobId={id} />
+                <Tabs
+                  label="Job"
+                  tabs={[
+                    { href: `/jobs/${id}`, label: 'History' },
+                    { href: `/jobs/${id}/changes`, label: 'Changes' },
+                  ]}
+                />
+                {tab ? <JobChanges id={id} /> : <FireHistory jobId={id} />}
+              </div>
+              <div className="stack">
+                <NextOccurrences job={job} />
+                <JobSettings job={job} />
+              </div>
+            </div>
+          </Page>
+        )
+      }}
+    </Loaded>
+  )
+}

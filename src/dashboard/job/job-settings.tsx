@@ -1,0 +1,71 @@
+import { type FragmentType, graphql, readFragment } from '../generated/index.ts'
+import { KIND_OF_TARGET, TARGET_KINDS } from '../jobs/target-kinds.ts'
+import { Copyable, Fact, Facts } from '../ui/facts.tsx'
+import { number } from '../ui/format.ts'
+import { Card } from '../ui/page.tsx'
+import { RelativeTime } from '../ui/time.tsx'
+import { DefinitionFragment, policySettings, type Settings, scheduleSettings, targetSettings } from './definition.ts'
+
+const SettingsFragment = graphql(`
+  fragment JobSettings_job on CronJob {
+    runCount
+    createdAt
+    changedBy { id name }
+    createdBy { id name }
+    replacesCronJobId
+    grants { level agent { id name } }
+    ...Definition_job
+  }
+`)
+
+const VERBATIM = new Set(['Expression', 'Payload', 'Input', 'Command', 'Standard input'])
+
+function SettingFacts({ settings }: { settings: Settings }) {
+  return Object.entries(settings).map(([label, value]) => (
+    <Fact key={label} label={label}>
+      {value && (VERBATIM.has(label) ? <code>{value}</code> : value)}
+    </Fact>
+  ))
+}
+
+export function JobSettings(props: { job: FragmentType<typeof SettingsFragment> }) {
+  const job = readFragment(SettingsFragment, props.job)
+  const definition = readFragment(DefinitionFragment, job)
+  const { label, icon: Icon } = TARGET_KINDS[KIND_OF_TARGET[definition.target.__typename]]
+
+  return (
+    <>
+      <Card
+        title="Target"
+        aside={
+          <small className="inline">
+            <Icon /> {label}
+          </small>
+        }
+      >
+        <Facts>
+          <SettingFacts settings={targetSettings(definition)} />
+        </Facts>
+      </Card>
+      <Card title="Settings">
+        <Facts>
+          <SettingFacts settings={{ ...scheduleSettings(definition), ...policySettings(definition) }} />
+        </Facts>
+        <Facts>
+          <Fact label="Runs so far">{number(job.runCount)}</Fact>
+          <Fact label="Owner">{job.createdBy.name}</Fact>
+          <Fact label={job.replacesCronJobId ? 'Edited' : 'Created'}>
+            <RelativeTime at={job.createdAt} /> by {job.changedBy.name}
+          </Fact>
+          <Fact label="Agent access">
+            {job.grants.map(({ agent, level }) => `${agent.name} (${level.toLowerCase()})`).join(', ')}
+          </Fact>
+          <Fact label="Dedupe key">{definition.dedupeKey}</Fact>
+          <Fact label="Id">
+            <Copyable text={definition.id} label="the job’s id" />
+          </Fact>
+        </Facts>
+      </Card>
+    </>
+  )
+}

@@ -1,0 +1,30 @@
+import { type FragmentType, graphql, readFragment } from '../generated/index.ts'
+import { localZone, weekdayAndTime } from '../ui/format.ts'
+import { Card } from '../ui/page.tsx'
+import { RelativeTime, Time } from '../ui/time.tsx'
+
+const NextFragment = graphql(`
+  fragment NextOccurrences_job on CronJob { nextOccurrences(count: 5) }
+`)
+
+export function NextOccurrences({ job }: { job: FragmentType<typeof NextFragment> }) {
+  return (
+    <Card title="Next occurrences" aside={<small>{localZone}</small>}>
+      <Occurrences times={readFragment(NextFragment, job).nextOccurrences} />
+    </Card>
+  )
+}
+
+export function Occurrences({ times }: { times: string[] }) {
+  if (times.length === 0) return <p className="card-body muted">Nothing is scheduled.</p>
+  return (
+    <ol className="occurrences">
+      {times.map((at) => (
+        <li key={at}>
+          <Time at={at} format={weekdayAndTime} />
+          <RelativeTime at={at} />
+        </li>
+      ))}
+    </ol>
+  )
+}

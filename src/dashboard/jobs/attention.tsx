@@ -1,0 +1,38 @@
+import { CircleCheck } from 'lucide-react'
+import { Link } from 'wouter'
+import { type FragmentType, graphql, readFragment } from '../generated/index.ts'
+import { localTimes } from '../ui/format.ts'
+import { Card } from '../ui/page.tsx'
+import { Empty } from '../ui/states.tsx'
+import { JOB_LOOKS } from './job-status.tsx'
+
+const AttentionFragment = graphql(`
+  fragment Attention_job on CronJob { id name overdue diagnosis { summary } }
+`)
+
+export function Attention({ jobs, more }: { jobs: FragmentType<typeof AttentionFragment>[]; more: boolean }) {
+  // A job can be both overdue and failing.
+  const distinct = [...new Map(readFragment(AttentionFragment, jobs).map((job) => [job.id, job])).values()]
+  return (
+    <Card title="Needs attention" aside={more && <small>Showing {distinct.length}</small>}>
+      {distinct.length === 0 ? (
+        <Empty icon={CircleCheck} title="Nothing is failing or overdue" />
+      ) : (
+        <ul className="attention">
+          {distinct.map(({ id, name, overdue, diagnosis }) => {
+            const { icon: Icon, tone, label } = JOB_LOOKS[overdue ? 'OVERDUE' : 'FAILING']
+            return (
+              <li key={id}>
+                <Link href={`/jobs/${id}`}>
+                  <Icon data-tone={tone} role="img" aria-label={label} />
+                  <strong className="truncate">{name}</strong>
+                  <small>{localTimes(diagnosis.summary)}</small>
+                </Link>
+              </li>
+            )
+          })}
+        </ul>
+      )}
+    </Card>
+  )
+}

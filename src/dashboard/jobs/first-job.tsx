@@ -1,0 +1,43 @@
+import { CalendarClock, Sparkles } from 'lucide-react'
+import { useLocation } from 'wouter'
+import { useAction } from '../api/action.ts'
+import { CreateJob } from '../editor/new-job-page.tsx'
+import type { CronJobInput } from '../generated/graphql.ts'
+import { useViewer } from '../shell/viewer.ts'
+import { RefusalDialog } from '../ui/dialog.tsx'
+import { Empty } from '../ui/states.tsx'
+
+const SAMPLE: CronJobInput = {
+  name: 'Hello, cronfire',
+  schedule: { interval: { everySeconds: 5 } },
+  target: { message: { conversationId: 'hello', text: 'Right on time.' } },
+  maxRuns: 20,
+}
+
+export function FirstJob() {
+  const { mayCreate } = useViewer()
+  const [, navigate] = useLocation()
+  const create = useAction(CreateJob)
+
+  async function createSample() {
+    const created = await create.run({ job: SAMPLE })
+    if (created?.cronJob) navigate(`/jobs/${created.cronJob.id}`)
+  }
+
+  const button = (
+    <button type="button" className="button" disabled={create.busy} onClick={createSample}>
+      <Sparkles /> Start a sample job
+    </button>
+  )
+  return (
+    <div className="card first-job">
+      <Empty icon={CalendarClock} title="No jobs yet" action={mayCreate && button}>
+        A job calls a webhook, runs a command or wakes an agent on a schedule.{' '}
+        {mayCreate
+          ? 'The sample posts a message every five seconds, twenty times.'
+          : 'Jobs appear here as soon as they are made.'}
+      </Empty>
+      <RefusalDialog action={create} />
+    </div>
+  )
+}

@@ -1,0 +1,71 @@
+import { Link } from 'wouter'
+import { outcomeOf } from '../fires/outcome.ts'
+import { ResultStrip } from '../fires/result-strip.tsx'
+import { type FragmentType, graphql, readFragment } from '../generated/index.ts'
+import { RelativeTime } from '../ui/time.tsx'
+import { JobStatus } from './job-status.tsx'
+import { Labels } from './labels.tsx'
+import { KIND_OF_TARGET, TARGET_KINDS } from './target-kinds.ts'
+
+const RowFragment = graphql(`
+  fragment JobRow_job on CronJob {
+    id
+    name
+    labels
+    nextFireAt
+    schedule { description }
+    target { __typename description }
+    recentFires { id scheduledFor ...Outcome_fire }
+    ...JobStatus_job
+    ...ResultStrip_job
+  }
+`)
+
+export function JobRow(props: { job: FragmentType<typeof RowFragment> }) {
+  const job = readFragment(RowFragment, props.job)
+  const { icon: TargetIcon } = TARGET_KINDS[KIND_OF_TARGET[job.target.__typename]]
+  const [last] = job.recentFires
+  const look = last && outcomeOf(last)
+
+  return (
+    <tr>
+      <td className="lead">
+        <div className="inline">
+          <span className="target-icon" title={job.target.description}>
+            <TargetIcon />
+          </span>
+          <Link href={`/jobs/${job.id}`} className="row-link truncate">
+            {job.name}
+          </Link>
+          <span className="row-labels wide-only">
+            <Labels labels={job.labels} />
+          </span>
+        </div>
+      </td>
+      <td className="trailing">
+        <JobStatus job={job} plain />
+      </td>
+      <td className="lead muted">
+        <span className="truncate" title={job.schedule.description}>
+          {job.schedule.description}
+        </span>
+      </td>
+      <td className="trailing">
+        {job.nextFireAt ? <RelativeTime at={job.nextFireAt} /> : <span className="muted">–</span>}
+      </td>
+      <td className="lead">
+        <ResultStrip job={job} />
+      </td>
+      <td className="trailing">
+        {last && look ? (
+          <Link href={`/fires/${last.id}`} className="last-fire inline" title={look.label}>
+            <look.icon data-tone={look.tone} role="img" aria-label={look.label} />
+            <RelativeTime at={last.scheduledFor} />
+          </Link>
+        ) : (
+          <span className="muted">Never</span>
+        )}
+      </td>
+    </tr>
+  )
+}

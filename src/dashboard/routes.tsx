@@ -1,0 +1,28 @@
+import { Route, Switch } from 'wouter'
+import { AdminPage } from './admin/admin-page.tsx'
+import { EditJobPage } from './editor/edit-job-page.tsx'
+import { NewJobPage } from './editor/new-job-page.tsx'
+import { FirePage } from './fires/fire-page.tsx'
+import { FiresPage } from './fires/fires-page.tsx'
+import { InboxPage } from './inbox/inbox-page.tsx'
+import { JobPage } from './job/job-page.tsx'
+import { JobsPage } from './jobs/jobs-page.tsx'
+import { NotFound } from './ui/states.tsx'
+
+export function Routes() {
+  return (
+    <Switch>
+      <Route path="/" component={JobsPage} />
+      <Route path="/jobs/new" component={NewJobPage} />
+      <Route path="/jobs/:id/edit">{({ id }) => <EditJobPage key={id} id={id} />}</Route>
+      <Route path="/jobs/:id/:tab?">{({ id, tab }) => <JobPage key={id} id={id} tab={tab} />}</Route>
+      <Route path="/fires" component={FiresPage} />
+      <Route path="/fires/:id">{({ id }) => <FirePage key={id} id={id} />}</Route>
+      <Route path="/inbox/:tab?">{({ tab }) => <InboxPage tab={tab} />}</Route>
+      <Route path="/admin/:tab?">{({ tab }) => <AdminPage tab={tab} />}</Route>
+      <Route>
+        <NotFound what="page" />
+      </Route>
+    </Switch>
+  )
+}

@@ -1,0 +1,25 @@
+import { createContext, type ReactNode, use } from 'react'
+import { useSubscription } from 'urql'
+import { type Loadable, useOnChange } from '../api/live-query.ts'
+import type { SchedulerChangedSubscription } from '../generated/graphql.ts'
+import { graphql } from '../generated/index.ts'
+
+const SchedulerChanged = graphql(`
+  subscription SchedulerChanged {
+    schedulerChanged { alive suspended nodes lastTickAt overdueJobs openFires }
+  }
+`)
+
+const SchedulerContext = createContext<SchedulerChangedSubscription['schedulerChanged'] | undefined>(undefined)
+
+export function SchedulerProvider({ children }: { children: ReactNode }) {
+  const [{ data }] = useSubscription({ query: SchedulerChanged })
+  return <SchedulerContext value={data?.schedulerChanged}>{children}</SchedulerContext>
+}
+
+export const useScheduler = () => use(SchedulerContext)
+
+/** Becoming overdue is the absence of an event, so views that show it follow the scheduler's count. */
+export function useRefreshWhenOverdue({ refresh }: Loadable<unknown>) {
+  useOnChange(useScheduler()?.overdueJobs, refresh)
+}

@@ -1,0 +1,50 @@
+import './shell.css'
+import { type ReactNode, useRef } from 'react'
+import { useLocation } from 'wouter'
+import { useOnChange, useSteadyQuery } from '../api/live-query.ts'
+import { graphql, readFragment } from '../generated/index.ts'
+import { Loaded } from '../ui/states.tsx'
+import { Banners } from './banners.tsx'
+import { SchedulerProvider } from './scheduler.tsx'
+import { Sidebar } from './sidebar.tsx'
+import { ViewerContext, ViewerFragment } from './viewer.ts'
+
+const ViewerQuery = graphql(`
+  query Viewer {
+    viewer { ...Viewer_principal }
+  }
+`)
+
+export function Shell({ children }: { children: ReactNode }) {
+  const result = useSteadyQuery({ query: ViewerQuery })
+  const main = useRef<HTMLElement>(null)
+
+  // A new page starts at its top, for the eye and for the keyboard. Its tabs are no new page.
+  const [path] = useLocation()
+  useOnChange(path, () => {
+    if (document.activeElement?.closest('.tabs')) return
+    scrollTo(0, 0)
+    main.current?.focus({ preventScroll: true })
+  })
+
+  return (
+    <Loaded result={result} placeholder={<title>cronfire</title>}>
+      {({ viewer }) => (
+        <ViewerContext value={readFragment(ViewerFragment, viewer)}>
+          <SchedulerProvider>
+            <div className="shell">
+              <a className="skip-link button" href="#main">
+                Skip to content
+              </a>
+              <Sidebar />
+              <main id="main" ref={main} tabIndex={-1}>
+                <Banners />
+                {children}
+              </main>
+            </div>
+          </SchedulerProvider>
+        </ViewerContext>
+      )}
+    </Loaded>
+  )
+}

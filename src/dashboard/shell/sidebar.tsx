@@ -1,0 +1,91 @@
+import { Braces, CalendarClock, Inbox, LogOut, type LucideIcon, Settings, Zap } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { Link, useLocation } from 'wouter'
+import * as changes from '../api/changes.ts'
+import { useLiveQuery } from '../api/live-query.ts'
+import { signOut } from '../api/session.ts'
+import { connection } from '../api/socket.ts'
+import { useStore } from '../api/store.ts'
+import { graphql } from '../generated/index.ts'
+import { words } from '../ui/format.ts'
+import { ThemeButton } from './theme.tsx'
+import { useViewer } from './viewer.ts'
+
+const WaitingCount = graphql(`
+  query WaitingCount {
+    eventCursor
+    confirmations(status: [PENDING], first: 1) { totalCount }
+  }
+`)
+
+const CONNECTION = {
+  connecting: { label: 'Connecting', tone: 'neutral' },
+  live: { label: 'Live', tone: 'success' },
+  lost: { label: 'Offline', tone: 'warning' },
+}
+
+export function Sidebar() {
+  const viewer = useViewer()
+  const { label, tone } = CONNECTION[useStore(connection)]
+  const waiting = useLiveQuery({ query: WaitingCount }, () => [changes.confirmations]).data?.confirmations.totalCount
+
+  return (
+    <header className="sidebar">
+      <div className="sidebar-top">
+        <Link href="/" className="brand">
+          <img src="/logo.svg" alt="" /> cronfire
+        </Link>
+        <span className="connection" data-tone={tone}>
+          {label}
+        </span>
+      </div>
+      <nav aria-label="Main">
+        <Section href="/" covers={/^\/(jobs|$)/} icon={CalendarClock}>
+          Jobs
+        </Section>
+        <Section href="/fires" icon={Zap}>
+          Fires
+        </Section>
+        <Section href="/inbox" icon={Inbox}>
+          Inbox
+          {Boolean(waiting) && (
+            <span className="count">
+              {waiting}
+              <span className="visually-hidden"> waiting</span>
+            </span>
+          )}
+        </Section>
+        {viewer.isAdmin && (
+          <Section href="/admin" icon={Settings}>
+            Admin
+          </Section>
+        )}
+        <a href="/graphql" target="_blank" rel="noreferrer" className="wide-only">
+          <Braces /> API explorer
+        </a>
+      </nav>
+      <div className="account">
+        <div className="wide-only">
+          <strong className="truncate">{viewer.name}</strong>
+          <small>{words(viewer.role)}</small>
+        </div>
+        <ThemeButton />
+        <button type="button" className="button icon" aria-label="Sign out" title="Sign out" onClick={() => signOut()}>
+          <LogOut />
+        </button>
+      </div>
+    </header>
+  )
+}
+
+type SectionProps = { href: string; covers?: RegExp; icon: LucideIcon; children: ReactNode }
+
+function Section({ href, covers, icon: Icon, children }: SectionProps) {
+  const [path] = useLocation()
+  const current = covers?.test(path) ?? path.startsWith(href)
+  return (
+    <Link href={href} aria-current={current ? 'page' : undefined}>
+      <Icon /> {children}
+    </Link>
+  )
+}

@@ -1,0 +1,21 @@
+import { createContext, use } from 'react'
+import type { Viewer_PrincipalFragment } from '../generated/graphql.ts'
+import { graphql } from '../generated/index.ts'
+
+export const ViewerFragment = graphql(`
+  fragment Viewer_principal on Principal { id name role allowedTargets }
+`)
+
+export const ViewerContext = createContext<Viewer_PrincipalFragment | null>(null)
+
+/** Who is signed in. What may be done to a job or a fire comes with it, as `availableActions`. */
+export function useViewer() {
+  const viewer = use(ViewerContext)
+  if (!viewer) throw new Error('useViewer needs a Shell around it')
+  return {
+    ...viewer,
+    isAdmin: viewer.role === 'ADMIN',
+    mayCreate: viewer.role !== 'VIEWER',
+    mayApprove: viewer.role === 'ADMIN' || viewer.role === 'EDITOR',
+  }
+}

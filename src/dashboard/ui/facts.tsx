@@ -1,0 +1,39 @@
+import { Check, Copy } from 'lucide-react'
+import { type ReactNode, useState } from 'react'
+
+export function Facts({ children }: { children: ReactNode }) {
+  return <dl className="facts">{children}</dl>
+}
+
+/** A label and its value; nothing, if there is no value. */
+export function Fact({ label, children }: { label: string; children: ReactNode }) {
+  if (children == null || children === false || children === '') return null
+  return (
+    <div>
+      <dt>{label}</dt>
+      <dd>{children}</dd>
+    </div>
+  )
+}
+
+export function Copyable({ text, label }: { text: string; label: string }) {
+  const [copied, setCopied] = useState(false)
+  const copy = () => navigator.clipboard.writeText(text).then(() => setCopied(true))
+  return (
+    <span className="copyable">
+      <code>{text}</code>
+      {/* Browsers offer no clipboard to a page on plain HTTP. */}
+      {isSecureContext && (
+        <button
+          type="button"
+          className="button icon"
+          aria-label={copied ? 'Copied' : `Copy ${label}`}
+          onClick={copy}
+          onBlur={() => setCopied(false)}
+        >
+          {copied ? <Check /> : <Copy />}
+        </button>
+      )}
+    </span>
+  )
+}

@@ -1,0 +1,60 @@
+const UNITS = [
+  ['d', 86_400_000],
+  ['h', 3_600_000],
+  ['m', 60_000],
+  ['s', 1000],
+] as const
+
+/** A length of time in its largest units: 340ms, 4.2s, 3m 20s, 2d 4h. */
+export function duration(ms: number, units = 2) {
+  if (ms < 999.5) return `${Math.round(Math.max(ms, 0))}ms`
+  if (ms < 10_000) return `${Number((ms / 1000).toFixed(1))}s`
+  const first = UNITS.findIndex(([, size]) => ms >= size)
+  let rest = ms
+  const parts: string[] = []
+  for (const [unit, size] of UNITS.slice(first, first + units)) {
+    if (rest >= size) parts.push(`${Math.floor(rest / size)}${unit}`)
+    rest %= size
+  }
+  return parts.join(' ')
+}
+
+export const between = (from: string, to: string) => duration(Date.parse(to) - Date.parse(from))
+
+/** "in 4m" or "2h ago". */
+export function relative(at: string, now: number, units = 1) {
+  const seconds = Math.round((Date.parse(at) - now) / 1000)
+  if (seconds === 0) return 'now'
+  const span = duration(Math.abs(seconds) * 1000, units)
+  return seconds > 0 ? `in ${span}` : `${span} ago`
+}
+
+const CLOCK = { hour: '2-digit', minute: '2-digit', hourCycle: 'h23' } as const
+const DAY = { month: 'short', day: 'numeric' } as const
+const formatter = (options: Intl.DateTimeFormatOptions) => {
+  const { format } = new Intl.DateTimeFormat(undefined, options)
+  return (at: string) => format(new Date(at))
+}
+
+export const clockTime = formatter(CLOCK)
+export const day = formatter(DAY)
+export const dayAndMinute = formatter({ ...DAY, ...CLOCK })
+export const dayAndTime = formatter({ ...DAY, ...CLOCK, second: '2-digit' })
+export const weekdayAndTime = formatter({ weekday: 'short', year: 'numeric', ...DAY, ...CLOCK, second: '2-digit' })
+export const fullTime = formatter({ year: 'numeric', ...DAY, ...CLOCK, second: '2-digit', timeZoneName: 'short' })
+export const exactTime = formatter({ ...DAY, ...CLOCK, second: '2-digit', fractionalSecondDigits: 3 })
+
+export const localZone = new Intl.DateTimeFormat().resolvedOptions().timeZone
+
+export const number = new Intl.NumberFormat().format
+
+export const plural = (count: number, noun: string) => `${number(count)} ${noun}${count === 1 ? '' : 's'}`
+
+/** An enum value as it would start a sentence: TARGET_ERROR is "Target error". */
+export const words = (value: string) => value.charAt(0) + value.slice(1).toLowerCase().replaceAll('_', ' ')
+
+export const json = (value: unknown) => (value == null ? '' : JSON.stringify(value, null, 2))
+
+/** A sentence from the server, with its UTC timestamps written like every other time on the page. */
+export const localTimes = (sentence: string) =>
+  sentence.replace(/\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?Z/g, (at) => (Date.parse(at) ? dayAndTime(at) : at))

@@ -1,0 +1,17 @@
+import react from '@vitejs/plugin-react'
+import { defineConfig } from 'vite'
+
+export default defineConfig({
+  root: import.meta.dirname,
+  plugins: [react()],
+  build: {
+    outDir: '../../dist/dashboard',
+    emptyOutDir: true,
+    // The Content-Security-Policy allows no inlined fonts.
+    assetsInlineLimit: 0,
+    // React is most of the one bundle, and every view needs it.
+    chunkSizeWarningLimit: 700,
+    license: { fileName: 'licenses.md' },
+  },
+  server: { proxy: { '/graphql': { target: process.env.CRONFIRE_URL ?? 'http://127.0.0.1:4000', ws: true } } },
+})
