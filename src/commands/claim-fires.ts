@@ -52,7 +52,9 @@ async function claim(tx: Transaction, wanted: Wanted, worker: Worker, limit: num
   const claims = works.map((work) => {
     const claimToken = newToken(`${work.fire.id}.`)
     claimForAgent(changes, work, worker, sha256(claimToken))
-    return { claimToken, fire: work.fire, source: work.source, previousFireId: work.job.lastSuccessId }
+    // The job may have gone to another agent since this fire was made.
+    const previousFireId = work.job.readers.includes(wanted.agentId) ? work.job.lastSuccessId : null
+    return { claimToken, fire: work.fire, source: work.source, previousFireId }
   })
   await apply(tx, changes)
   return claims

@@ -15,7 +15,14 @@ export async function saveChannel(caller: Caller, input: { format?: Channel['for
   const { name, url } = parse(channelInput, input)
   await requireReachable(caller, url)
   const update = { url, format: input.format ?? 'JSON', lastError: null }
-  return caller.db.prisma.channel.upsert({ where: { name }, create: { id: newId('Channel'), name, ...update }, update })
+  const { db } = caller
+  const channel = await db.prisma.channel.upsert({
+    where: { name },
+    create: { id: newId('Channel'), name, ...update },
+    update,
+  })
+  await db.transaction((tx) => pushes.redirectPushes(tx, channel))
+  return channel
 }
 
 export function deleteChannel({ db }: Caller, { id }: { id: string }): Promise<Channel> {

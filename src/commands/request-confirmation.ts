@@ -6,6 +6,7 @@ import { refuse } from '../domain/refusal.ts'
 import { isPulled } from '../domain/target.ts'
 import { apply } from '../store/apply.ts'
 import { findConfirmations } from '../store/confirmations.ts'
+import { findCurrentJobs } from '../store/jobs.ts'
 import { findPrincipals } from '../store/principals.ts'
 import { findWorkflows } from '../store/surroundings.ts'
 import { findRuns, lockFire } from '../store/work.ts'
@@ -58,6 +59,9 @@ export function requestConfirmation(
       await apply(tx, changes)
       return [id]
     })
-    return only(await findConfirmations(tx, ids))
+    const confirmation = only(await findConfirmations(tx, ids))
+    // A key may outlive the grant that it was first used under.
+    const [current] = await findCurrentJobs(tx, [confirmation.lineageId])
+    return managed(caller, 'job', confirmation, current)
   })
 }

@@ -33,6 +33,9 @@ export async function updateJob(caller: Caller, input: UpdateInput): Promise<Job
       requireState('UPDATE', old)
       const definition = draft(tx.now)
       const { dedupeKey } = definition
+      if (dedupeKey !== old.dedupeKey && principal.role === 'AGENT' && old.ownerId !== principal.id) {
+        refuse('FORBIDDEN', 'An agent may change the dedupeKey of its own jobs only.', ['patch', 'dedupeKey'])
+      }
       const [holder] =
         dedupeKey && dedupeKey !== old.dedupeKey ? await findLiveJobsByKey(tx, old.ownerId, [dedupeKey]) : []
       if (holder) refuse('DUPLICATE_KEY', 'Another job has this dedupeKey.', ['patch', 'dedupeKey'])

@@ -65,6 +65,7 @@ function limitsOn({ source, fire, entry }: OpenWork, { agent, stallFloorSeconds 
           status: 'TIMEOUT',
           source: 'SYSTEM',
           reason: 'TIMEOUT',
+          silent: true,
           summary: `no heartbeat for ${span}`,
         }),
       },

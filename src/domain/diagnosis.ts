@@ -1,3 +1,4 @@
+import { isInactive } from './agent-run.ts'
 import { explain, type Stage } from './explanations.ts'
 import { TOO_MANY_LOSSES, UNSERVABLE } from './job-lifecycle.ts'
 import { isEnabled, isOverdue } from './job-status.ts'
@@ -40,6 +41,14 @@ function diagnoseOpenFire({ fire, run }: FireAndRun, job: Job, now: Date, subjec
       const hint = 'Check that the agent is still running; if it stays silent, the fire will time out.'
       return say('RESULT', `${subject} is running, but its agent has been silent for ${spanInWords(silence)}.`, hint)
     }
+  }
+  if (fire.workerName && fire.progressAt && isInactive(fire, job.policy, now, [])) {
+    const hint = 'It has been told to stop. Find out where the agent is stuck, or raise inactivityTimeoutSeconds.'
+    return say(
+      'RESULT',
+      `${subject} is running, but has made no progress for ${spanInWords(+now - +fire.progressAt)}.`,
+      hint,
+    )
   }
   if (fire.startedAt) return say('HEALTHY', `${subject} is running. It has no result yet.`)
   const waited = +now - +fire.createdAt

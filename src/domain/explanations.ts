@@ -77,6 +77,12 @@ const byReason: Record<ResultReason, Explanation> = {
   },
 }
 
+const fellSilent: Explanation = {
+  stage: 'RESULT',
+  happened: 'timed out because its agent fell silent',
+  hint: 'Check that the agent is running and can reach the server, and whether the work happened, before you retry it.',
+}
+
 const unreported: Explanation = {
   stage: 'RESULT',
   happened: 'has an unknown result because the run ended without reporting one',
@@ -102,6 +108,6 @@ const byStatus: Record<Result['status'], Explanation> = {
 
 /** Says what a result means and what to do about it. The words hold no content. */
 export function explain(result: Result): Explanation {
-  const explanation = result.reason ? byReason[result.reason] : byStatus[result.status]
+  const explanation = result.silent ? fellSilent : result.reason ? byReason[result.reason] : byStatus[result.status]
   return result.summary ? { ...explanation, happened: `${explanation.happened} (${result.summary})` } : explanation
 }

@@ -21,7 +21,7 @@ function barredBy({ source, fire }: Work, { agents }: Surroundings, now: Date): 
   if (isPulled(source.target) && agents.get(source.target.agentId)?.revokedAt) {
     return skipped('TARGET_UNAVAILABLE', 'the agent has been revoked')
   }
-  return owner && !fire.manual && !spendFire(owner, now) ? skipped('QUOTA') : null
+  return owner && !fire.manual && !spendFire(owner, fire, now) ? skipped('QUOTA') : null
 }
 
 /** Sends a new or held fire on its way to its target, unless something bars it. */

@@ -72,6 +72,8 @@ export interface Result {
   status: Row.ResultStatus
   source: 'AGENT' | 'RUNTIME_FALLBACK' | 'SYSTEM'
   reason?: ResultReason
+  /** Concluded from an agent's silence. */
+  silent?: true
   /** Our own words, which never hold content. */
   summary?: string
   /** The words of the agent or action, which may hold content. */

@@ -1,11 +1,12 @@
-import type { Principal } from './model.ts'
+import type { Fire, Principal } from './model.ts'
 import { HOUR, MINUTE } from './time.ts'
 
 /** Counts one fire against the agent's hourly quota, or says that there is no room. The caller holds its row lock. */
-export function spendFire(agent: Principal, now: Date): boolean {
+export function spendFire(agent: Principal, { dueAt }: Fire, now: Date): boolean {
   if (agent.maxFiresPerHour === null) return true
-  const minute = Math.floor(+now / MINUTE)
-  const recent = Object.entries(agent.recentFires).filter(([at]) => minute - Number(at) <= HOUR / MINUTE)
+  // A little lateness must not tip a fire into another minute, or a job that exactly fits its quota would lose some.
+  const minute = Math.floor((+now - +dueAt < MINUTE ? +dueAt : +now) / MINUTE)
+  const recent = Object.entries(agent.recentFires).filter(([at]) => minute - Number(at) < HOUR / MINUTE)
   if (recent.reduce((sum, [, count]) => sum + count, 0) >= agent.maxFiresPerHour) return false
   agent.recentFires = { ...Object.fromEntries(recent), [minute]: (agent.recentFires[minute] ?? 0) + 1 }
   return true

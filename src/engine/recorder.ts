@@ -6,7 +6,7 @@ import { claimKey } from '../domain/outbox.ts'
 import { MINUTE, SECOND } from '../domain/time.ts'
 import type { Services } from '../services.ts'
 import { apply } from '../store/apply.ts'
-import { setChannelError } from '../store/pushes.ts'
+import { notePushTried } from '../store/pushes.ts'
 import { lockOpenWork } from '../store/work.ts'
 import type { Parcel } from '../targets/parcel.ts'
 import { Loop } from './loop.ts'
@@ -28,9 +28,17 @@ async function settlePush(tx: Transaction, changes: Changes, entry: PushEntry, t
   if (!tried) entry.attempts--
   const retryAt = tried ? retryTime(entry, tried.attempt, tried.endedAt) : changes.now
   if (retryAt) releaseEntry(changes, entry, retryAt)
-  else changes.outbox.remove(entry)
+  else {
+    changes.outbox.remove(entry)
+    changes.hints.add('notifications')
+  }
   if (tried) {
-    await setChannelError(tx, entry.push.channelId, tried.attempt.kind === 'success' ? null : tried.attempt.error)
+    await notePushTried(
+      tx,
+      entry.push.channelId,
+      tried.endedAt,
+      tried.attempt.kind === 'success' ? null : tried.attempt.error,
+    )
   }
 }
 

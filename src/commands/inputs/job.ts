@@ -52,10 +52,13 @@ export async function readJob(
   const schedule = base && input.schedule === undefined ? base.schedule : readSchedule(input.schedule)
   const target = base && input.target === undefined ? base.target : await readTarget(input.target ?? null, base?.target)
   const defaults = defaultPolicy(target, caller.settings.inactivityTimeoutSeconds)
+  // A default that suited the old kind of target gives way to the new kind's.
+  const oldDefault = base && defaultPolicy(base.target, caller.settings.inactivityTimeoutSeconds)
+  const kept = (key: keyof Policy) => (base?.policy[key] === oldDefault?.[key] ? undefined : base?.policy[key])
   const policy = Object.fromEntries(
     (Object.keys(defaults) as (keyof Policy)[]).map((key) => [
       key,
-      patched(fields.policy === null ? null : fields.policy?.[key], base?.policy[key], defaults[key]),
+      patched(fields.policy === null ? null : fields.policy?.[key], kept(key), defaults[key]),
     ]),
   ) as unknown as Policy
   const rest = {

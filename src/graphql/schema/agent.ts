@@ -45,7 +45,7 @@ const Claim = builder.objectRef<ClaimShape>('Claim').implement({
       type: RunResult,
       nullable: true,
       description: "The lineage's latest SUCCESS or PARTIAL, so that a run can build on the last one.",
-      resolve: async ({ previousFireId }, _, { load }) => (await load.visible(load.fire(previousFireId)))?.result,
+      resolve: async ({ previousFireId }, _, { load }) => (await load.fire(previousFireId))?.result,
     }),
     heartbeatSeconds: t.float({
       description: 'How often to heartbeat.',
