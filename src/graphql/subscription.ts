@@ -1,11 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { type ExecutionArgs, type ExecutionResult, execute, GraphQLError } from 'graphql'
+import { type ExecutionArgs, type ExecutionResult, GraphQLError } from 'graphql'
 import type { Logger } from 'pino'
 import type { Principal } from '../domain/model.ts'
 import { sha256 } from '../domain/tokens.ts'
 import type { Call } from './api.ts'
 import { publicError, publicResult } from './errors.ts'
 import { RETRY_MS } from './event-source.ts'
+import { execute } from './execute.ts'
 
 const wasUnavailable = ({ errors }: ExecutionResult) =>
   errors?.some(({ extensions }) => extensions.code === 'UNAVAILABLE')
