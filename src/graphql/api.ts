@@ -1,6 +1,7 @@
 import { createSourceEventStream, type DocumentNode, type ExecutionArgs, type ExecutionResult, execute } from 'graphql'
 import type { Principal } from '../domain/model.ts'
 import { Feed } from '../feed/feed.ts'
+import { Metrics } from '../metrics/metrics.ts'
 import type { Services } from '../services.ts'
 import { Authenticator } from './authenticator.ts'
 import { Context } from './context.ts'
@@ -23,11 +24,13 @@ export interface Call {
 export class Api {
   readonly documents = new Documents()
   readonly authenticator: Authenticator
+  readonly metrics: Metrics
   draining = false
   readonly #feed: Feed
   readonly #drainListeners = new Set<() => void>()
 
   constructor(readonly services: Services) {
+    this.metrics = new Metrics(services.db)
     this.authenticator = new Authenticator(services)
     this.#feed = new Feed(services.db, (err) => services.log.debug({ err }, 'Could not read the feed'))
   }
@@ -86,6 +89,8 @@ export class Api {
       if (!principal) throw unauthenticated()
       const controller = this.#lifeOf(call, principal)
       life = controller
+      if (!controller.signal.aborted) this.metrics.subscribers.inc()
+      controller.signal.addEventListener('abort', () => this.metrics.subscribers.dec())
       const args = this.#argsOf(call, principal, () => controller.signal)
       const source = await createSourceEventStream(args)
       if (Symbol.asyncIterator in source) {

@@ -21,6 +21,7 @@ interface Watch {
 export class Authenticator {
   readonly loops: Loop[]
   readonly #known = new LRUCache<string, Promise<Principal | undefined>>({ max: 10_000, ttl: TRUSTED_FOR_MS })
+  readonly #lastKnown = new LRUCache<string, Principal>({ max: 10_000 })
   readonly #watches = new Set<Watch>()
   readonly #sightings: Loop
   #unsaved = new Map<string, Date>()
@@ -46,6 +47,11 @@ export class Authenticator {
     return principal
   }
 
+  /** Who held this token when the database last said. */
+  lastKnown(authorization: string | undefined): Principal | undefined {
+    return this.#lastKnown.get(sha256(tokenOf(authorization) ?? ''))
+  }
+
   /** Calls `end` if, before `done`, the principal is revoked or its token or role changes. */
   watch(principal: Principal, end: () => void, done: AbortSignal): void {
     if (done.aborted) return
@@ -62,6 +68,7 @@ export class Authenticator {
     // Only a hit is worth remembering: a token that is unknown now may be made a moment later.
     const forget = () => this.#known.delete(tokenHash)
     finding.then((principal) => principal ?? forget(), forget)
+    finding.then((principal) => this.#lastKnown.set(tokenHash, principal), forget)
     return finding
   }
 

@@ -1,0 +1,27 @@
+import { Gauge, Registry } from 'prom-client'
+import type { Sql } from '../db/db.ts'
+import { measureOutbox, measureSchedulerLag, OUTBOX_STATES } from '../store/backlog.ts'
+import { readSchedulerState } from '../store/cluster.ts'
+
+/** What the database knows, which is the same through every node. */
+export async function readClusterMetrics(sql: Sql): Promise<Registry> {
+  const outbox = await measureOutbox(sql)
+  const lag = await measureSchedulerLag(sql)
+  const { alive, suspended, nodes } = await readSchedulerState(sql)
+
+  const registry = new Registry()
+  const gauge = (name: string, help: string, ...labelNames: string[]) =>
+    new Gauge({ name: `cronfire_${name}`, help, labelNames, registers: [registry] })
+  const depth = gauge('outbox_depth', 'Open fires, workflow steps and channel pushes, by state.', 'state')
+  const age = gauge('outbox_oldest_age_seconds', 'The age of the oldest outbox entry, by state.', 'state')
+  for (const state of OUTBOX_STATES) {
+    const share = outbox.find((share) => share.state === state)
+    depth.set({ state }, share?.entries ?? 0)
+    age.set({ state }, share?.oldestSeconds ?? 0)
+  }
+  gauge('scheduler_lag_seconds', 'How long the most overdue job has waited for its fire to be made.').set(lag)
+  gauge('scheduler_alive', '1 if any node is ticking.').set(Number(alive))
+  gauge('scheduler_suspended', '1 while firing is suspended.').set(Number(suspended))
+  gauge('nodes', 'Running nodes.').set(nodes)
+  return registry
+}

@@ -1,0 +1,36 @@
+import { Counter, Histogram, type Registry } from 'prom-client'
+import type { Fire } from '../domain/model.ts'
+import { latenessMs } from '../domain/results.ts'
+import { SECOND } from '../domain/time.ts'
+import { ResultStatus } from '../generated/enums.ts'
+
+/** Returns the function that counts the fires that a commit of this node has ended. */
+export function fireMetrics(registry: Registry): (fires: Fire[]) => void {
+  const results = new Counter({
+    name: 'cronfire_fires_total',
+    help: 'Fires that this node ended, by result status and reason.',
+    labelNames: ['status', 'reason'],
+    registers: [registry],
+  })
+  const lateness = new Histogram({
+    name: 'cronfire_fire_lateness_seconds',
+    help: 'From when a fire was due until it started. Observed when the fire ends.',
+    buckets: [0.005, 0.025, 0.1, 0.25, 0.5, 1, 2.5, 5, 15, 60, 300, 3600],
+    registers: [registry],
+  })
+  // Prometheus cannot see a rise in a series that begins with it.
+  for (const status of [...Object.values(ResultStatus), 'HANDED_OFF']) results.inc({ status, reason: 'NONE' }, 0)
+
+  return (fires) => {
+    // Nearly all fires are plain successes, and labels are dear, so those are counted together.
+    let successes = 0
+    for (const fire of fires) {
+      const { result } = fire
+      if (result?.status === 'SUCCESS' && !result.reason) successes++
+      else results.inc({ status: result?.status ?? 'HANDED_OFF', reason: result?.reason ?? 'NONE' })
+      const ms = latenessMs(fire)
+      if (ms !== null) lateness.observe(ms / SECOND)
+    }
+    if (successes > 0) results.inc({ status: 'SUCCESS', reason: 'NONE' }, successes)
+  }
+}
