@@ -31,15 +31,6 @@ export function createContext(io: Io, terminal: Terminal, options: GlobalOptions
     )
   }
 
-  function findToken(url: string): string {
-    // The local admin's token never goes to another server.
-    const isLocal = () => url.replace(/(\/graphql)?\/*$/, '') === readDataFile(dataDir, 'url')
-    const token =
-      io.env.CRONFIRE_TOKEN || (isLocal() && (io.env.CRONFIRE_ADMIN_TOKEN || readDataFile(dataDir, 'admin-token')))
-    if (token) return token
-    throw new CronfireError('NO_TOKEN', `No token for ${url}.\nSet CRONFIRE_TOKEN.`)
-  }
-
   return {
     io,
     terminal,
@@ -50,10 +41,18 @@ export function createContext(io: Io, terminal: Terminal, options: GlobalOptions
     get client() {
       if (client) return client
       const url = findUrl()
-      client = createClient({ url, token: findToken(url) })
+      client = createClient({ url, token: findToken(io.env, dataDir, url) })
       return client
     },
   }
+}
+
+/** The local admin's token never goes to another server. */
+export function findToken(env: Io['env'], dataDir: string, url: string): string {
+  const isLocal = () => url.replace(/(\/graphql)?\/*$/, '') === readDataFile(dataDir, 'url')
+  const token = env.CRONFIRE_TOKEN || (isLocal() && (env.CRONFIRE_ADMIN_TOKEN || readDataFile(dataDir, 'admin-token')))
+  if (token) return token
+  throw new CronfireError('NO_TOKEN', `No token for ${url}.\nSet CRONFIRE_TOKEN.`)
 }
 
 export function readDataFile(dataDir: string, name: string): string | undefined {

@@ -18,14 +18,17 @@ import { collect } from './paging.ts'
 
 export const LIVE: CronJobStatus[] = ['ACTIVE', 'FIRING', 'PAUSED']
 
+/** A name such as `job_cleanup` is no id. */
+const isId = (prefix: string, text: string) => new RegExp(`^${prefix}_[0-9A-Z]{26,}$`).test(text)
+
 export const isLive = (job: { status: CronJobStatus }) => LIVE.includes(job.status)
-export const isFireId = (text: string) => /^fire_[0-9a-z]{20,}$/i.test(text.trim())
+export const isFireId = (text: string) => isId('fire', text.trim())
 
 /** By id, key or name, in that order. A live job comes before an ended one, and an old id leads to its replacement. */
 export async function findJob(context: Context, reference: string): Promise<CronJobFragment> {
   const text = reference.trim()
   if (!text) throw new CliError('The name of the job is empty.')
-  const found = await context.client.request(FindJobDocument, { id: text, text, live: LIVE })
+  const found = await context.client.request(FindJobDocument, { id: text, isId: isId('job', text), text, live: LIVE })
   if (found.byId) {
     const { current } = found.byId
     if (current.id !== text) context.terminal.note(dim(`${text} was replaced by ${current.id}.`))
@@ -55,7 +58,7 @@ export async function findFire({ client }: Context, id: string): Promise<FireDet
 
 /** The job that a file means by a key. For a job without a key, the id of its lineage stands in. */
 export async function findByKey({ client }: Context, key: string) {
-  const { byKey, byId } = await client.request(JobByKeyDocument, { key, id: key })
+  const { byKey, byId } = await client.request(JobByKeyDocument, { key, id: key, isId: isId('job', key) })
   return byKey ?? byId?.current
 }
 

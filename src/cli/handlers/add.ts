@@ -1,6 +1,7 @@
 import { RefusedError } from '../../client/index.ts'
 import type { Context } from '../context.ts'
 import { CliError } from '../errors.ts'
+import { findByKey } from '../find.ts'
 import { policyFrom } from '../flags/policy.ts'
 import { scheduleFrom } from '../flags/schedule.ts'
 import { TARGET_ADVICE, targetFrom } from '../flags/target.ts'
@@ -30,6 +31,7 @@ export async function add(context: Context, name: string, flags: JobFlags & { pa
     enabled: !flags.paused,
     target: await targetConverter(context, { dryRun })(target),
   }
+  const existing = flags.key ? await findByKey(context, flags.key) : undefined
   const { cronJob, nextOccurrences } = await context.client.createCronJob({ job, dryRun }).catch(async (error) => {
     const lacksRunner =
       error instanceof RefusedError && error.userErrors.every(({ field }) => isAboutRunnerToBe(job.target, field))
@@ -46,7 +48,7 @@ export async function add(context: Context, name: string, flags: JobFlags & { pa
     return
   }
   context.terminal.report({ ...cronJob, nextOccurrences }, () => [
-    ['Added ', bold(cronJob.name), dim(` (${cronJob.id})`)],
+    [cronJob.id === existing?.id ? 'There already: ' : 'Added ', bold(cronJob.name), dim(` (${cronJob.id})`)],
     ...fields([
       ['Schedule', cronJob.schedule.description],
       ['Target', cronJob.target.description],
