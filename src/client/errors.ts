@@ -1,3 +1,4 @@
+import { inspect } from 'node:util'
 import type { UserErrorFragment } from './generated/graphql.ts'
 
 /**
@@ -55,5 +56,6 @@ export function unreachable(url: URL, why: string, cause?: unknown): CronfireErr
 }
 
 export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message || error.name : String(error)
+  if (error instanceof Error) return error.message || error.name
+  return typeof error === 'string' ? error : inspect(error)
 }

@@ -71,6 +71,8 @@ function dataOf<Result>({ status, body }: Reply, url: URL): Result {
   }
   if (Array.isArray(result?.errors)) throw fromResponseErrors(result.errors)
   if (result?.data) return result.data
+  // Some proxies answer so while the server behind them restarts.
+  if (status === 404) throw unreachable(url, `${url.pathname} answered HTTP 404`)
   throw new CronfireError('BAD_RESPONSE', `${url.origin}${url.pathname} answered HTTP ${status}, but not in GraphQL.`)
 }
 

@@ -15,7 +15,7 @@ const LAST_OUTPUT_MS = 1000
 type Command = NonNullable<Run['command']>
 type Verdict = Pick<HandlerResult, 'status' | 'summary'>
 
-/** Runs one command as cron would. The summary never quotes the command or its output: viewers may read it. */
+/** Runs one command as cron would. */
 export async function runCommand({ command, signal, progress }: Pick<Run, 'command' | 'signal' | 'progress'>) {
   if (!command) throw new Error('The runner runs command targets only.')
   signal.throwIfAborted()

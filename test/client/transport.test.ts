@@ -63,7 +63,8 @@ describe('the client', () => {
     ['RATE_LIMITED', { status: 429, headers: { 'retry-after': '3600' } }],
     ['UNAVAILABLE', { status: 502, body: 'Bad Gateway' }],
     ['BAD_RESPONSE', { status: 200, body: '<html>' }],
-    ['BAD_RESPONSE', { status: 404, body: '{}' }],
+    ['BAD_RESPONSE', { status: 403, body: '{}' }],
+    ['UNREACHABLE', { status: 404 }],
   ])('fails as %s, without a second try, on %j', async (code, reply) => {
     const { url, requests } = await answering(reply)
     await expect(createClient({ url, token: 't' }).eventCursor()).rejects.toMatchObject({ code })

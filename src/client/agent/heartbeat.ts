@@ -34,7 +34,7 @@ export function startHeartbeat(client: Client, claim: ClaimedFire, warn: (error:
     )
     progressSent = sending
     const [refusal] = heartbeatFire.userErrors
-    if (heartbeatFire.stop) stop.abort(new Error(refusal?.message ?? 'The server asked this run to stop.'))
+    if (heartbeatFire.stop) stop.abort(new Error(refusal?.message ?? 'The run made no progress for too long.'))
     if (refusal?.code === 'CLAIM_LOST') ended.abort()
     else if (refusal) throw new Error(refusal.message)
   }

@@ -1,5 +1,5 @@
 import type { Client } from '../client.ts'
-import { CronfireError, messageOf } from '../errors.ts'
+import { CronfireError, isTransient, messageOf } from '../errors.ts'
 import { startHeartbeat } from './heartbeat.ts'
 import { throughOutage } from './retry.ts'
 import { storableResult } from './storable.ts'
@@ -54,6 +54,10 @@ async function report(client: Client, claimToken: string, result: HandlerResult 
     await (result ? client.recordRunResult({ claimToken, ...result }) : client.releaseFire({ claimToken }))
   } catch (error) {
     // The fire had ended already, and the server keeps this report as its late result.
-    if (!(error instanceof CronfireError && error.code === 'CLAIM_LOST')) throw error
+    if (error instanceof CronfireError && error.code === 'CLAIM_LOST') return
+    if (isTransient(error) || result?.output === undefined) throw error
+    // A proxy may take less than the server does. The status and summary matter more than the output.
+    const summary = `${result.summary ?? ''} (The output was refused: ${messageOf(error)})`.trim()
+    await report(client, claimToken, storableResult({ status: result.status, summary }))
   }
 }

@@ -1,0 +1,122 @@
+import { Client } from '@modelcontextprotocol/sdk/client/index.js'
+import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
+import { InMemoryTransport } from '@modelcontextprotocol/sdk/inMemory.js'
+import { describe, expect, it, onTestFinished } from 'vitest'
+import { createClient } from '../../src/client/index.ts'
+import { createMcpServer } from '../../src/mcp/index.ts'
+import { serverWithAgent } from '../client/support.ts'
+import { BIN, runCronfire } from '../support/process.ts'
+
+const job = {
+  name: 'digest',
+  schedule: { cron: { expression: '0 9 1 1 *', timezone: 'Asia/Tokyo' } },
+  target: { agent: { message: 'Write the digest' } },
+}
+
+async function connect(transport) {
+  const mcp = new Client({ name: 'test', version: '1' })
+  await mcp.connect(transport)
+  onTestFinished(() => mcp.close())
+  async function answer(name, args, isError) {
+    const result = await mcp.callTool({ name, arguments: args })
+    expect(result.isError ?? false, result.content[0].text).toBe(isError)
+    return result.content[0].text
+  }
+  return {
+    mcp,
+    call: async (name, args = {}) => JSON.parse(await answer(name, args, false)),
+    refusal: (name, args) => answer(name, args, true),
+  }
+}
+
+async function withTools() {
+  const rig = await serverWithAgent()
+  const [ours, theirs] = InMemoryTransport.createLinkedPair()
+  await createMcpServer(createClient(rig.access)).connect(theirs)
+  return { ...rig, ...(await connect(ours)) }
+}
+
+describe('cronfire mcp', () => {
+  it('offers its nine tools over stdio, and teaches what matters', async () => {
+    const { access, agent } = await serverWithAgent()
+    const env = { CRONFIRE_URL: access.url, CRONFIRE_TOKEN: access.token }
+    const { mcp, call } = await connect(
+      new StdioClientTransport({ command: process.execPath, args: [BIN, 'mcp'], env }),
+    )
+    const { tools } = await mcp.listTools()
+    const described = Object.fromEntries(tools.map(({ name, description }) => [name, description]))
+    expect(Object.keys(described).sort().join(' ')).toBe(
+      'cancel_job create_job get_job list_fires list_jobs preview_schedule run_now set_enabled update_job',
+    )
+    expect(described.update_job).toContain('returns a new id')
+    expect(described.create_job).toContain('does not mean succeeded')
+    expect(tools.find(({ name }) => name === 'create_job').inputSchema.required).toEqual(['name', 'schedule', 'target'])
+    expect((await call('create_job', job)).cronJob.target.agent.id).toBe(agent.id)
+  })
+
+  it('answers the calls that are open when its stdin ends, and exits', async () => {
+    const { access } = await serverWithAgent()
+    const { child, exited } = runCronfire(['mcp'], { env: { CRONFIRE_URL: access.url, CRONFIRE_TOKEN: access.token } })
+    const params = { name: 'list_jobs', arguments: {} }
+    child.stdin.end(`${JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'tools/call', params })}\n`)
+    const { code, stdout } = await exited
+    expect(code).toBe(0)
+    expect(JSON.parse(JSON.parse(stdout).result.content[0].text).totalCount).toBe(0)
+  })
+
+  it('previews, creates, updates and pauses a job, and leads from an old id to the new one', async () => {
+    const { call, refusal } = await withTools()
+    const preview = await call('preview_schedule', { schedule: job.schedule, from: '2030-06-01T00:00:00Z', count: 1 })
+    expect(preview.occurrences).toEqual(['2031-01-01T00:00:00.000Z'])
+    await call('create_job', { ...job, dryRun: true })
+    const { id, version } = (await call('create_job', { ...job, maxRuns: 3 })).cronJob
+
+    const update = { id, expectedVersion: version, patch: { name: 'yearly', maxRuns: null } }
+    const { cronJobId, cronJob } = await call('update_job', update)
+    expect(cronJobId).not.toBe(id)
+    expect(cronJob).toMatchObject({ name: 'yearly', maxRuns: null, target: { message: 'Write the digest' } })
+    expect((await call('get_job', { id })).cronJob.current.id).toBe(cronJobId)
+    expect(await refusal('update_job', update)).toContain('DRIFT')
+
+    await call('set_enabled', { id: cronJobId, enabled: false })
+    expect((await call('list_jobs')).cronJobs).toMatchObject([{ id: cronJobId, status: 'PAUSED' }])
+    expect((await call('list_jobs', { status: ['ACTIVE'] })).cronJobs).toEqual([])
+  })
+
+  it('runs and cancels only once a person approves', async () => {
+    const { server, call } = await withTools()
+    const { id, version } = (await call('create_job', job)).cronJob
+    const run = await call('run_now', { id, expectedVersion: version })
+    const cancel = await call('cancel_job', { id, expectedVersion: version, reason: 'not needed' })
+    expect([run.confirmation.status, cancel.confirmation.status]).toEqual(['PENDING', 'PENDING'])
+    expect((await call('list_fires', { cronJobId: id })).fires).toEqual([])
+    expect((await server.job(id)).status).toBe('ACTIVE')
+
+    await server.approve(run.confirmation.id)
+    expect((await call('list_fires', { cronJobId: id })).fires).toMatchObject([{ manual: true, result: null }])
+    await server.approve(cancel.confirmation.id)
+    expect((await call('get_job', { id })).cronJob.status).toBe('CANCELLED')
+  })
+
+  it('says why a call is refused, and creates nothing', async () => {
+    const { server, call, refusal } = await withTools()
+    const foreign = await server.createJob()
+    const badSchedule = { cron: { expression: '0 25 * * *' } }
+    const cases = [
+      ['get_job', { id: foreign.id }, 'NOT_FOUND'],
+      ['list_fires', { cronJobId: foreign.id }, 'NOT_FOUND'],
+      ['preview_schedule', { schedule: badSchedule }, '25'],
+      ['create_job', { ...job, schedule: badSchedule }, '25'],
+      ['create_job', { ...job, schedule: '0 9 * * *' }, 'exactly one of'],
+      ['create_job', { ...job, schedule: { once: { runAt: 'tomorrow' } } }, 'not a valid date'],
+      ['create_job', { ...job, schedule: { cron: { expression: '@daily', timeZone: 'UTC' } } }, 'timeZone'],
+      ['create_job', { ...job, timezone: 'Asia/Tokyo' }, 'timezone'],
+      ['create_job', { ...job, target: { webhook: { url: server.url } } }, 'FORBIDDEN'],
+    ]
+    for (const [name, args, cause] of cases) expect(await refusal(name, args)).toContain(cause)
+    expect((await call('list_jobs')).totalCount).toBe(0)
+
+    await server.stop()
+    expect(await refusal('list_jobs', {})).toContain('UNREACHABLE')
+  })
+})

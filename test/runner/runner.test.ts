@@ -1,0 +1,49 @@
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
+import { describe, expect, it } from 'vitest'
+import { startRunner } from '../../src/runner/index.ts'
+import { QUICK_HEARTBEATS, serverWithAgent, stoppedAfterTest } from '../client/support.ts'
+import { until } from '../support/api.ts'
+import { scratchDirectory } from '../support/database.ts'
+
+async function withRunner() {
+  const rig = await serverWithAgent()
+  stoppedAfterTest(startRunner(rig.access))
+  const fireCommand = async (command, job = {}) =>
+    rig.runNow(await rig.server.createJob({ target: { command: { agentId: rig.agent.id, ...command } }, ...job }))
+  return { ...rig, fireCommand }
+}
+
+describe('the runner', () => {
+  it('runs a command with its stdin and variables, and never the message of an agent target', async () => {
+    const { server, fireCommand, fireAgentJob, awaitField } = await withRunner()
+    const prompt = await fireAgentJob()
+    const fire = await fireCommand({ command: 'cat; echo " $WHO"', stdin: 'hi', env: [{ name: 'WHO', value: 'you' }] })
+    expect(await awaitField(fire, 'result')).toMatchObject({ status: 'SUCCESS', output: { stdout: 'hi you\n' } })
+    expect((await server.fire(prompt.id)).status).toBe('PENDING')
+  })
+
+  it('keeps the exit code of a command that floods both streams with binary output', async () => {
+    const { fireCommand, awaitField } = await withRunner()
+    const flood = `head -c 3000000 /dev/zero | tr '\\0' '\\1'; printf '\\0\\377'`
+    const result = await awaitField(await fireCommand({ command: `${flood}; (${flood}) >&2; exit 4` }), 'result')
+    expect(result).toMatchObject({ status: 'FAILED', summary: 'Exited with code 4.', output: { exitCode: 4 } })
+    expect(result.output.stderr.endsWith('\x01\uFFFD\uFFFD')).toBe(true)
+  })
+
+  it('reports a timeout as one', async () => {
+    const { fireCommand, awaitField } = await withRunner()
+    const fire = await fireCommand({ command: 'exec sleep 600', timeoutSeconds: 1 })
+    expect(await awaitField(fire, 'result')).toMatchObject({ status: 'TIMEOUT', output: { signal: 'SIGTERM' } })
+  })
+
+  it('ends a command that a person stops, and keeps its output', async () => {
+    const { server, fireCommand, awaitField } = await withRunner()
+    const marker = join(scratchDirectory(), 'started')
+    const command = `echo so far; touch '${marker}'; exec sleep 600`
+    const fire = await fireCommand({ command }, { policy: QUICK_HEARTBEATS })
+    await until(() => existsSync(marker))
+    await server.confirm('stopFire', { id: fire.id })
+    expect((await awaitField(fire, 'lateResult')).output).toMatchObject({ signal: 'SIGTERM', stdout: 'so far\n' })
+  })
+})
