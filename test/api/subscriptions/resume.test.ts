@@ -79,7 +79,7 @@ test('a subscriber that stops reading falls behind in the feed, holds up nobody,
   const server = await startCleanServer()
   const after = await server.eventCursor()
   const heavy = 'subscription($after: String) { messageCreated(after: $after) { message { id text } } }'
-  let socket
+  let socket = null
   const slow = server.subscribe(heavy, { after }, { on: { connected: (connected) => (socket = connected) } })
   await until(() => socket)
   socket.pause()
