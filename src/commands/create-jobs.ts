@@ -12,6 +12,7 @@ import { lockPrincipals } from '../store/principals.ts'
 import { byId, distinct } from '../store/tables.ts'
 import { type Caller, readManagedJob } from './caller.ts'
 import { idempotently, type Repeatable } from './idempotently.ts'
+import { checkValue } from './inputs/hygiene.ts'
 import { type JobInput, readJob } from './inputs/job.ts'
 import { targetReader } from './inputs/target.ts'
 
@@ -63,16 +64,21 @@ export async function createJobs(
     ])
   }
   const readTarget = targetReader(caller)
-  const reading = input.jobs.map((job) => readJob(caller, readTarget, job))
+  const reading = input.jobs.map(async (job) => {
+    checkValue(job)
+    return readJob(caller, readTarget, job)
+  })
   // Bad jobs are reported below, together with those that only the database can find fault with.
-  await Promise.allSettled(reading)
-  const keys = distinct(input.jobs.map(({ dedupeKey }) => typeof dedupeKey === 'string' && dedupeKey.trim()))
+  const read = await Promise.allSettled(reading)
+  const keys = distinct(
+    read.map((draft) => draft.status === 'fulfilled' && draft.value(caller.db.clock.now()).dedupeKey),
+  )
 
   return addJobs(caller, 'create', input, async (tx, changes) => {
     const holders = await findLiveJobsByKey(tx, ownerIdOf(principal), keys)
     const byKey = new Map(holders.map((job) => [job.dedupeKey, job]))
-    return checkEach(reading, pathOf, async (read, index) => {
-      const draft = await read
+    return checkEach(reading, pathOf, async (pending, index) => {
+      const draft = await pending
       const definition = draft(tx.now)
       const holder = byKey.get(definition.dedupeKey)
       if (holder) {

@@ -66,13 +66,15 @@ export function heartbeatFire(caller: Caller, input: Held & { progressed: boolea
   })
 }
 
+const commandOutput = z.object({ exitCode: z.int().min(0).max(255) })
 const resultInput = z.object({ summary: verbatim(10_000).nullish(), output: json })
 
 export function recordRunResult(caller: Caller, input: Held & { status: ResultStatus }) {
   const { summary, output } = parse(resultInput, input)
-  const result: Result = { status: input.status, source: 'AGENT', detail: summary ?? undefined, output }
   return asHolder(caller, input, (changes, work) => {
-    const { fire } = work
+    const { fire, source } = work
+    const exitCode = source.target.kind === 'COMMAND' ? commandOutput.safeParse(output).data?.exitCode : undefined
+    const result: Result = { status: input.status, source: 'AGENT', detail: summary ?? undefined, output, exitCode }
     if (!fire.result) finishFire(changes, work, result)
     else if (JSON.stringify(fire.result) !== JSON.stringify(result)) {
       const isFirstLate = !fire.lateResult

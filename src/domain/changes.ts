@@ -1,6 +1,6 @@
 import type { FireEvent, Hint, JobChange, StoredEvent } from './events.ts'
 import { newId } from './ids.ts'
-import { isFiring, isLive } from './job-status.ts'
+import { isEnabled, isFiring } from './job-status.ts'
 import type {
   AuditAction,
   AuditEntry,
@@ -107,7 +107,7 @@ export class Changes {
   /** Announces each job that began or ceased to fire. One that did both in this transaction never visibly did. */
   announceFiring(): void {
     for (const { job, wasFiring } of this.lineages.values()) {
-      if (isLive(job) && isFiring(job) !== wasFiring) this.announce(job, wasFiring ? 'IDLE' : 'FIRING')
+      if (isEnabled(job) && isFiring(job) !== wasFiring) this.announce(job, wasFiring ? 'IDLE' : 'FIRING')
     }
   }
 }

@@ -83,12 +83,12 @@ export function endAttempt(changes: Changes, work: OpenWork, { attempt, startedA
   else finishWork(changes, work, resultOf(attempt), endedAt)
 }
 
-/** Ends a delivery whose retry has waited, through downtime or a backlog, until the job's next occurrence. */
-export function abandonIfSuperseded(changes: Changes, work: OpenWork): boolean {
-  const { giveUpAt, dueAt } = work.entry
+/** Gives up on a delivery that waits for another try, since the job's next occurrence is due. */
+export function abandonRetry(changes: Changes, work: OpenWork): boolean {
+  const { ownerId, giveUpAt, dueAt } = work.entry
   const error = (work.run ? openStep(work.run) : work.fire).lastError
-  // One that became due later than that was recovered from a crash, and is still owed.
-  if (!error || !giveUpAt || changes.now < giveUpAt || (dueAt && dueAt >= giveUpAt)) return false
+  // One that became due later than its deadline was recovered from a crash, and is still owed.
+  if (!error || ownerId || !dueAt || (giveUpAt && dueAt >= giveUpAt)) return false
   finishWork(changes, work, resultOf({ kind: 'retry', error }))
   return true
 }

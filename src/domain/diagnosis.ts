@@ -71,7 +71,12 @@ export function diagnoseFire(history: FireAndRun, job: Job, now: Date, subject =
   const result = run && !isOpen(run) ? resultOfRun(run) : fire.result
   if (!result) return diagnoseOpenFire(history, job, now, subject)
   const { stage, happened, hint } = explain(result)
-  return say(run && stage !== 'HEALTHY' ? 'RESULT' : stage, `${subject} ${happened}.`, hint)
+  if (!run) return say(stage, `${subject} ${happened}.`, hint)
+  return say(
+    stage === 'HEALTHY' ? stage : 'RESULT',
+    `${subject} was handed off, and its workflow run ${happened}.`,
+    hint,
+  )
 }
 
 /** The newest open fire in trouble, or else how the newest ended one went. */

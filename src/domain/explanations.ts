@@ -109,5 +109,6 @@ const byStatus: Record<Result['status'], Explanation> = {
 /** Says what a result means and what to do about it. The words hold no content. */
 export function explain(result: Result): Explanation {
   const explanation = result.silent ? fellSilent : result.reason ? byReason[result.reason] : byStatus[result.status]
-  return result.summary ? { ...explanation, happened: `${explanation.happened} (${result.summary})` } : explanation
+  const cause = result.exitCode ? `exit code ${result.exitCode}` : result.summary
+  return cause ? { ...explanation, happened: `${explanation.happened} (${cause})` } : explanation
 }

@@ -74,6 +74,8 @@ export interface Result {
   reason?: ResultReason
   /** Concluded from an agent's silence. */
   silent?: true
+  /** Of a command. Unlike the rest of its output, no content. */
+  exitCode?: number
   /** Our own words, which never hold content. */
   summary?: string
   /** The words of the agent or action, which may hold content. */

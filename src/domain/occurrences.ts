@@ -1,4 +1,5 @@
 import type { Changes } from './changes.ts'
+import { abandonRetry } from './delivery.ts'
 import { addScheduledFire, finishFire } from './fire.ts'
 import { holdFire, type Surroundings, startFire } from './fire-start.ts'
 import { stopWork } from './fire-stop.ts'
@@ -51,20 +52,24 @@ function overlapVerdict(job: Job, catchUp: boolean): Verdict {
 
 /**
  * Does all that a due job asks for, and returns the fires that it made or set going.
- * `open` is the job's open work that this may need: its oldest held fire, and under REPLACE all of it.
+ * `open` is the job's open work that this may need: what waits for a retry, its oldest held fire, and under
+ * REPLACE all of it.
  */
 export function serveJob(changes: Changes, job: Job, open: OpenWork[], surroundings: Surroundings): Work[] {
   changes.touch(job)
   changes.serving = job
+  const now = +changes.now - jitterMs(job)
+  const isDue = job.nextFireAt !== null && +job.nextFireAt <= now
+  for (const work of isDue ? open : []) if (!work.fire.manual) abandonRetry(changes, work)
+
   const served: Work[] = []
-  const held = hasHeldFireToStart(job) && open.find(({ entry }) => entry.held)
+  const held = hasHeldFireToStart(job) && open.find(({ entry }) => entry?.held)
   if (held) {
     startFire(changes, held, surroundings)
     served.push(held)
   }
 
-  const now = +changes.now - jitterMs(job)
-  if (job.nextFireAt && +job.nextFireAt <= now) {
+  if (isDue && job.nextFireAt) {
     const owed = owedFires(job, +job.nextFireAt, now)
     job.lastScheduledFor = new Date(owed.at(-1)?.at ?? job.nextFireAt)
     job.nextFireAt = nextFireAfter(job, new Date(now))

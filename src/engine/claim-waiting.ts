@@ -1,6 +1,6 @@
 import type { Db } from '../db/db.ts'
 import { Changes } from '../domain/changes.ts'
-import { abandonIfSuperseded, ownEntry } from '../domain/delivery.ts'
+import { abandonRetry, ownEntry } from '../domain/delivery.ts'
 import type { Entry } from '../domain/model.ts'
 import { SECOND } from '../domain/time.ts'
 import { apply } from '../store/apply.ts'
@@ -27,7 +27,8 @@ export async function claimWaiting(db: Db, dispatcher: Dispatcher): Promise<numb
     const { works, pushes } = await lockOpenWork(tx, admitted, (entry) => !entry.ownerId && isDue(entry), true)
     const changes = new Changes(tx.now)
     for (const work of works) {
-      if (!abandonIfSuperseded(changes, work)) dispatcher.claim(changes, intake, work)
+      const isSuperseded = work.entry.giveUpAt !== null && work.entry.giveUpAt <= tx.now
+      if (!(isSuperseded && abandonRetry(changes, work))) dispatcher.claim(changes, intake, work)
     }
     for (const entry of pushes) {
       ownEntry(changes, entry, db.nodeId)

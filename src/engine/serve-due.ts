@@ -1,6 +1,5 @@
 import type { Transaction } from '../db/db.ts'
 import { Changes } from '../domain/changes.ts'
-import { hasHeldFireToStart } from '../domain/job-timing.ts'
 import type { Job, OpenWork, Work } from '../domain/model.ts'
 import { isBusy, serveJob } from '../domain/occurrences.ts'
 import { apply } from '../store/apply.ts'
@@ -28,9 +27,13 @@ export class UnservableJob extends Error {
 const isReadyToSend = (work: Work): work is OpenWork => work.entry?.dueAt != null
 
 async function openWorkOf(tx: Transaction, jobs: Job[]): Promise<Map<string, OpenWork[]>> {
-  const replacing = (job: Job) => job.policy.overlap === 'REPLACE' && isBusy(job)
-  const releasing = (job: Job) => hasHeldFireToStart(job) && !replacing(job)
-  const entries = await findEntriesOf(tx, jobs.filter(replacing), jobs.filter(releasing))
+  const busy = jobs.filter(isBusy)
+  const replaces = (job: Job) => job.policy.overlap === 'REPLACE'
+  const entries = await findEntriesOf(
+    tx,
+    busy.filter(replaces),
+    busy.filter((job) => !replaces(job)),
+  )
   const open = new Map<string, OpenWork[]>()
   if (entries.length === 0) return open
   for (const work of await loadOpenWork(tx, jobs, entries)) {

@@ -1,6 +1,7 @@
 import SchemaBuilder from '@pothos/core'
 import { Kind, valueFromASTUntyped } from 'graphql'
 import { z } from 'zod'
+import { BadValue } from '../commands/inputs/hygiene.ts'
 import type { Context } from './context.ts'
 
 export const builder = new SchemaBuilder<{
@@ -12,11 +13,6 @@ export const builder = new SchemaBuilder<{
     JSON: { Input: unknown; Output: unknown }
   }
 }>({ defaultFieldNullability: false })
-
-/** Stands in for a bad scalar until the root field's guard, which knows its path, refuses it. */
-export class BadValue {
-  constructor(readonly flaw: string) {}
-}
 
 const withOffset = z.iso.datetime({ offset: true })
 const local = z.iso.datetime({ local: true })

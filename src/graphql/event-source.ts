@@ -61,7 +61,7 @@ export async function follow<Kind extends EventKind>(
       const jobs = await patiently(() => Promise.all(batch.map(({ data }) => load.currentJob(data[2]))), signal)
       yield batch.filter((_, index) => {
         const job = jobs[index]
-        return job && maySee(principal, job) && (labels ?? []).every((label) => job.labels.includes(label))
+        return job && maySee(principal, job) && (labels ?? []).every((label) => job.labels.includes(label.trim()))
       })
     }
   }

@@ -1,9 +1,14 @@
-import { defaultFieldResolver, type GraphQLField, type GraphQLFieldResolver, type GraphQLSchema } from 'graphql'
-import { nameOf } from '../commands/inputs/parse.ts'
+import {
+  defaultFieldResolver,
+  type GraphQLField,
+  type GraphQLFieldResolver,
+  type GraphQLSchema,
+  isIntrospectionType,
+  isObjectType,
+} from 'graphql'
+import { checkValue } from '../commands/inputs/hygiene.ts'
 import type { Role } from '../domain/model.ts'
 import { Refusal, refuse, within } from '../domain/refusal.ts'
-import { flawInText, MAX_JSON_DEPTH } from '../domain/storable.ts'
-import { BadValue } from './builder.ts'
 import type { Context } from './context.ts'
 
 const admins: Role[] = ['ADMIN']
@@ -37,25 +42,6 @@ const fieldsByRoles: [Role[], string][] = [
 
 const rolesByField = new Map(fieldsByRoles.flatMap(([roles, names]) => names.split(/\s+/).map((name) => [name, roles])))
 
-/** How deep in the arguments a JSON value can begin. */
-const MAX_INPUT_DEPTH = 8
-
-/** Refuses, by its path, any argument that is no valid date or that could not be stored. */
-function checkValue(value: unknown, path: string[]): void {
-  const fault = (flaw: string, at = path) => refuse('INVALID_INPUT', `${nameOf(at)} ${flaw}.`, [...at])
-  if (value instanceof BadValue) fault(value.flaw)
-  else if (typeof value === 'string') {
-    const flaw = flawInText(value)
-    if (flaw) fault(flaw)
-  } else if (typeof value === 'object' && value !== null && path.length < MAX_INPUT_DEPTH + MAX_JSON_DEPTH) {
-    for (const key in value) {
-      path.push(key)
-      checkValue(Reflect.get(value, key), path)
-      path.pop()
-    }
-  }
-}
-
 type Resolver = GraphQLFieldResolver<unknown, Context>
 
 function guarded(field: GraphQLField<unknown, Context>, resolve: Resolver): Resolver {
@@ -68,7 +54,8 @@ function guarded(field: GraphQLField<unknown, Context>, resolve: Resolver): Reso
     try {
       if (!roles.includes(role))
         refuse('FORBIDDEN', `${field.name} is for the role ${roles.join(' or ')}, not ${role}.`)
-      checkValue(args, [])
+      // Bulk creation checks each job itself, so that it can name all the bad ones.
+      checkValue(field.name === 'createCronJobs' ? { input: { ...args.input, jobs: null } } : args)
       return await within('input' in args ? ['input'] : [], () => resolve(parent, args, context, info))
     } catch (error) {
       if (hasUserErrors && error instanceof Refusal) return { userErrors: error.errors }
@@ -77,12 +64,20 @@ function guarded(field: GraphQLField<unknown, Context>, resolve: Resolver): Reso
   }
 }
 
-/** Puts the checks of token, role and input in front of every root field. */
-export function guardRootFields(schema: GraphQLSchema): GraphQLSchema {
-  for (const type of [schema.getQueryType(), schema.getMutationType(), schema.getSubscriptionType()]) {
-    for (const field of Object.values(type?.getFields() ?? {})) {
+/** Puts the checks of token, role and input in front of every root field, and that of input wherever else there is any. */
+export function guardFields(schema: GraphQLSchema): GraphQLSchema {
+  const roots = [schema.getQueryType(), schema.getMutationType(), schema.getSubscriptionType()]
+  for (const type of Object.values(schema.getTypeMap()).filter(isObjectType)) {
+    for (const field of isIntrospectionType(type) ? [] : Object.values(type.getFields())) {
       const entry = field.subscribe ? 'subscribe' : 'resolve'
-      field[entry] = guarded(field, field[entry] ?? defaultFieldResolver)
+      const resolve = field[entry] ?? defaultFieldResolver
+      if (roots.includes(type)) field[entry] = guarded(field, resolve)
+      else if (field.args.length > 0) {
+        field.resolve = (parent, args, context, info) => {
+          checkValue(args)
+          return resolve(parent, args, context, info)
+        }
+      }
     }
   }
   return schema

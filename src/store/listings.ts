@@ -75,9 +75,9 @@ export function jobListing(viewer: Principal, filter: JobFilter, now: Date): Lis
       status && anyOf(status.map(hasStatus)),
       status?.length === 1 && status[0] === 'FIRING' && 'j."lineageId" IN (SELECT "lineageId" FROM "Outbox")',
       whether(filter.enabled, () => `j.state = 'ACTIVE'`),
-      labels?.length ? `j.labels @> ${params.add(labels)}` : null,
+      labels?.length ? `j.labels @> ${params.add(labels.map((label) => label.trim()))}` : null,
       ...words.map((word) => `strpos(j."searchText", ${params.add(word)}) > 0`),
-      equals(params, 'j.name', filter.name),
+      equals(params, 'j.name', filter.name?.trim()),
       equals(params, 'j."targetKind"', filter.targetKind),
       agentId && `j."targetKind" IN ('AGENT', 'COMMAND') AND j."targetRef" = ${params.add(agentId)}`,
       conversationId != null && `j."targetKind" = 'MESSAGE' AND j."targetRef" = ${params.add(conversationId.trim())}`,
@@ -155,7 +155,7 @@ export type PrincipalFilter = Filter<{ role: Role; name: string; includeRevoked:
 export const principalListing = (filter: PrincipalFilter): Listing =>
   table('Principal', (params) => [
     equals(params, 'role', filter.role),
-    equals(params, 'name', filter.name),
+    equals(params, 'name', filter.name?.trim()),
     !filter.includeRevoked && '"revokedAt" IS NULL',
   ])
 

@@ -13,16 +13,18 @@ export function lockUntriedEntries(tx: Transaction, jobs: Job[]): Promise<Entry[
   ])
 }
 
-/** All the entries of `all`, and the oldest held one of each of `oldestHeld`. Their lineages are locked. */
-export async function findEntriesOf(tx: Transaction, all: Job[], oldestHeld: Job[]): Promise<Entry[]> {
-  if (all.length + oldestHeld.length === 0) return []
+/** Of locked jobs: every entry of `all`, and of `busy` the oldest held one and those that wait for a retry. */
+export async function findEntriesOf(tx: Transaction, all: Job[], busy: Job[]): Promise<Entry[]> {
+  if (all.length + busy.length === 0) return []
   return tx.query(
     `SELECT * FROM "Outbox" WHERE "lineageId" = ANY($1)
      UNION ALL
-     SELECT o.* FROM unnest($2::text[]) lineage, LATERAL (
+     SELECT * FROM "Outbox" WHERE "lineageId" = ANY($2) AND attempts > 0 AND "ownerId" IS NULL AND "agentId" IS NULL
+     UNION ALL
+     SELECT o.* FROM unnest($3::text[]) lineage, LATERAL (
        SELECT * FROM "Outbox" WHERE "lineageId" = lineage AND held ORDER BY id LIMIT 1) o
      ORDER BY id`,
-    [lineageIdsOf(all), lineageIdsOf(oldestHeld)],
+    [lineageIdsOf(all), lineageIdsOf(busy), lineageIdsOf(busy.filter((job) => job.heldFires > 0))],
   )
 }
 

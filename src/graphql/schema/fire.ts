@@ -167,6 +167,7 @@ builder.objectFields(CronJob, (t) => ({
     description: 'The fires of the lineage, newest `scheduledFor` first.',
     args: { filter: t.arg({ type: FireFilter }), ...pageArgs(t.arg) },
     resolve(job, { filter, ...page }, { load, principal }) {
+      checkedId(filter?.cronJobId, 'CronJob', 'filter', 'cronJobId')
       const isOwnOnly = filter?.includeReplaced === false
       const listing = fireListing(principal, { ...filter, includeReplaced: true })
       return readPage('Fire', page, (slice) =>

@@ -1,5 +1,5 @@
 import { builder } from '../builder.ts'
-import { guardRootFields } from '../guard.ts'
+import { guardFields } from '../guard.ts'
 import './action.ts'
 import './agent.ts'
 import './audit.ts'
@@ -18,4 +18,4 @@ import './scheduler.ts'
 import './statistics.ts'
 import './workflow.ts'
 
-export const schema = guardRootFields(builder.toSchema())
+export const schema = guardFields(builder.toSchema())

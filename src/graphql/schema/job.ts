@@ -67,7 +67,7 @@ CronJob.implement({
     expiresAt: t.expose('expiresAt', {
       type: 'DateTime',
       nullable: true,
-      description: 'From this instant on nothing fires, not even a missed occurrence.',
+      description: 'No occurrence from this instant on fires, and one that is still unserved by then is skipped.',
     }),
     nextFireAt: t.field({
       type: 'DateTime',

@@ -133,6 +133,7 @@ builder.queryFields((t) => ({
 }))
 
 const WorkflowStepInput = builder.inputType('WorkflowStepInput', {
+  description: 'One step of a workflow.',
   fields: (t) => ({
     name: t.string({ required: true, description: 'Later steps get its output as `steps.NAME.output`.' }),
     target: t.field({ type: TargetInput, required: true, description: 'A webhook, message or action.' }),
