@@ -1,0 +1,96 @@
+import { readFileSync } from 'node:fs'
+import { Ajv } from 'ajv'
+import { buildSchema } from 'graphql'
+import { expect, test } from 'vitest'
+import { parse } from 'yaml'
+import { readJobsFile } from '../../src/cli/jobs-file/read.ts'
+import { jsonSchemaText, POLICY_FIELDS } from '../../src/cli/jobs-file/schema.ts'
+
+const read = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), 'utf8')
+const EXAMPLE = /```yaml\n(.*?)```/s.exec(read('docs/jobs-as-code.md'))[1]
+const TARGET = 'target: { message: { conversationId: c, text: t } }'
+const job = (...lines) => ['jobs:', '  - key: a', ...lines.map((line) => `    ${line}`)].join('\n')
+
+function problems(text) {
+  try {
+    readJobsFile(text, 'f')
+    return []
+  } catch (error) {
+    return error.details
+  }
+}
+
+test('jobs.schema.json is up to date (npm run schema)', () => {
+  expect(read('jobs.schema.json')).toBe(jsonSchemaText())
+})
+
+test("the published schema takes the manual's example, and refuses what apply refuses", () => {
+  const isValid = new Ajv({ strict: false, validateFormats: false }).compile(JSON.parse(read('jobs.schema.json')))
+  expect(isValid(parse(EXAMPLE))).toBe(true)
+  for (const text of [
+    job(TARGET),
+    job('schedule: { every: 1h, cron: "@daily" }', TARGET),
+    job('schedule: { every: 1h }', TARGET, 'x: 1'),
+  ]) {
+    expect([isValid(parse(text)), problems(text).length]).toEqual([false, 1])
+  }
+})
+
+test('the file knows every policy field of the API', () => {
+  expect(POLICY_FIELDS.toSorted()).toEqual(
+    Object.keys(buildSchema(read('schema.graphql')).getType('PolicyInput').getFields()).sort(),
+  )
+})
+
+test('YAML and JSON, with any line ends, say the same', () => {
+  const { file } = readJobsFile(EXAMPLE, 'f')
+  expect(file.jobs.map(({ key }) => key)).toEqual(['backup', 'reminder'])
+  const forms = [
+    EXAMPLE.replaceAll('\n', '\r\n'),
+    EXAMPLE.replaceAll('\n', '\r'),
+    JSON.stringify(file),
+    JSON.stringify(file, null, '\t'),
+  ]
+  for (const text of forms) expect(readJobsFile(text, 'f').file).toEqual(file)
+})
+
+test('one template may serve hundreds of jobs', () => {
+  const jobs = Array.from({ length: 300 }, (_, index) => `  - { <<: *base, key: k${index} }`)
+  const text = [
+    `templates: &base { schedule: { every: 1h }, policy: { overlap: queue }, ${TARGET} }`,
+    'jobs:',
+    ...jobs,
+  ].join('\n')
+  expect(readJobsFile(text, 'f').file.jobs[299]).toMatchObject({ key: 'k299', policy: { overlap: 'QUEUE' } })
+})
+
+test.each([
+  ['', /^f:1: .*"jobs" list/],
+  ['- key: a', /^f:1: .*"jobs" list/],
+  [job('schedule: { every: 1h }'), /^f:2: jobs\[0\]\.target: This field is missing/],
+  [job('schedule: { every: 1h }', TARGET, 'lables: []'), /^f:5: jobs\[0\]\.lables: There is no such field/],
+  [job('schedule:', '  every: 30', TARGET), /^f:4: jobs\[0\]\.schedule\.every: .*unit/],
+  [job('schedule:', '  at: 2030-01-01 09:00', TARGET), /^f:4: .*\.at: .*offset/],
+  [job('schedule:', '  cron: */5 * * * *', TARGET), /^f:4: .*needs quotes/],
+  [job('schedule:', '  cron: * * * * *', TARGET), /^f:4: .*needs quotes/],
+  [job('schedule:', '  cron: @daily', TARGET), /^f:4: .*needs quotes/],
+  [job('schedule: { every: 1h, timezone: UTC }', TARGET), /^f:3: .*timezone: Only "cron"/],
+  [
+    job('schedule: { every: 1h }', 'target:', '  command: { command: x, env: { MODE: 0755 } }'),
+    /^f:5: .*env\.MODE: .*quotes/,
+  ],
+  [
+    job('schedule: { every: 1h }', 'target: { action: { name: x, input: 12345678901234567890 } }'),
+    /^f:4: .*lose digits/,
+  ],
+  [job('schedule: { every: 1h }', TARGET, 'policy: { overlap: never }'), /^f:5: .*overlap: .*QUEUE/],
+  [job('schedule: { every: 1h }', TARGET, 'key: b'), /^f:5: .*unique/],
+  [
+    `${job('schedule: { every: 1h }', TARGET)}\n  - { key: a, schedule: { every: 1h }, ${TARGET} }`,
+    /^f:5: jobs\[1\]\.key: An earlier job/,
+  ],
+  ['jobs: []\n---\njobs: []', /^f:2: A second YAML document/],
+  ['{\n"jobs": [\n{"key": "a" "name": "b"}]}', /^f:3: /],
+])('problem %# is given with its line', (text, expected) => {
+  expect(problems(text)).toEqual([expect.stringMatching(expected)])
+})

@@ -1,0 +1,108 @@
+// The built command line as its own process, beside a real server.
+import { readFileSync, statSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { Client } from '@modelcontextprotocol/sdk/client/index.js'
+import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
+import { expect, onTestFinished, test } from 'vitest'
+import { localRunnerToken } from '../../src/cli/runner-token.ts'
+import { createClient } from '../../src/client/index.ts'
+import { until } from '../support/api.ts'
+import { freshEmbedded, scratchDirectory } from '../support/database.ts'
+import { BIN, runCronfire, startProcess } from '../support/process.ts'
+import { startReceiver } from '../support/receiver.ts'
+import { cli } from './terminal.ts'
+
+async function besideServer() {
+  const database = await freshEmbedded()
+  const server = await startProcess(database, { env: { CRONFIRE_ADMIN_TOKEN: '' } })
+  const env = { CRONFIRE_DATA_DIR: database.dataDir }
+  return { env, url: server.url, dataDir: database.dataDir }
+}
+
+test('a crontab is imported and runs; its failing line is found with status, explained by why, and run again', async () => {
+  const { env, url, dataDir } = await besideServer()
+  const cronfire = (...args) => runCronfire(args, { env }).exited
+  const home = scratchDirectory()
+  const importing = runCronfire(['import', '-'], { env })
+  importing.child.stdin.end(`MAILTO=ops@example.com
+HOME=${home}
+GREETING="good morning"
+* * * * *\t(echo "$GREETING 100\\%"; cat) > report.txt%line one%line two
+* * * * *\tcat ledger.csv
+`)
+  const imported = await importing.exited
+  expect(imported.code).toBe(0)
+
+  const runner = runCronfire(['runner'], { env })
+  await cronfire(.../^ {2}cronfire (resume .*)$/m.exec(imported.stdout)[1].split(' '))
+  // A crontab's finest step is a minute. Now that its lines are jobs, they can be asked to fire sooner.
+  for (const name of ['echo', 'cat']) await cli(['edit', name, '--cron', '* * * * * *'], { env })
+  await until(() => /SUCCESS +echo/.test(runner.output.stdout) && /FAILED +cat/.test(runner.output.stdout))
+  for (const name of ['echo', 'cat']) await cli(['edit', name, '--every', '1d'], { env })
+  await expect.poll(async () => (await cli(['runs', '-s', 'pending,running', '--json'], { env })).json).toEqual([])
+  expect(readFileSync(join(home, 'report.txt'), 'utf8')).toBe('good morning 100%\nline one\nline two\n')
+
+  const status = await cronfire('status')
+  expect(status).toMatchObject({ code: 1, stdout: expect.stringMatching(/1 failing.*FAILING.*cronfire why cat/s) })
+  expect((await cronfire('why', 'cat')).stdout).toMatch(/Exited with code 1.*ledger\.csv: No such file/s)
+
+  writeFileSync(join(home, 'ledger.csv'), 'all in order\n')
+  expect(await cronfire('run', 'cat', '--yes', '--wait')).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('all in order'),
+  })
+  expect((await cronfire('status')).code).toBe(0)
+  expect(await runner.kill('SIGTERM')).toMatchObject({ code: 0 })
+  expect(statSync(join(dataDir, 'runner-token')).mode & 0o777).toBe(0o600)
+  expect(runner.output.stderr).toContain(url)
+})
+
+test('local tokens go only where they belong', async () => {
+  const { env, url, dataDir } = await besideServer()
+  const adminToken = readFileSync(join(dataDir, 'admin-token'), 'utf8')
+
+  const elsewhere = await startReceiver()
+  expect((await cli(['list', '--url', elsewhere.url], { env })).err).toContain('Set CRONFIRE_TOKEN')
+  expect(elsewhere.requests).toEqual([])
+  expect((await cli(['list', '--url', `${url}/graphql`], { env })).code).toBe(0)
+
+  for (const CRONFIRE_TOKEN of [undefined, adminToken]) {
+    expect(await cli(['mcp'], { env: { ...env, CRONFIRE_TOKEN } })).toMatchObject({
+      code: 1,
+      err: expect.stringContaining("agent's token"),
+    })
+  }
+  const CRONFIRE_TOKEN = (await cli(['token', 'create', 'bot', '--role', 'agent'], { env })).out
+  const mcp = new Client({ name: 'test', version: '1' })
+  onTestFinished(() => mcp.close())
+  await mcp.connect(
+    new StdioClientTransport({ command: process.execPath, args: [BIN, 'mcp'], env: { ...env, CRONFIRE_TOKEN } }),
+  )
+  expect((await mcp.callTool({ name: 'list_jobs', arguments: {} })).isError).toBeFalsy()
+
+  const admin = createClient({ url, token: adminToken })
+  const first = await localRunnerToken(admin, dataDir)
+  expect(await localRunnerToken(admin, dataDir)).toBe(first)
+  await cli(['token', 'rotate', 'runner'], { env })
+  const token = await localRunnerToken(admin, dataDir)
+  expect(await createClient({ url, token }).viewer()).toMatchObject({ name: 'runner', role: 'AGENT' })
+})
+
+test.each([
+  ['--help', 'Usage', 'commander'],
+  ['list', 'No server', 'commander|string-width|strip-ansi|ansi-regex|get-east-asian-width'],
+])('%s loads nothing of the server', async (command, expected, libraries) => {
+  const allowed = `^node:|/dist/(cli|client)/|/node_modules/(${libraries})/`
+  const hook = `export async function resolve(specifier, context, next) {
+    const resolved = await next(specifier, context)
+    if (!new RegExp(${JSON.stringify(allowed)}).test(resolved.url)) throw new Error('It loads ' + resolved.url)
+    return resolved
+  }`
+  const asUrl = (code) => `data:text/javascript,${encodeURIComponent(code)}`
+  const register = `import { register } from 'node:module'; register(${JSON.stringify(asUrl(hook))})`
+  const { stdout, stderr } = await runCronfire([command], {
+    cwd: scratchDirectory(),
+    env: { NODE_OPTIONS: `--import=${asUrl(register)}` },
+  }).exited
+  expect(stdout + stderr).toContain(expected)
+})
