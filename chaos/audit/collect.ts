@@ -1,0 +1,40 @@
+import { readFile } from 'node:fs/promises'
+import type { Sql } from '../../src/db/db.ts'
+import type { Site } from '../rig/site.ts'
+import type { Evidence, Stored, Witnessed } from './evidence.ts'
+
+async function readStored(sql: Sql): Promise<Stored> {
+  const cursors = await sql.query<{ cursor: string }>(
+    `SELECT 'e' || e.position || '.' || (number - 1) AS cursor
+     FROM "Event" e, json_array_elements(events::json) WITH ORDINALITY AS page(event, number)
+     WHERE event->>0 = 'fire' ORDER BY e.position, number`,
+  )
+  return {
+    jobs: await sql.query('SELECT id, name, state, "replacedById" FROM "CronJob"'),
+    confirmations: await sql.query('SELECT id, status, "cronJobId" FROM "Confirmation"'),
+    auditEntries: await sql.query('SELECT "lineageId", action FROM "AuditEntry"'),
+    fires: await sql.query(
+      `SELECT f.id, f."lineageId", (extract(epoch FROM "scheduledFor") * 1000)::float8 AS "scheduledFor", manual,
+         "missedOccurrences", status, "resultStatus", result, "targetKind", "targetRef",
+         (policy->>'maxAttempts')::int AS "maxAttempts"
+       FROM "Fire" f LEFT JOIN "CronJob" j ON j.id = "cronJobId"`,
+    ),
+    runs: await sql.query('SELECT id, "fireId", status, steps FROM "WorkflowRun"'),
+    messages: await sql.query('SELECT "fireId" FROM "Message"'),
+    notifications: await sql.query('SELECT id, kind, "fireId" FROM "Notification"'),
+    outbox: await sql.query('SELECT id FROM "Outbox"'),
+    fireCursors: cursors.map(({ cursor }) => cursor),
+  }
+}
+
+/** Call once the nodes have stopped. */
+export async function collectEvidence(site: Site, witnessed: Witnessed): Promise<Evidence> {
+  const lines = (await readFile(site.actionLog, 'utf8')).split('\n').filter(Boolean)
+  return {
+    ...witnessed,
+    ...(await site.withSql(readStored)),
+    requests: site.receiver.requests,
+    actionRuns: lines.map((line) => JSON.parse(line)),
+    failures: [...site.failures, ...site.nodes.flatMap(({ deaths }) => deaths)],
+  }
+}

@@ -1,0 +1,70 @@
+import { type Evidence, groupBy, type StoredFire, type StoredRun, show } from './evidence.ts'
+
+const isOpen = ({ status }: { status: string }) => status === 'PENDING' || status === 'RUNNING'
+
+/** No fire or run stays open for ever. */
+export function* checkEndings({ stuck, fires, runs, outbox }: Evidence): Iterable<string> {
+  for (const id of stuck) yield `${id} was still open long after the last fault`
+  for (const work of [...fires, ...runs].filter(isOpen)) yield `${show(work)} is open at the end`
+  for (const { id } of outbox) yield `${id} is left in the outbox`
+}
+
+/** A finished fire has one result: the one that was announced. */
+export function* checkResults({ fires, transitions }: Evidence): Iterable<string> {
+  const endingsOf = groupBy(transitions, ({ fire, to }) => (to === 'FINISHED' ? fire.id : null))
+  for (const { id, status, result, resultStatus } of fires) {
+    const announced = endingsOf(id).map((ending) => ending.resultStatus)
+    if ((status === 'FINISHED') !== (result !== null)) yield `${id} is ${status} with the result ${show(result)}`
+    const all = [result?.status ?? null, ...announced]
+    if (announced.length > 1 || all.some((each) => each !== resultStatus)) {
+      yield `${id} is stored as ${resultStatus} with ${show(result)}, and was announced as ${show(announced)}`
+    }
+  }
+}
+
+const SKIPS_BY_POLICY = ['OVERLAP', 'MISSED', 'SCHEDULE_EXHAUSTED']
+
+/** Stated here again, apart from the server's own rule, so that a mistake there cannot hide itself. */
+function owedNotifications({ result }: StoredFire, run?: StoredRun): string[] {
+  if (run) return run.status === 'FAILED' ? ['LOSS'] : []
+  if (!result || result.reason === 'CANCELLED' || ['SUCCESS', 'PARTIAL'].includes(result.status)) return []
+  const isChosen = result.status === 'SKIPPED' && (!result.reason || SKIPS_BY_POLICY.includes(result.reason))
+  return [isChosen ? 'SKIP' : 'LOSS']
+}
+
+/** Each loss, and each skip that nobody asked for, has one notification, which the subscriber got once. */
+export function* checkNotifications({ fires, runs, notifications, notificationEvents }: Evidence): Iterable<string> {
+  const runsOf = groupBy(runs, ({ fireId }) => fireId)
+  const toldOf = groupBy(notifications, ({ kind, fireId }) => (kind === 'LOSS' || kind === 'SKIP' ? fireId : null))
+  for (const fire of fires) {
+    const [owed, told] = [owedNotifications(fire, runsOf(fire.id)[0]), toldOf(fire.id).map(({ kind }) => kind)]
+    if (show(owed) !== show(told))
+      yield `${fire.id} (${show(fire.result)}) is owed ${show(owed)}, and has ${show(told)}`
+  }
+  const eventsOf = groupBy(notificationEvents, ({ notification }) => notification.id)
+  for (const { id } of notifications) {
+    if (eventsOf(id).length !== 1) yield `The subscriber got ${id} ${eventsOf(id).length} times`
+  }
+}
+
+const openStatuses = [null, 'PENDING', 'RUNNING']
+const rank = (status: string | null) => (openStatuses.includes(status) ? openStatuses.indexOf(status) : Infinity)
+
+/** The subscriber has every transition, in order, once. */
+export function* checkEvents({ fires, transitions, fireCursors }: Evidence): Iterable<string> {
+  const cursors = transitions.map(({ cursor }) => cursor)
+  const longer = cursors.length > fireCursors.length ? cursors : fireCursors
+  const at = longer.findIndex((_, index) => cursors[index] !== fireCursors[index])
+  if (at >= 0)
+    yield `Event ${at + 1} is ${show(fireCursors[at])} in the feed, and the subscriber got ${show(cursors[at])}`
+
+  // The feed could itself lack an event, so each fire's events must also lead from nothing to its stored status.
+  const eventsOf = groupBy(transitions, ({ fire }) => fire.id)
+  for (const { id, status } of fires) {
+    const events = eventsOf(id)
+    const chains = events.every(({ from, to }, i) => from === (events[i - 1]?.to ?? null) && rank(to) > rank(from))
+    if (!chains || events.at(-1)?.to !== status) {
+      yield `${id} is ${status}, and the subscriber got ${show(events.map(({ from, to }) => `${from} to ${to}`))}`
+    }
+  }
+}

@@ -1,0 +1,56 @@
+import { type Acknowledged, type Evidence, groupBy, type StoredFire, show, type Timetable } from './evidence.ts'
+
+const iso = (time: number) => new Date(time).toISOString()
+
+/** Every acknowledged mutation is there, once, however often it had to be sent. */
+export function* checkMutations(evidence: Evidence): Iterable<string> {
+  const { acknowledged, jobs, confirmations, fires, auditEntries } = evidence
+  const promised = new Map<string, Acknowledged['fields']>()
+  for (const { id, fields } of acknowledged) promised.set(id, { ...promised.get(id), ...fields })
+
+  const rows = new Map<string, object>([...jobs, ...confirmations, ...fires].map((row) => [row.id, row]))
+  for (const [id, fields] of promised) {
+    const row = rows.get(id)
+    const holds = row && Object.entries(fields).every(([name, value]) => Reflect.get(row, name) === value)
+    if (!holds) yield `${id} was acknowledged as ${show(fields)}, and the database has ${show(row)}`
+  }
+  for (const row of [...jobs, ...confirmations, ...fires.filter(({ manual }) => manual)]) {
+    if (!promised.has(row.id)) yield `${show(row)} is stored, and no reply named it`
+  }
+
+  const [asked, logged] = [acknowledged, auditEntries].map((entries) => {
+    const of = groupBy<{ lineageId: string; action?: string }>(entries, ({ lineageId }) => lineageId)
+    return (lineageId: string) =>
+      show(
+        of(lineageId)
+          .flatMap(({ action }) => action ?? [])
+          .sort(),
+      )
+  })
+  for (const lineageId of new Set(acknowledged.map((each) => each.lineageId))) {
+    const [expected, found] = [asked?.(lineageId), logged?.(lineageId)]
+    if (expected !== found) yield `${lineageId} was acknowledged ${expected}, and its audit log has ${found}`
+  }
+}
+
+function* checkTimetable(timetable: Timetable, fires: StoredFire[]): Iterable<string> {
+  const { lineageId, firstAt, everyMs, owedUntil } = timetable
+  // A once job has a second occurrence only at the end of time.
+  const step = everyMs ?? Number.MAX_SAFE_INTEGER
+  let { resumes } = timetable
+  let next = firstAt
+  for (const { id, scheduledFor, missedOccurrences } of fires.toSorted((a, b) => a.scheduledFor - b.scheduledFor)) {
+    const oldest = scheduledFor - missedOccurrences * step
+    if ((scheduledFor - firstAt) % step !== 0) yield `${id} is for ${iso(scheduledFor)}, which is no occurrence`
+    else if (oldest < next) yield `${id}, with ${missedOccurrences} missed, counts an occurrence again or too early`
+    else if (oldest > next && resumes-- <= 0) yield `${lineageId} has nothing from ${iso(next)} until ${iso(oldest)}`
+    next = scheduledFor + step
+  }
+  if (owedUntil !== null && next <= owedUntil) yield `${lineageId} has nothing from ${iso(next)} on`
+}
+
+/** Every occurrence is accounted for exactly once: fired, skipped, or counted as missed by the next fire. */
+export function* checkOccurrences({ timetables, fires }: Evidence): Iterable<string> {
+  const firesOf = groupBy(fires, ({ lineageId, manual }) => (manual ? null : lineageId))
+  for (const timetable of timetables) yield* checkTimetable(timetable, firesOf(timetable.lineageId))
+}

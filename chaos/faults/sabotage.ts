@@ -1,0 +1,49 @@
+import type { Guarantee } from '../audit/audit.ts'
+import type { PostgresSite } from '../rig/site.ts'
+import { waitFor } from '../wait.ts'
+
+const someFire = (condition: string) =>
+  `SELECT f.id FROM "Fire" f JOIN "CronJob" j ON j.id = f."cronJobId" WHERE ${condition} ORDER BY f.id DESC LIMIT 1`
+
+/** For each guarantee, a statement that breaks it behind the nodes' backs. */
+const statements: Partial<Record<Guarantee, string>> = {
+  // Forgets an approval.
+  mutations: `UPDATE "Confirmation" SET status = 'PENDING' WHERE status = 'APPROVED' RETURNING id`,
+  // Passes over an occurrence.
+  occurrences: `UPDATE "Lineage" l SET "nextFireAt" = "nextFireAt" + '7 s', "dueAt" = "dueAt" + '7 s'
+    FROM "CronJob" j WHERE j.id = l."lineageId" AND j.name = 'message every 7 s' RETURNING j.id`,
+  // Loses a delivery that waits for its next try.
+  endings: `DELETE FROM "Outbox" WHERE "ownerId" IS NULL AND id = (
+    ${someFire(`f.status = 'RUNNING' AND f."lastError" IS NOT NULL AND j.policy->>'overlap' = 'QUEUE'`)}) RETURNING id`,
+  // Rewrites a result.
+  results: `UPDATE "Fire" SET "resultStatus" = 'PARTIAL', result = '{"status":"PARTIAL","source":"SYSTEM"}'
+    WHERE id = (${someFire(`f."resultStatus" = 'SUCCESS' AND j."targetKind" = 'WEBHOOK'`)}) RETURNING id`,
+  // Gives a webhook another id between two tries.
+  webhooks: `UPDATE "Fire" SET "deliveryId" = id || '_other'
+    WHERE status = 'RUNNING' AND "lastError" IS NOT NULL AND "deliveryId" IS NULL RETURNING id`,
+  // Frees a running unsafe action for anyone to claim.
+  actions: `UPDATE "Outbox" SET "ownerId" = NULL WHERE "ownerId" IS NOT NULL AND lane LIKE '%unsafe' RETURNING id`,
+  // Replays a page of the feed.
+  events: `INSERT INTO "Event" (id, at, events)
+    SELECT id || '_again', at, events FROM "Event" WHERE events LIKE '%"RUNNING",null%' ORDER BY id DESC LIMIT 1 RETURNING id`,
+  // Tells of a loss twice.
+  notifications: `INSERT INTO "Notification" (id, kind, "cronJobId", "lineageId", "fireId", summary, "createdAt")
+    SELECT id || '_again', kind, "cronJobId", "lineageId", "fireId", summary, "createdAt"
+    FROM "Notification" WHERE kind = 'LOSS' ORDER BY id DESC LIMIT 1 RETURNING id`,
+}
+
+/** Several, since a fault may undo one: a freed action's node may be killed before it starts, say. */
+const HITS = 4
+
+export const breakable = Object.keys(statements)
+
+export async function sabotage(site: PostgresSite, guarantee: string): Promise<void> {
+  const statement = statements[guarantee as Guarantee] ?? ''
+  let hits = 0
+  const hitEnough = async () => {
+    const rows = await site.withSql((sql) => sql.query(statement)).catch(() => [])
+    hits += Math.min(rows.length, 1)
+    return hits >= HITS
+  }
+  await waitFor(`a chance to break ${guarantee}`, hitEnough, 300)
+}

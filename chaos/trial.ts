@@ -1,0 +1,54 @@
+import { appendFileSync } from 'node:fs'
+import { cp, writeFile } from 'node:fs/promises'
+import { join } from 'node:path'
+import { audit } from './audit/audit.ts'
+import { collectEvidence } from './audit/collect.ts'
+import type { Fault } from './faults/fault.ts'
+import { inflict, type Pace } from './faults/schedule.ts'
+import { startLoad } from './load/load.ts'
+import type { Random } from './random.ts'
+import { reportOn } from './report.ts'
+import type { Site } from './rig/site.ts'
+
+const PROGRESS_EVERY_MS = 15_000
+
+interface Plan {
+  site: Site
+  faults: Fault[]
+  pace: Pace
+  random: Random
+  /** Runs beside the faults. */
+  sabotage?: () => Promise<void>
+}
+
+/** Puts one site under load and through its faults, reports on it, and returns the number of violations. */
+export async function runTrial({ site, faults, pace, random, sabotage }: Plan) {
+  await site.ready()
+  const load = await startLoad(site, random.fork('load'))
+  const landed: string[] = []
+  const say = (text: string) => console.log(`${process.uptime().toFixed().padStart(4)} s  ${site.name}: ${text}`)
+  const progress = () => say(`${landed.length} of ${faults.length} faults, ${load.transitions.length} transitions`)
+  const timer = setInterval(progress, PROGRESS_EVERY_MS).unref()
+
+  const struck = inflict(faults, pace, random.fork('faults'), ({ name }, part, from, hit) => {
+    const entry = { name, part, from, to: new Date(), hit, databaseTime: new Date(site.now()) }
+    appendFileSync(join(site.directory, 'faults.jsonl'), `${JSON.stringify(entry)}\n`)
+    if (hit) landed.push(name)
+  })
+  await Promise.all([struck, sabotage?.()])
+  clearInterval(timer)
+  say(`all ${landed.length} faults are over; waiting for open work to end`)
+
+  const witnessed = await load.finish()
+  await site.stopNodes('SIGTERM')
+  const evidence = await collectEvidence(site, witnessed)
+  const violations = audit(evidence)
+  if (Object.keys(violations).length > 0) {
+    await writeFile(join(site.directory, 'violations.json'), JSON.stringify(violations, null, 2))
+    await writeFile(join(site.directory, 'evidence.json'), JSON.stringify(evidence))
+    if (site.disk) await cp(site.diskPath, join(site.directory, 'database'), { recursive: true })
+  }
+  await site.close()
+  console.log(reportOn({ site: site.name, landed, evidence, violations, oddReplies: load.oddReplies }))
+  return Object.values(violations).flat().length
+}

@@ -1,0 +1,102 @@
+import { describe, expect, test } from 'vitest'
+import { audit } from '../../chaos/audit/audit.ts'
+import { soundEvidence } from './evidence.ts'
+
+const find = (rows, id) => rows.find((row) => row.id === id)
+const drop = (rows, id) => rows.splice(rows.indexOf(find(rows, id)), 1)
+const change = (rows, id, fields) => Object.assign(find(rows, id), fields)
+
+/** By guarantee: what is planted, how, and what the audit must then say. */
+const violations = {
+  mutations: [
+    ['an acknowledged job that is gone', (e) => drop(e.jobs, 'job tick'), /job tick .* has nothing/],
+    ['a forgotten approval', (e) => change(e.confirmations, 'conf', { status: 'PENDING' }), /conf was acknowledged/],
+    ['a job that a retry made twice', (e) => e.jobs.push({ ...e.jobs[0], id: 'twin' }), /twin.*no reply named it/],
+    ['an approval carried out twice', (e) => e.auditEntries.push(e.auditEntries[0]), /"APPROVE","APPROVE"/],
+  ],
+  occurrences: [
+    ['a lost first one', (e) => drop(e.fires, 'tick@10'), /nothing from .*:10\.000Z until .*:20\.000Z/],
+    ['a lost middle one', (e) => drop(e.fires, 'tick@20'), /nothing from .*:20\.000Z until .*:30\.000Z/],
+    ['a lost last one', (e) => drop(e.fires, 'tick@60'), /tick has nothing from .*01:00\.000Z on/],
+    ['a once job that never fired', (e) => drop(e.fires, 'safe'), /safe has nothing/],
+    ['one fired twice', (e) => e.fires.push({ ...e.fires[1], id: 'twin' }), /twin.* again/],
+    ['a once job fired twice', (e) => e.fires.push({ ...find(e.fires, 'safe'), id: 'twin' }), /twin.* again/],
+    ['too few counted as missed', (e) => change(e.fires, 'tick@50', { missedOccurrences: 1 }), /nothing from/],
+    ['too many counted as missed', (e) => change(e.fires, 'tick@50', { missedOccurrences: 3 }), /again/],
+    ['a fire off the schedule', (e) => change(e.fires, 'tick@20', { scheduledFor: 20_001 }), /no occurrence/],
+  ],
+  endings: [
+    ['a fire that ended only once its job was paused', (e) => e.stuck.push('agent'), /agent was still open/],
+    ['an open fire', (e) => change(e.fires, 'agent', { status: 'RUNNING' }), /agent.* is open/],
+    ['an open run', (e) => change(e.runs, 'run', { status: 'PENDING' }), /run.* is open/],
+    ['a forgotten outbox entry', (e) => e.outbox.push({ id: 'safe' }), /safe is left/],
+  ],
+  results: [
+    ['two endings', (e) => e.transitions.push(e.transitions[1]), /\["SUCCESS","SUCCESS"\]/],
+    ['none', (e) => change(e.fires, 'agent', { result: null }), /FINISHED with the result null/],
+    [
+      'a rewritten result',
+      (e) => change(e.fires, 'agent', { resultStatus: 'PARTIAL', result: { status: 'PARTIAL' } }),
+      /stored as PARTIAL.*announced as \["SUCCESS"\]/,
+    ],
+  ],
+  webhooks: [
+    ['a repeat under another id', (e) => e.requests.push({ ...e.requests[0], id: 'other' }), /as webhook and as other/],
+    ['a repeat with another body', (e) => change(e.requests, 'webhook', { body: ` ${e.requests[0].body}` }), /with/],
+    ['more tries than allowed', (e) => change(e.fires, 'webhook', { maxAttempts: 1 }), /arrived 2 times, and may 1/],
+    ['a success that the receiver never took', (e) => e.requests.pop(), /succeeded, and never arrived/],
+    ['a skip that was sent', (e) => change(e.fires, 'webhook', { resultStatus: 'SKIPPED' }), /and may 0/],
+    ['one sent for a fire that was never stored', (e) => drop(e.fires, 'webhook'), /no stored fire/],
+  ],
+  actions: [
+    ['an unsafe one run twice', (e) => e.actionRuns.push({ deliveryId: 'unsafe' }), /unsafe .* 2 times/],
+    ['an unsafe step run twice', (e) => e.actionRuns.push({ deliveryId: 'workflow_2' }), /workflow_2 .* 2 times/],
+    ['a success that never ran', (e) => e.actionRuns.splice(0, 2), /safe succeeded, and never arrived/],
+  ],
+  'hand-overs': [
+    ['a message stored twice', (e) => e.messages.push({ fireId: 'tick@10' }), /1 messages, and has 2/],
+    ["a step's lost message", (e) => e.messages.pop(), /workflow should have 1 messages, and has 0/],
+    ['a workflow started twice', (e) => e.runs.push({ ...e.runs[0], id: 'twin' }), /with 2 runs/],
+    ['a fire claimed twice', (e) => e.claimed.push('command'), /command .* 2 times/],
+  ],
+  events: [
+    ['a gap', (e) => e.transitions.splice(2, 2), /Event 3 is "e2.0" in the feed, and the subscriber got "e4.0"/],
+    ['a missing end', (e) => e.transitions.pop(), /subscriber got nothing/],
+    ['a repeat', (e) => e.transitions.splice(2, 0, e.transitions[1]), /Event 3/],
+    ['two fires out of order', (e) => e.transitions.unshift(...e.transitions.splice(2, 2)), /Event 1/],
+    ['a transition that the feed lacks too', (e) => [e.transitions.shift(), e.fireCursors.shift()], /tick@10 is FIN/],
+  ],
+  notifications: [
+    ['a loss with none', (e) => drop(e.notifications, 'note unsafe'), /owed \["LOSS"\], and has \[\]/],
+    ['a loss with two', (e) => e.notifications.push({ ...e.notifications[1], id: 'twin' }), /\["LOSS","LOSS"\]/],
+    ['a skip with none', (e) => drop(e.notifications, 'note tick@60'), /owed \["SKIP"\]/],
+    ['a failed run with none', (e) => change(e.runs, 'run', { status: 'FAILED' }), /workflow .* owed \["LOSS"\]/],
+    ['a success with one', (e) => e.notifications.push({ id: 'x', kind: 'LOSS', fireId: 'safe' }), /safe .* owed \[\]/],
+    ['one that the subscriber never got', (e) => e.notificationEvents.pop(), /got note unsafe 0 times/],
+  ],
+  service: [
+    ['a node that ended by itself', (e) => e.failures.push('node-1 ended'), /node-1 ended/],
+    ['a kind of target with no success', (e) => drop(e.fires, 'command'), /No COMMAND target/],
+  ],
+}
+
+test('a sound run passes, with its repeats, skips and losses', () => {
+  expect(audit(soundEvidence())).toEqual({})
+})
+
+describe.each(Object.entries(violations))('the check of %s', (guarantee, cases) => {
+  test.each(cases)('finds %s', (_, plant, finding) => {
+    const evidence = soundEvidence()
+    plant(evidence)
+    expect(audit(evidence)[guarantee]).toContainEqual(expect.stringMatching(finding))
+  })
+})
+
+test('a resume excuses one gap, and no more', () => {
+  const evidence = soundEvidence()
+  evidence.timetables[0].resumes = 1
+  drop(evidence.fires, 'tick@10')
+  expect(audit(evidence).occurrences).toBeUndefined()
+  drop(evidence.fires, 'tick@50')
+  expect(audit(evidence).occurrences).toHaveLength(1)
+})
