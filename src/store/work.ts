@@ -92,7 +92,7 @@ export async function stampHeartbeats(tx: Transaction, pulses: Pulse[]): Promise
   await tx.query(
     `WITH pulse AS (
        SELECT p.* FROM json_populate_recordset(NULL::"Fire", $1) p JOIN "Fire" f USING (id)
-       WHERE f.status = 'RUNNING' FOR UPDATE OF f SKIP LOCKED)
+       WHERE f.status IN ('RUNNING', 'HANDED_OFF') FOR UPDATE OF f SKIP LOCKED)
      UPDATE "Fire" f SET ("heartbeatAt", "progressAt", "progressNote") = ($2, pulse."progressAt", pulse."progressNote")
      FROM pulse WHERE f.id = pulse.id`,
     [JSON.stringify(pulses), tx.now],

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { storableText } from '../domain/storable.ts'
 import { DAY, SECOND } from '../domain/time.ts'
 import type { ActionDefinition } from './define-action.ts'
 
@@ -34,8 +35,14 @@ export function registerActions(definitions: unknown): Actions {
 
 /** A job without input suits an action that takes nothing, or an object whose fields are all optional. */
 export async function parseActionInput({ input: schema }: Action, input: unknown) {
-  const parsed = await schema.safeParseAsync(input ?? undefined)
-  return parsed.success || input != null ? parsed : schema.safeParseAsync({})
+  // A schema's own transforms may throw, and what they say may quote the input.
+  const parse = (value: unknown) =>
+    schema.safeParseAsync(value).catch((thrown: unknown) => {
+      const message = storableText(thrown instanceof Error ? thrown.message : 'it could not be read', 500)
+      return z.never(message).safeParse(value)
+    })
+  const parsed = await parse(input ?? undefined)
+  return parsed.success || input != null ? parsed : parse({})
 }
 
 export const inputSchemaOf = ({ input }: Action): unknown =>
