@@ -52,7 +52,7 @@ export async function findJob(context: Context, reference: string): Promise<Cron
 
 export async function findFire({ client }: Context, id: string): Promise<FireDetailFragment> {
   const { fire } = await client.request(FireDetailDocument, { id: id.trim() })
-  if (!fire) throw new CliError(`No fire has the id "${id}".`, '"cronfire runs" shows the fires.')
+  if (!fire) throw new CliError(`No fire has the id "${id}".`, '"cronfire runs --ids" shows the fires.')
   return fire
 }
 

@@ -54,6 +54,7 @@ export async function runCli(argv: string[], io: Io): Promise<number> {
   defineFireCommands(program, lazy)
   defineFileCommands(program, lazy)
   defineServerCommands(program, lazy, argv)
+  program.helpCommand('help [command]', 'show the help of a command')
 
   try {
     await program.parseAsync(argv.length > 0 ? argv : ['--help'], { from: 'user' })

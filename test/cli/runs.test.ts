@@ -88,6 +88,8 @@ test('runs lists, filters and limits the fires; retry and stop act on the newest
   expect((await cronfire('runs task -s failed')).out).toMatch(
     /SOURCE +REASON +RAN.*\n.*manual +FAILED +AGENT +\S+ +[\d.]+m?s +fire_\w+ +disk full/,
   )
+  const [id] = /fire_\w+/.exec((await cronfire('runs task -s failed --ids', { columns: 80 })).out)
+  expect((await cronfire(`why ${id}`)).out).toContain('disk full')
   await cronfire('stop task --yes')
   expect(await json('runs -n 1')).toMatchObject([{ result: { reason: 'CANCELLED' } }])
 })

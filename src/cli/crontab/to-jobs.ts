@@ -64,13 +64,13 @@ export function differences(entries: Entry[], machineZone: string): string[] {
   const mailed = entries.some(({ env }) => env.MAILTO !== '')
   const sentences = [
     mailed &&
-      `No mail is sent${anySets('MAILTO') ? ' to MAILTO' : ' (as with MAILTO="")'}. The end of the output is kept with each run, and a failure makes a notification.`,
-    'A run is skipped while the previous one is still going. For overlap as in cron: cronfire edit JOB --overlap allow',
-    'A job that keeps failing is paused in the end. To prevent that: cronfire edit JOB --policy pauseAfterLosses=0',
+      `No mail is sent${anySets('MAILTO') ? ' to MAILTO' : ''}. Output is kept, and a failure makes a notification.`,
+    'A run is skipped if the last is still going (else: edit JOB --overlap allow).',
+    'A job that keeps failing is paused (else: edit JOB --policy pauseAfterLosses=0).',
     entries.some(({ timezone }) => timezone === null) &&
       `Lines without CRON_TZ take this machine's zone, ${machineZone}.`,
     anySets('TZ') && 'TZ reaches the commands, but does not move the schedule. CRON_TZ does.',
-    anySets('RANDOM_DELAY') && 'RANDOM_DELAY has no effect. For a delay: cronfire edit JOB --jitter 5m',
+    anySets('RANDOM_DELAY') && 'RANDOM_DELAY has no effect (instead: edit JOB --jitter 5m).',
   ]
   return entries.length > 0 ? sentences.filter((sentence) => sentence !== false) : []
 }

@@ -8,7 +8,7 @@ import { differences, programName, uniqueNames } from '../crontab/to-jobs.ts'
 import { CliError, EXIT } from '../errors.ts'
 import { suggestion } from '../output/jobs.ts'
 import { table } from '../output/table.ts'
-import { bold, count, dim, green, type Line, red, shellWord, yellow } from '../output/text.ts'
+import { bold, count, dim, green, type Line, red, type Span, shellWord, yellow } from '../output/text.ts'
 import { localZone } from '../output/time.ts'
 import { inputName, readInput } from '../read-input.ts'
 
@@ -77,7 +77,7 @@ function splitByUser(entries: Entry[], options: Options): { own: Entry[]; foreig
       : {
           line,
           cause: `it runs as ${other}, not as ${user}`,
-          hint: `For a runner started as that user, import with --user ${shellWord(other)} --agent ITS_AGENT.`,
+          hint: `It needs a runner of its own: import --user ${shellWord(other)} --agent NAME`,
         },
   )
   return { own: entries.filter((entry) => entry.user === user), foreign }
@@ -107,19 +107,22 @@ function describe(rows: Row[], rejected: Rejection[], notes: string[], width: nu
     ],
     width,
   )
-  const remarks = rows.flatMap(({ line, stdin, differsIn = [] }) => [
-    ...(stdin ? [{ line, text: [dim('what follows the % is its standard input, as in cron')] }] : []),
-    ...(differsIn.length > 0
-      ? [{ line, text: [yellow(`its job differs in ${differsIn.join(', ')}, and stays so`)] }]
-      : []),
-  ])
-  const refusals = rejected.map(({ line, cause, hint }) => ({
-    line,
-    text: [red('not imported: '), cause, dim(hint ? `. ${hint}` : '')],
-  }))
+  const remark = (line: number, text: Span[], hint?: string) => ({ line, text, hint })
+  const remarks = [
+    ...rows
+      .filter(({ stdin }) => stdin)
+      .map(({ line }) => remark(line, [dim('what follows the % is its input, as in cron')])),
+    ...rows.flatMap(({ line, differsIn }) =>
+      differsIn?.length ? remark(line, [yellow(`its job differs in ${differsIn.join(', ')}, and stays so`)]) : [],
+    ),
+    ...rejected.map(({ line, cause, hint }) => remark(line, [red('not imported: '), cause], hint)),
+  ]
   const sections: Line[][] = [
     rows.length > 0 ? lines : [],
-    byLine([...remarks, ...refusals]).map(({ line, text }) => [`line ${line}: `, ...text]),
+    byLine(remarks).flatMap(({ line, text, hint }) => [
+      [`line ${line}: `, ...text],
+      ...(hint ? [dim(`  ${hint}`)] : []),
+    ]),
     notes.length > 0 ? [bold('Different from cron:'), ...notes.map((note) => `- ${note}`)] : [],
   ]
   return sections.flatMap((section) => (section.length > 0 ? [...section, ''] : []))
@@ -127,8 +130,8 @@ function describe(rows: Row[], rejected: Rejection[], notes: string[], width: nu
 
 function howToStart(agent: string, label: string): Line[] {
   return [
-    'The jobs are paused, so that nothing runs twice. Take their lines out of the crontab,',
-    `have "cronfire runner" running${agent === DEFAULT_RUNNER ? '' : ` with the token of ${agent}`}, then start them:`,
+    'The jobs are paused, so that nothing runs twice. Take their lines out of the',
+    `crontab, have "cronfire runner" running${agent === DEFAULT_RUNNER ? '' : ` with the token of ${agent}`}, then start them:`,
     '',
     ['  ', suggestion('resume', '--label', label)],
   ]

@@ -7,12 +7,17 @@ interface Options {
   limit: number
   status?: (FireStatus | ResultStatus)[]
   manual?: boolean
+  ids?: boolean
 }
 
 const isFireStatus = (word: string): word is FireStatus =>
   ['PENDING', 'RUNNING', 'HANDED_OFF', 'FINISHED'].includes(word)
 
-export async function runs(context: Context, reference: string | undefined, { limit, status = [], manual }: Options) {
+export async function runs(
+  context: Context,
+  reference: string | undefined,
+  { limit, status = [], manual, ids }: Options,
+) {
   const { terminal } = context
   const job = reference === undefined ? undefined : await findJob(context, reference)
   const read = (filter: FireFilter) => fireRows(context, { cronJobId: job?.id, manual, ...filter }, limit)
@@ -30,7 +35,7 @@ export async function runs(context: Context, reference: string | undefined, { li
     .sort((a, b) => Date.parse(b.scheduledFor) - Date.parse(a.scheduledFor))
     .slice(0, limit)
 
-  terminal.report(fires, () => (fires.length > 0 ? fireTable(fires, terminal.width, { withJob: !job }) : []))
+  terminal.report(fires, () => (fires.length > 0 ? fireTable(fires, terminal.width, { withJob: !job, ids }) : []))
   if (fires.length === 0 && !terminal.wantsJson) {
     terminal.note(status.length > 0 || manual ? 'No fire matches.' : 'Nothing has fired yet.')
   }

@@ -39,8 +39,18 @@ export function summaryOf({ result, delivery, progressNote }: FireRowFragment): 
   return result?.summary ?? delivery.lastError ?? progressNote ?? ''
 }
 
-export function fireTable(fires: readonly FireRowFragment[], width: number, { withJob = false } = {}): Line[] {
+export function fireTable(
+  fires: readonly FireRowFragment[],
+  width: number,
+  { withJob = false, ids = false } = {},
+): Line[] {
   const job: Column<FireRowFragment> = { title: 'JOB', cell: (fire) => fire.cronJob.name, whenNarrow: 'cut' }
+  const id: Column<FireRowFragment> = { title: 'ID', cell: (fire) => dim(fire.id) }
+  const summary: Column<FireRowFragment> = {
+    title: 'SUMMARY',
+    cell: (fire) => summaryOf(fire) || dim('-'),
+    whenNarrow: 'cut',
+  }
   return table<FireRowFragment>(
     fires,
     [
@@ -50,8 +60,7 @@ export function fireTable(fires: readonly FireRowFragment[], width: number, { wi
       { title: 'SOURCE', cell: (fire) => fire.result?.source ?? dim('-') },
       { title: 'REASON', cell: (fire) => fire.result?.reason ?? dim('-') },
       { title: 'RAN', cell: (fire) => timeRunning(fire) ?? dim('-') },
-      { title: 'ID', cell: (fire) => dim(fire.id), whenNarrow: 'drop' },
-      { title: 'SUMMARY', cell: (fire) => summaryOf(fire) || dim('-'), whenNarrow: 'cut' },
+      ...(ids ? [id] : [{ ...id, whenNarrow: 'drop' as const }, summary]),
     ],
     width,
   )
@@ -64,20 +73,27 @@ export function fireDetails(fire: FireDetailFragment, maxOutputLines = Number.PO
     ['Fire', [fire.id, dim(` of ${fire.cronJob.name}`)]],
     ['Scheduled', [...when(fire.scheduledFor), fire.manual ? ' manual' : '']],
     ['Delivery', delivery.status + tries, delivery.lastError],
-    ['Result', [outcome(fire), dim(result ? ` (${[result.source, result.reason].filter(Boolean).join(', ')})` : '')]],
+    [
+      'Result',
+      [
+        outcome(fire),
+        dim(result ? ` (source ${result.source}${result.reason ? `, reason ${result.reason}` : ''})` : ''),
+      ],
+    ],
     ['Ran', timeRunning(fire)],
     ['Summary', ...linesOf(result?.summary ?? fire.progressNote ?? '')],
-    ...outputFields(result?.output, maxOutputLines),
+    ...outputFields(fire, maxOutputLines),
   ])
 }
 
-function outputFields(output: unknown, maxLines: number): Field[] {
+function outputFields({ id, result }: FireDetailFragment, maxLines: number): Field[] {
+  const output = result?.output
   const field = (label: string, value: unknown): Field => {
     const lines = value == null ? [] : linesOf(typeof value === 'string' ? value : JSON.stringify(value, null, 2))
     const hidden = lines.length - maxLines
     // A blank line of the output is kept as one.
     const shown = lines.slice(-maxLines).map((line) => (lines.length > 1 ? [line] : line))
-    return [label, hidden > 0 && dim(`(${count(hidden, 'earlier line')}: cronfire show FIRE prints all)`), ...shown]
+    return [label, hidden > 0 && dim(`(${count(hidden, 'earlier line')}: cronfire show ${id})`), ...shown]
   }
   const isCommand = typeof output === 'object' && output !== null && 'stdout' in output && 'stderr' in output
   return isCommand ? [field('Stdout', output.stdout), field('Stderr', output.stderr)] : [field('Output', output)]

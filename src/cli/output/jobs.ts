@@ -68,7 +68,7 @@ export function jobDetails(job: CronJobFragment): Line[] {
     ['Next fire', job.nextFireAt && when(job.nextFireAt)],
     ['Runs', `${job.runCount}${job.maxRuns ? ` of ${job.maxRuns}` : ''} scheduled`],
     ...targetFields(job.target),
-    ['Policy', ...[[0, 4], [4, 6], [6, 7], [7]].map((range) => settings.slice(...range).join(', '))],
+    ['Policy', ...settings.flatMap((_, index) => (index % 2 ? [] : settings.slice(index, index + 2).join(', ')))],
     ['Diagnosis', ...diagnosisLines(job.diagnosis)],
   ])
 }
@@ -105,7 +105,8 @@ function targetFields(target: CronJobFragment['target']): Field[] {
 }
 
 export function diagnosisLines({ stage, summary, hint }: Diagnosis): Line[] {
-  return [stage === 'HEALTHY' ? green(summary) : yellow(summary), ...(hint ? [hint] : [])]
+  const local = summary.replace(/\d{4}-\d\d-\d\dT[\d:.]+Z/g, (instant) => localTime(instant))
+  return [stage === 'HEALTHY' ? green(local) : yellow(local), ...(hint ? [hint] : [])]
 }
 
 /** A command line to copy, such as `cronfire why 'nightly backup'`. */

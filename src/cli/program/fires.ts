@@ -34,6 +34,7 @@ export function defineFireCommands(program: Command, lazy: Lazy): void {
     .option('-n, --limit <count>', 'the newest so many', wholeNumber(1), 20)
     .option('-s, --status <list>', STATUSES.join(', ').toLowerCase(), choices(...STATUSES))
     .option('--manual', 'only those started by hand')
+    .option('--ids', 'show the ids, which a narrow table drops')
     .action(lazy(() => import('../handlers/runs.ts'), 'runs'))
 
   program
