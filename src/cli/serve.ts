@@ -2,7 +2,7 @@ import { mkdir, rm, writeFile } from 'node:fs/promises'
 import { join, resolve } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { Command, Option } from 'commander'
-import { type App, type ServerOptions, startApp } from '../app.ts'
+import { type App, type ServerOptions, SUSPENDED_NOTICE, startApp } from '../app.ts'
 import { adminTokenPath } from '../commands/admin-token-file.ts'
 import { flagOf, settingsSchema, variableOf } from '../config.ts'
 import { SECOND } from '../domain/time.ts'
@@ -100,7 +100,7 @@ async function run({ config, runner: withRunner, ...settings }: Flags): Promise<
     .then(() => writeFile(urlFile, `${app.url}\n`))
     .catch((error: unknown) => (databaseUrl ? undefined : Promise.reject(error)))
   const runner = withRunner ? await startLocalRunner(app) : undefined
-  process.stdout.write(greeting(app))
+  process.stdout.write(greeting(app) + (app.suspended ? `\n${SUSPENDED_NOTICE}\n` : ''))
 
   await signalled
   setTimeout(

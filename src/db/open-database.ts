@@ -20,7 +20,8 @@ function rethrow(error: Error): never {
   throw error
 }
 
-async function openBackend(location: string, options: DatabaseOptions): Promise<Backend> {
+/** Opens `location` as it is, without migrating it. */
+export async function openBackend(location: string, options: DatabaseOptions = {}): Promise<Backend> {
   const { onFatal = rethrow, onError = console.error, maintenanceIntervalMs = 5000 } = options
   if (/^postgres(ql)?:|:\/\//i.test(location)) return openServer(location, onError)
   // Loaded on demand: the directory lock is a native module, which not every platform has.

@@ -1,0 +1,31 @@
+import { migrate, migrationsDirectory, readMigrations } from '../db/migrate.ts'
+import { openBackend } from '../db/open-database.ts'
+import { requireEmpty, writeSnapshot } from '../store/backup.ts'
+import { readBackup, type Summary, verifyBackup } from './format.ts'
+
+/**
+ * Restores the backup at `path` into an empty database: a URL or a data directory. The rows go into the
+ * schema that they came from, and later migrations then run on them as they would in an upgrade.
+ */
+export async function restoreBackup(path: string, location: string, directory = migrationsDirectory): Promise<Summary> {
+  const summary = await verifyBackup(path)
+  const known = readMigrations(directory)
+  const strange = summary.migrations.find(
+    ({ name, checksum }, index) => known[index]?.name !== name || known[index].checksum !== checksum,
+  )
+  if (strange) {
+    throw new Error(
+      `${path} needs migration ${strange.name}, which this version lacks. Restore it with a newer cronfire.`,
+    )
+  }
+  const { pool, close } = await openBackend(location)
+  try {
+    await requireEmpty(pool)
+    await migrate(pool, directory, summary.migrations.length)
+    await writeSnapshot(pool, readBackup(path))
+    await migrate(pool, directory)
+    return summary
+  } finally {
+    await close()
+  }
+}

@@ -1,0 +1,172 @@
+import { randomBytes } from 'node:crypto'
+import { cpSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { gunzipSync, gzipSync } from 'node:zlib'
+import { expect, inject, test } from 'vitest'
+import { readBackup } from '../../../src/backup/format.ts'
+import { restoreBackup } from '../../../src/backup/restore.ts'
+import { fromDatabase, fromServer, saveBackup } from '../../../src/backup/save.ts'
+import { migrationsDirectory } from '../../../src/db/migrate.ts'
+import { openBackend } from '../../../src/db/open-database.ts'
+import { eventually, HOUR, until } from '../../support/api.ts'
+import { postgresUrl, scratchDirectory } from '../../support/database.ts'
+import { createDatabase } from '../../support/postgres.ts'
+import { startReceiver } from '../../support/receiver.ts'
+import { startServer } from '../../support/server.ts'
+import { get } from './support.ts'
+
+const scratchFile = () => join(scratchDirectory(), 'backup.gz')
+
+async function backUp(server) {
+  const file = scratchFile()
+  await saveBackup(file, fromServer(new URL('/backup', server.url), `Bearer ${server.token}`))
+  return file
+}
+
+/** Unmigrated, of this project's kind. */
+async function emptyDatabase() {
+  const dataDir = scratchDirectory()
+  const databaseUrl = inject('backend') === 'postgres' ? await createDatabase(await postgresUrl()) : undefined
+  return { dataDir, databaseUrl, location: databaseUrl ?? dataDir }
+}
+
+async function rowsIn(file) {
+  const tables = {}
+  for await (const { table, rows } of readBackup(file)) tables[table] = [...(tables[table] ?? []), ...rows].sort()
+  return tables
+}
+
+const rewritten = (file, change) => gzipSync(change(gunzipSync(readFileSync(file)).toString()))
+
+test('a restored copy has every row, token, secret and cursor, but no node, and waits to be resumed', async () => {
+  const original = await startServer()
+  const viewer = await original.principal('VIEWER')
+  const cursor = await original.eventCursor()
+  const text = 'quote " back\\slash, (parens)\n\u2028 {NULL} 🔥'
+  const job = await original.createJob({ labels: ['NULL', 'a,b'], target: { message: { conversationId: 'c', text } } })
+  await original.advance(HOUR)
+  const [fire] = await eventually(async () => {
+    const fires = await original.fires(job.id)
+    expect(fires).toMatchObject([{ status: 'FINISHED' }])
+    return fires
+  })
+  const file = await backUp(original)
+  const database = await emptyDatabase()
+  await restoreBackup(file, database.location)
+
+  const again = scratchFile()
+  await saveBackup(again, fromDatabase(database.location))
+  const [{ Cluster: _, ...before }, { Cluster: __, ...after }] = [await rowsIn(file), await rowsIn(again)]
+  expect(after).toEqual(before)
+  expect(Object.keys(before)).toEqual(expect.arrayContaining(['CronJob', 'Event', 'Fire', 'Message', 'Principal']))
+  expect(before).not.toHaveProperty('Node')
+
+  const copy = await startServer({ database })
+  const facts = '{ webhookSigningSecret messages(conversationId: "c") { nodes { text } } }'
+  expect(await copy.query(facts)).toEqual(await original.query(facts))
+  expect(await copy.as(viewer.token).query('{ scheduler { suspended nodes } }')).toEqual({
+    scheduler: { suspended: true, nodes: 1 },
+  })
+  const { events } = copy.subscribe(`subscription { fireStatusChanged(after: "${cursor}") { to fire { id } } }`)
+  await eventually(() => expect(events.at(-1)).toEqual({ to: 'FINISHED', fire: { id: fire.id } }))
+  expect(copy.logs).toContainEqual(expect.objectContaining({ msg: expect.stringContaining('scheduler resume') }))
+})
+
+test('a delivery under way at the backup is repeated by the copy, under the same id, once it is resumed', async () => {
+  const receiver = await startReceiver(() => {})
+  const original = await startServer()
+  await original.createJob({ target: { webhook: { url: receiver.url } } })
+  await original.advance(HOUR)
+  await until(() => receiver.requests.length === 1)
+  const database = await emptyDatabase()
+  const file = await backUp(original)
+  await original.stop()
+  await restoreBackup(file, database.location)
+
+  const copy = await startServer({ database })
+  await copy.advance(3 * HOUR)
+  await until(async () => (await copy.sql('SELECT FROM "Outbox" WHERE "ownerId" IS NULL')).length === 1)
+  expect([receiver.requests.length, (await copy.sql('SELECT FROM "Fire"')).length]).toEqual([1, 1])
+  await copy.mutate('setSchedulerSuspended', { suspended: false })
+  await until(() => receiver.requests.length > 1)
+  expect(receiver.requests[1].headers['webhook-id']).toBe(receiver.requests[0].headers['webhook-id'])
+})
+
+test('a backup is of one instant, is for admins, and a reader that stalls holds up nothing', async () => {
+  const server = await startServer()
+  const big = () => ({ target: { message: { conversationId: 'c', text: randomBytes(70_000).toString('base64') } } })
+  for (let made = 0; made < 3; made++) {
+    const job = () => ({ name: 'big', schedule: { interval: { everySeconds: 3600 } }, ...big() })
+    await server.mutate('createCronJobs', { jobs: Array.from({ length: 70 }, job) })
+  }
+  const editor = await server.principal('EDITOR')
+  expect([(await get(server, '/backup', editor.token)).status, (await get(server, '/backup', '')).status]).toEqual([
+    403, 401,
+  ])
+
+  const stalled = await get(server, '/backup')
+  expect(Number(stalled.headers.get('content-length'))).toBeGreaterThan(10_000_000)
+  let isSaved = false
+  const saving = backUp(server).finally(() => (isSaved = true))
+  while (!isSaved) await server.createJob()
+  await stalled.body.cancel()
+
+  const { CronJob, Lineage, AuditEntry } = await rowsIn(await saving)
+  expect(CronJob.length).toBeGreaterThanOrEqual(210)
+  expect([Lineage.length, AuditEntry.length]).toEqual([CronJob.length, CronJob.length])
+})
+
+test('a file that is cut short, damaged, foreign or too new is refused before the target is touched', async () => {
+  const server = await startServer()
+  await server.createJob({ name: 'secret' })
+  const good = await backUp(server)
+  const bytes = readFileSync(good)
+  const flipped = (at) => bytes.map((byte, index) => (index === at ? byte ^ 1 : byte))
+  const cases = [
+    [bytes.subarray(0, bytes.length / 2), 'is cut short'],
+    [bytes.subarray(0, -1), 'is cut short'],
+    [Buffer.alloc(0), /is cut short|is damaged/],
+    [flipped(bytes.length - 100), /is cut short|is damaged/],
+    [flipped(bytes.length - 6), 'is damaged'],
+    [rewritten(good, (text) => text.replace(/^.*secret.*\n/m, '')), 'is damaged'],
+    [rewritten(good, (text) => text.replace(/^"(.*secret)/m, '$1')), /is damaged, and cannot be restored.$/],
+    [gunzipSync(bytes), 'is not a cronfire backup'],
+    [gzipSync('-- PostgreSQL database dump\n'), 'is not a cronfire backup'],
+    [rewritten(good, (text) => text.replace('"version":1', '"version":2')), 'from a newer cronfire'],
+    [rewritten(good, (text) => text.replace('}]}', '},{"name":"9_next","checksum":""}]}')), 'needs migration 9_next'],
+  ]
+  const target = join(scratchDirectory(), 'target')
+  for (const [content, message] of cases) {
+    const file = scratchFile()
+    writeFileSync(file, content)
+    await expect(restoreBackup(file, target)).rejects.toThrow(message)
+  }
+  await expect(restoreBackup(scratchFile(), target)).rejects.toThrow('Cannot read')
+  expect(existsSync(target)).toBe(false)
+})
+
+test('a restore that fails midway leaves the target empty, a later release migrates on, and a used target is refused', async () => {
+  const server = await startServer()
+  await server.createJob({ name: 'old' })
+  const file = await backUp(server)
+  const { location } = await emptyDatabase()
+  const unfit = scratchFile()
+  writeFileSync(
+    unfit,
+    rewritten(file, (text) => text.replace(',ADMIN,', ',KING,')),
+  )
+  await expect(restoreBackup(unfit, location)).rejects.toThrow('KING')
+
+  const laterRelease = scratchDirectory()
+  cpSync(migrationsDirectory, laterRelease, { recursive: true })
+  mkdirSync(join(laterRelease, '99999999999999_title'))
+  writeFileSync(
+    join(laterRelease, '99999999999999_title/migration.sql'),
+    'ALTER TABLE "CronJob" ADD title text; UPDATE "CronJob" SET title = upper(name)',
+  )
+  await restoreBackup(file, location, laterRelease)
+  await expect(restoreBackup(file, location, laterRelease)).rejects.toThrow('The target is not empty')
+
+  const { pool, close } = await openBackend(location)
+  expect((await pool.query('SELECT title FROM "CronJob"').finally(close)).rows).toEqual([{ title: 'OLD' }])
+})
