@@ -9,7 +9,7 @@ import { Api } from './graphql/api.ts'
 import { listen } from './http/listen.ts'
 import { createLog } from './log.ts'
 import type { Services } from './services.ts'
-import { createCluster } from './store/cluster.ts'
+import { createCluster, readCluster } from './store/cluster.ts'
 import { registerActions } from './targets/actions.ts'
 import type { ActionDefinition } from './targets/define-action.ts'
 import { createAddressGuard, newSigningSecret } from './webhook/index.ts'
@@ -26,11 +26,15 @@ export interface App {
   url: string
   /** The first admin's token, unless another node made it. */
   adminToken: string | null
+  /** Whether the scheduler was suspended at the start, as it is after a restore. */
+  suspended: boolean
   services: Services
   engine: Engine
   api: Api
   stop(): Promise<void>
 }
+
+export const SUSPENDED_NOTICE = 'The scheduler is suspended, so nothing fires until you run: cronfire scheduler resume'
 
 /** Wires one node together and starts it. */
 export async function startApp({
@@ -52,6 +56,7 @@ export async function startApp({
     const services: Services = { db, settings, log, actions, guard: createAddressGuard(settings.webhookAllow) }
     await createCluster(db, newSigningSecret())
     const adminToken = await ensureFirstAdmin(services)
+    const { suspended } = await readCluster(db)
     const engine = new Engine(services)
     const api = new Api(services)
     // Listening comes first, so that a port in use fails the start before anything has fired.
@@ -60,6 +65,7 @@ export async function startApp({
     await engine.start()
     api.start()
     log.info({ url, node: db.nodeId, role: settings.role, database: database.kind }, 'Started')
+    if (suspended) log.warn(SUSPENDED_NOTICE)
 
     let stopped: Promise<void> | undefined
     const stop = async () => {
@@ -69,7 +75,7 @@ export async function startApp({
       await database.close()
       log.info('Stopped')
     }
-    return { url, adminToken, services, engine, api, stop: () => (stopped ??= stop()) }
+    return { url, adminToken, suspended, services, engine, api, stop: () => (stopped ??= stop()) }
   } catch (error) {
     await http?.close(AbortSignal.abort())
     await database.close()

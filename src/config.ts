@@ -66,6 +66,8 @@ export const settingsSchema = z.strictObject({
     .default(60)
     .describe('How long a connected node may be silent before others take over'),
   drainSeconds: whole(0, 3600).default(25).describe('How long a stop waits for requests and deliveries under way'),
+  requestsPerSecond: whole(1, 1_000_000).default(5000).describe('The sustained rate of one token on one node'),
+  maxSubscriptions: whole(1, 1_000_000).default(5000).describe('The open subscriptions of one token on one node'),
   keepFiresDays: whole(1, 36_500).default(90).describe('How long ended fires are kept'),
   keepSuccesses: whole(100, 2 ** 31 - 1)
     .default(100_000)

@@ -1,38 +1,67 @@
-import { createSourceEventStream, type DocumentNode, type ExecutionArgs, type ExecutionResult, execute } from 'graphql'
+import {
+  createSourceEventStream,
+  type DocumentNode,
+  type ExecutionArgs,
+  type ExecutionResult,
+  type GraphQLError,
+} from 'graphql'
+import { uniqueId } from '../domain/ids.ts'
 import type { Principal } from '../domain/model.ts'
 import { Feed } from '../feed/feed.ts'
 import { Metrics } from '../metrics/metrics.ts'
 import type { Services } from '../services.ts'
 import { Authenticator } from './authenticator.ts'
-import { Context } from './context.ts'
-import { Documents } from './documents.ts'
+import { Context, type Surrounds } from './context.ts'
+import type { Prepared } from './documents.ts'
 import { publicError, publicResult, unauthenticated } from './errors.ts'
+import { execute } from './execute.ts'
+import { Admission } from './limits/admission.ts'
+import { KiB, LimitError } from './limits/limits.ts'
+import { type Lease, Memory } from './limits/memory.ts'
+import { Meter } from './limits/meter.ts'
+import { Subscribers } from './limits/subscribers.ts'
 import { schema } from './schema/index.ts'
 import { resultsOf, sharingKey } from './subscription.ts'
 
-/** One valid operation, from any transport. */
+/** What an operation takes however small it is, and what each point of its cost adds. */
+const HEAP_BYTES_PER_CALL = 8 * KiB
+const HEAP_BYTES_PER_POINT = 100
+/** A lighter document is most likely in the cache, and shared. */
+const HEAVY_DOCUMENT_BYTES = 256 * KiB
+/** Each of these errors quotes the whole variable. */
+const options = { maxCoercionErrors: 5 }
+
+/** One admitted and valid operation, from any transport. */
 export interface Call {
+  principal: Principal | undefined
+  prepared: Prepared
   document: DocumentNode
   operationName?: string | null
   variables?: Record<string, unknown> | null
-  authorization: string | undefined
+  /** The transport releases it once the last of the answer is written. */
+  lease: Lease
   /** Has the transport call `listener` when the caller goes away, unless `done` has aborted by then. */
   onClose(listener: () => void, done: AbortSignal): void
 }
 
 /** Runs GraphQL operations. */
 export class Api {
-  readonly documents = new Documents()
   readonly authenticator: Authenticator
+  readonly admission: Admission
+  readonly memory = new Memory()
   readonly metrics: Metrics
   draining = false
+  readonly #subscribers: Subscribers
   readonly #feed: Feed
   readonly #drainListeners = new Set<() => void>()
 
   constructor(readonly services: Services) {
-    this.metrics = new Metrics(services.db)
+    const { db, log, settings } = services
     this.authenticator = new Authenticator(services)
-    this.#feed = new Feed(services.db, (err) => services.log.debug({ err }, 'Could not read the feed'))
+    this.admission = new Admission(this.authenticator, settings.requestsPerSecond)
+    this.#subscribers = new Subscribers(this.memory, settings.maxSubscriptions)
+    this.metrics = new Metrics(db, { subscribers: () => this.#subscribers.total, requestBytes: () => this.memory.used })
+    this.#feed = new Feed(db, (err) => log.debug({ err }, 'Could not read the feed'))
   }
 
   start(): void {
@@ -56,65 +85,77 @@ export class Api {
     await Promise.all(this.authenticator.loops.map((loop) => loop.stop()))
   }
 
-  /** False only for a token that is known to be bad. */
-  async accepts(authorization: string | undefined): Promise<boolean> {
-    return authorization === undefined || this.authenticator.authenticate(authorization).then(Boolean, () => true)
+  /** What the caller is told of a failure that ends the whole request. */
+  refusal(thrown: unknown): GraphQLError {
+    if (thrown instanceof LimitError) this.metrics.refusals.inc({ code: String(thrown.extensions.code) })
+    return publicError(thrown, this.services.log)
   }
 
   async execute(call: Call): Promise<ExecutionResult> {
-    const { log } = this.services
+    const { principal, prepared, lease } = call
     let life: AbortController | undefined
+    lease.hold()
     try {
-      const principal = await this.authenticator.authenticate(call.authorization)
+      const operation = prepared.operation(call.operationName)
+      const cost = prepared.checkCost(operation, call.variables ?? {})
+      const ofDocument = prepared.weight > HEAVY_DOCUMENT_BYTES ? prepared.weight : 0
+      lease.take(HEAP_BYTES_PER_CALL + cost * HEAP_BYTES_PER_POINT + ofDocument)
       // Read before the other fields, so that subscribing behind it misses nothing that they did not show.
-      const readsCursor = principal && this.documents.factsOf(call.document).readsEventCursor
-      const eventCursor = readsCursor ? await this.#feed.cursor() : undefined
+      const eventCursor = principal && prepared.readsEventCursor ? await this.#feed.cursor() : undefined
       const ended = () => {
-        life ??= this.#lifeOf(call, principal)
+        life ??= this.#lifeOf(call)
         return life.signal
       }
-      return publicResult(await execute(this.#argsOf(call, principal, ended, eventCursor)), log)
+      const meter = new Meter(lease, operation.operation === 'mutation')
+      const services = { ...this.services, db: meter.watch(this.services.db) }
+      const result = await execute(this.#argsOf(call, { services, ended, eventCursor }))
+      meter.check(result)
+      return publicResult(result, this.services.log)
     } catch (error) {
-      return { errors: [publicError(error, log)] }
+      return { errors: [this.refusal(error)] }
     } finally {
       life?.abort()
+      lease.release()
     }
   }
 
   async subscribe(call: Call): Promise<ExecutionResult | AsyncIterableIterator<ExecutionResult>> {
-    const { log } = this.services
-    let life: AbortController | undefined
+    const { principal, prepared, document, lease } = call
+    const { services } = this
+    const refused = (error: unknown) => ({ errors: [this.refusal(error)] })
+    if (!principal) return refused(unauthenticated())
+    const life = this.#lifeOf(call)
     try {
-      const principal = await this.authenticator.authenticate(call.authorization)
-      if (!principal) throw unauthenticated()
-      const controller = this.#lifeOf(call, principal)
-      life = controller
-      if (!controller.signal.aborted) this.metrics.subscribers.inc()
-      controller.signal.addEventListener('abort', () => this.metrics.subscribers.dec())
-      const args = this.#argsOf(call, principal, () => controller.signal)
+      prepared.checkCost(prepared.operation(call.operationName), call.variables ?? {})
+      lease.take(HEAP_BYTES_PER_CALL)
+      this.#subscribers.join(principal.id, prepared, life.signal)
+      const args = this.#argsOf(call, { services, ended: () => life.signal })
       const source = await createSourceEventStream(args)
       if (Symbol.asyncIterator in source) {
-        return resultsOf(source as AsyncIterable<object[]>, args, sharingKey(call, principal), controller, log)
+        // A long document is parsed without its text, so it cannot be told from others.
+        const key = document.loc ? sharingKey(call, principal) : uniqueId()
+        const results = resultsOf(source as AsyncIterable<object[]>, args, key, life, services.log)
+        return this.#subscribers.paced(results, principal.id, life, refused)
       }
-      controller.abort()
-      return publicResult(source, log)
+      life.abort()
+      return publicResult(source, services.log)
     } catch (error) {
-      life?.abort()
-      return { errors: [publicError(error, log)] }
+      life.abort()
+      return refused(error)
     }
   }
 
-  #argsOf(call: Call, principal: Principal | undefined, ended: () => AbortSignal, eventCursor?: string): ExecutionArgs {
-    const { document, operationName, variables: variableValues } = call
-    const contextValue = new Context({ services: this.services, feed: this.#feed, principal, ended, eventCursor })
-    return { schema, document, operationName, variableValues, contextValue }
+  #argsOf(call: Call, surrounds: Omit<Surrounds, 'feed' | 'principal'>): ExecutionArgs {
+    const { document, operationName, variables: variableValues, principal } = call
+    const contextValue = new Context({ ...surrounds, feed: this.#feed, principal })
+    return { schema, document, operationName, variableValues, contextValue, options }
   }
 
-  #lifeOf(call: Call, principal: Principal | undefined): AbortController {
+  #lifeOf({ principal, onClose }: Call): AbortController {
     const life = new AbortController()
     const end = () => life.abort()
     life.signal.addEventListener('abort', this.onDrain(end))
-    call.onClose(end, life.signal)
+    onClose(end, life.signal)
     const revoke = () => life.abort(unauthenticated('This token has been revoked or rotated, or its role has changed.'))
     if (principal) this.authenticator.watch(principal, revoke, life.signal)
     return life

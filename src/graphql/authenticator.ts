@@ -6,6 +6,7 @@ import { Loop } from '../engine/loop.ts'
 import type { Services } from '../services.ts'
 import { saveSightings } from '../store/agent-fires.ts'
 import { findPrincipalByToken } from '../store/principals.ts'
+import { SignIns } from './limits/sign-ins.ts'
 
 /** How long a revocation can go unnoticed if its hint is lost. */
 const TRUSTED_FOR_MS = 2 * SECOND
@@ -24,10 +25,12 @@ export class Authenticator {
   readonly #lastKnown = new LRUCache<string, Principal>({ max: 10_000 })
   readonly #watches = new Set<Watch>()
   readonly #sightings: Loop
+  readonly #signIns: SignIns
   #unsaved = new Map<string, Date>()
   #savedAt = -Infinity
 
   constructor(private readonly services: Services) {
+    this.#signIns = new SignIns(services)
     const recheck = new Loop('access', services.log, () => this.#recheck())
     this.#sightings = new Loop('sightings', services.log, () => this.#saveSightings())
     this.loops = [recheck, this.#sightings]
@@ -37,9 +40,13 @@ export class Authenticator {
     })
   }
 
-  async authenticate(authorization: string | undefined): Promise<Principal | undefined> {
+  /** Throws if the token is bad and too many from `address` have been. */
+  async authenticate(authorization: string | undefined, address = ''): Promise<Principal | undefined> {
     const token = tokenOf(authorization)
-    const principal = token ? await this.#find(sha256(token)) : undefined
+    if (!token) return undefined
+    const hash = sha256(token)
+    const find = () => this.#find(hash)
+    const principal = await (this.#lastKnown.has(hash) ? find() : this.#signIns.attempt(address, hash, find))
     if (principal?.role === 'AGENT') {
       if (this.#unsaved.size === 0) this.#sightings.wake()
       this.#unsaved.set(principal.id, this.services.db.clock.now())
@@ -67,8 +74,10 @@ export class Authenticator {
     this.#known.set(tokenHash, finding)
     // Only a hit is worth remembering: a token that is unknown now may be made a moment later.
     const forget = () => this.#known.delete(tokenHash)
-    finding.then((principal) => principal ?? forget(), forget)
-    finding.then((principal) => this.#lastKnown.set(tokenHash, principal), forget)
+    finding.then((principal) => {
+      this.#lastKnown.set(tokenHash, principal)
+      if (!principal) forget()
+    }, forget)
     return finding
   }
 

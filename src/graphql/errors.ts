@@ -4,6 +4,16 @@ import type { Logger } from 'pino'
 import { Refusal } from '../domain/refusal.ts'
 import { CursorError } from '../feed/cursor.ts'
 
+const MAX_ERRORS = 100
+const MAX_MESSAGE_LENGTH = 1000
+
+/** graphql-js quotes a bad value whole, and names the cause after it. */
+export function briefly(message: string): string {
+  const half = MAX_MESSAGE_LENGTH / 2
+  // Joined rather than added, since a slice would keep the whole text alive.
+  return message.length > MAX_MESSAGE_LENGTH ? [message.slice(0, half), message.slice(-half)].join(' … ') : message
+}
+
 export const apiError = (code: string, message: string, field?: string[] | null): GraphQLError =>
   new GraphQLError(message, { extensions: { code, ...(field && { field }) } })
 
@@ -40,13 +50,17 @@ export function publicError(thrown: unknown, log: Logger): GraphQLError {
     located?.path ? (located.originalError ?? located) : (thrown as Error),
     log,
   )
-  return new GraphQLError(message, {
+  return new GraphQLError(briefly(message), {
     nodes: located?.nodes,
+    source: located?.source,
+    positions: located?.positions,
     path: located?.path,
     extensions: { code: 'INVALID_INPUT', ...extensions },
   })
 }
 
 export function publicResult(result: ExecutionResult, log: Logger): ExecutionResult {
-  return result.errors ? { ...result, errors: result.errors.map((error) => publicError(error, log)) } : result
+  return result.errors
+    ? { ...result, errors: result.errors.slice(0, MAX_ERRORS).map((error) => publicError(error, log)) }
+    : result
 }

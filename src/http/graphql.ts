@@ -1,68 +1,120 @@
 import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http'
 import type { ExecutionArgs, ExecutionResult, GraphQLError } from 'graphql'
 import { createYoga, type Plugin } from 'graphql-yoga'
+import { MINUTE } from '../domain/time.ts'
 import type { Api, Call } from '../graphql/api.ts'
+import type { Prepared } from '../graphql/documents.ts'
+import type { Admitted } from '../graphql/limits/admission.ts'
+import { anonymousLimits } from '../graphql/limits/limits.ts'
+import { Lease } from '../graphql/limits/memory.ts'
 import { schema } from '../graphql/schema/index.ts'
+import { onceOver, readBody } from './body.ts'
 import { graphiql, renderGraphiQL } from './graphiql.ts'
+import { httpFormOf } from './reply.ts'
 
-interface NodeContext {
+/** Yoga hands this object to each hook of a request. The fields after `res` are filled in as it goes. */
+interface Exchange {
   req: IncomingMessage
   res: ServerResponse
+  admitted: Admitted
+  lease: Lease
+  prepared: Prepared
 }
 
-const statusByCode: Record<string, number> = { UNAUTHENTICATED: 401, UNAVAILABLE: 503 }
-
 /** Tells Yoga the HTTP status. `spec` keeps it at 200 for clients that accept only application/json. */
+function marked(error: GraphQLError): GraphQLError {
+  error.extensions.http = httpFormOf(error) ?? { status: 400, spec: true }
+  return error
+}
+
 function withStatus(result: ExecutionResult): ExecutionResult {
-  const mark = (error: GraphQLError) => {
-    const status = statusByCode[String(error.extensions.code)]
-    if (status) error.extensions.http = { status }
-    else if (!('data' in result)) error.extensions.http = { status: 400, spec: true }
-  }
-  result.errors?.forEach(mark)
+  for (const error of result.errors ?? []) if (!('data' in result) || httpFormOf(error)) marked(error)
   return result
 }
 
-function callOf({ contextValue, document, operationName, variableValues }: ExecutionArgs): Call {
-  const { req, res } = contextValue as NodeContext
-  return {
-    document,
-    operationName,
-    variables: variableValues,
-    authorization: req.headers.authorization,
-    onClose: (listener) => (res.closed ? listener() : res.once('close', listener)),
-  }
+function callOf({ contextValue, document, operationName, variableValues: variables }: ExecutionArgs): Call {
+  const { req, res, admitted, lease, prepared } = contextValue as Exchange
+  const onClose = (listener: () => void) => onceOver(req, res, listener)
+  return { principal: admitted.principal, prepared, document, operationName, variables, lease, onClose }
 }
 
-/** GraphQL over HTTP and SSE. Yoga speaks the protocol; parsing and execution are shared with WebSockets. */
-export function graphqlOverHttp(api: Api): RequestListener {
-  const { corsOrigins } = api.services.settings
-  const execution: Plugin = {
-    onParse: ({ setParseFn }) =>
-      setParseFn((source) => api.documents.parse(typeof source === 'string' ? source : source.body)),
-    onValidate: ({ setValidationFn }) => setValidationFn((_, document) => api.documents.validate(document)),
-    onExecute: ({ setExecuteFn }) => setExecuteFn(async (args) => withStatus(await api.execute(callOf(args)))),
+/** Admits the caller, and only then reads the body, as far as the limits for that caller go. */
+async function receive(api: Api, exchange: Exchange): Promise<string | undefined> {
+  const { req, res } = exchange
+  const admitted = await api.admission.admit(req.headers.authorization, req.socket.remoteAddress)
+  const lease = new Lease(api.memory, admitted.principal?.id)
+  Object.assign(exchange, { admitted, lease })
+  onceOver(req, res, () => lease.release())
+  if (req.method !== 'POST') return undefined
+  const { limits } = admitted.documents
+  // A form's variables are percent-encoded, so they cannot be weighed before they are parsed.
+  const isForm = req.headers['content-type']?.includes('urlencoded') && admitted.principal
+  return readBody(req, isForm ? { ...limits, bytes: anonymousLimits.bytes } : limits, lease)
+}
+
+function executionPlugin(api: Api): Plugin<Exchange, Exchange> {
+  return {
+    onRequestParse({ requestParser, setRequestParser, serverContext, fetchAPI }) {
+      if (!requestParser) return
+      setRequestParser(async (request) => {
+        const body = await receive(api, serverContext).catch((error: unknown) => {
+          throw marked(api.refusal(error))
+        })
+        const { url, method, headers } = request
+        return requestParser(body === undefined ? request : new fetchAPI.Request(url, { method, headers, body }))
+      })
+    },
+    onParse: ({ context, extendContext, setParseFn }) =>
+      setParseFn((source) => {
+        try {
+          const prepared = context.admitted.documents.prepare(typeof source === 'string' ? source : source.body)
+          extendContext({ prepared })
+          return prepared.document
+        } catch (error) {
+          throw marked(api.refusal(error))
+        }
+      }),
+    onValidate: ({ context, setValidationFn }) => setValidationFn(() => context.prepared.errors),
+    onExecute: ({ setExecuteFn }) =>
+      setExecuteFn(async (args: ExecutionArgs) => {
+        const result = await api.execute(callOf(args))
+        // An answer that nobody reads must not hold its memory for ever.
+        ;(args.contextValue as Exchange).res.setTimeout(MINUTE)
+        return withStatus(result)
+      }),
     onSubscribe: ({ setSubscribeFn }) =>
       setSubscribeFn(async (args: ExecutionArgs) => {
-        const { res } = args.contextValue as NodeContext
+        const { req, res } = args.contextValue as Exchange
         // Cut off, not completed, so that the client knows to reconnect.
-        res.once(
-          'close',
+        onceOver(
+          req,
+          res,
           api.onDrain(() => res.destroy()),
         )
         const result = await api.subscribe(callOf(args))
         return Symbol.asyncIterator in result ? result : withStatus(result)
       }),
   }
-  return createYoga<NodeContext>({
+}
+
+/** GraphQL over HTTP and SSE. Yoga speaks the protocol; parsing and execution are shared with WebSockets. */
+export function graphqlOverHttp(api: Api): RequestListener {
+  const { corsOrigins } = api.services.settings
+  return createYoga<Exchange>({
     schema,
-    plugins: [execution],
-    cors: corsOrigins.length > 0 && { origin: corsOrigins, credentials: false, methods: ['GET', 'POST'] },
+    plugins: [executionPlugin(api)],
+    cors: corsOrigins.length > 0 && {
+      origin: corsOrigins,
+      credentials: false,
+      methods: ['GET', 'POST'],
+      exposedHeaders: ['retry-after'],
+    },
     graphiql,
     renderGraphiQL,
     maskedErrors: { isDev: false },
     logging: false,
     landingPage: false,
+    maxRequestBodySize: false,
     multipart: false,
     parserAndValidationCache: false,
   })

@@ -1,96 +1,101 @@
 import type { Server } from 'node:http'
-import type { Duplex } from 'node:stream'
-import { type ExecutionArgs, GraphQLError } from 'graphql'
-import { CloseCode, type Context, handleProtocols, makeServer } from 'graphql-ws'
+import type { Socket } from 'node:net'
+import { CloseCode, handleProtocols } from 'graphql-ws'
 import { type WebSocket, WebSocketServer } from 'ws'
 import { SECOND } from '../domain/time.ts'
-import type { Api, Call } from '../graphql/api.ts'
-import { schema } from '../graphql/schema/index.ts'
+import type { Api } from '../graphql/api.ts'
+import { tooManyBytes, weighRequest } from '../graphql/limits/json.ts'
+import { anonymousLimits, KiB, LimitError, tokenLimits } from '../graphql/limits/limits.ts'
+import { Lease } from '../graphql/limits/memory.ts'
+import { type Connection, protocolServer } from './websocket-protocol.ts'
 
+const MESSAGE_TOO_BIG = 1009
 /** Clients reconnect after this code. */
 const SERVICE_RESTART = 1012
 /** A sender waits once this much is unsent, so a slow reader falls behind in the feed and not in memory. */
-const HIGH_WATER_BYTES = 256 * 1024
+const HIGH_WATER_BYTES = 256 * KiB
 const PING_EVERY_MS = 20 * SECOND
 const CLOSE_WITHIN_MS = SECOND
 
-interface Connection {
-  closed: Set<() => void>
-  isOpen(): boolean
-}
-
-function authorizationOf({ connectionParams = {} }: Context): string | undefined {
-  const [, value] = Object.entries(connectionParams ?? {}).find(([key]) => key.toLowerCase() === 'authorization') ?? []
-  return typeof value === 'string' ? value : undefined
-}
-
-function protocolServer(api: Api) {
-  const callOf = ({ contextValue }: ExecutionArgs) => contextValue as Call
-  return makeServer<Record<string, unknown>, Connection>({
-    // Without a token only introspection answers, as over HTTP.
-    onConnect: (context) => api.accepts(authorizationOf(context)),
-    onSubscribe(context, _, { query, operationName, variables }) {
-      try {
-        const document = api.documents.parse(query)
-        const errors = api.documents.validate(document)
-        if (errors.length > 0) return errors
-        const { closed, isOpen } = context.extra
-        const onClose: Call['onClose'] = (listener, done) => {
-          if (!isOpen()) return listener()
-          closed.add(listener)
-          done.addEventListener('abort', () => closed.delete(listener))
-        }
-        const contextValue: Call = {
-          document,
-          operationName,
-          variables,
-          authorization: authorizationOf(context),
-          onClose,
-        }
-        return { schema, document, operationName, contextValue }
-      } catch (error) {
-        if (error instanceof GraphQLError) return [error]
-        throw error
-      }
-    },
-    execute: (args) => api.execute(callOf(args)),
-    subscribe: (args) => api.subscribe(callOf(args)),
-  })
+/** A client that does not read its answers is not listened to until it does. */
+function pauseIfBehind(socket: WebSocket, stream: Socket): void {
+  if (socket.isPaused || socket.bufferedAmount <= HIGH_WATER_BYTES) return
+  socket.pause()
+  stream.once('drain', () => socket.resume())
 }
 
 /** Sends what one turn of the event loop produces in one write. */
-function senderFor(socket: WebSocket, stream: Duplex) {
+function senderFor(socket: WebSocket, stream: Socket) {
   return (data: string): Promise<void> | undefined => {
     if (socket.readyState !== socket.OPEN) return undefined
     if (!stream.writableCorked) {
       stream.cork()
       setImmediate(() => stream.uncork())
     }
-    if (socket.bufferedAmount > HIGH_WATER_BYTES) return new Promise((resolve) => socket.send(data, () => resolve()))
-    socket.send(data)
-    return undefined
+    if (socket.bufferedAmount + data.length <= HIGH_WATER_BYTES) return void socket.send(data)
+    const written = new Promise<void>((resolve) => socket.send(data, () => resolve()))
+    pauseIfBehind(socket, stream)
+    return written
   }
 }
 
 /** graphql-transport-ws at /graphql. */
 export function serveWebSockets(server: Server, api: Api) {
   const protocol = protocolServer(api)
-  const sockets = new WebSocketServer({ noServer: true, path: '/graphql', handleProtocols })
+  const sockets = new WebSocketServer({
+    noServer: true,
+    path: '/graphql',
+    handleProtocols,
+    maxPayload: tokenLimits.bytes,
+  })
 
-  function open(socket: WebSocket, stream: Duplex): void {
-    const connection: Connection = { closed: new Set(), isOpen: () => socket.readyState === socket.OPEN }
-    const onMessage = (handle: (data: string) => Promise<void>) =>
-      socket.on('message', (data) =>
-        handle(String(data)).catch((err: unknown) => {
+  function open(socket: WebSocket, stream: Socket): void {
+    const isOpen = () => socket.readyState === socket.OPEN
+    const close = (code?: number, reason?: string) => socket.close(code, reason)
+    const connection: Connection = { address: stream.remoteAddress, closed: new Set(), isOpen, close }
+
+    /** An unparsed message has no id to answer to, so the connection ends. */
+    function refuse(error: LimitError): void {
+      if (!isOpen()) return
+      socket.close(MESSAGE_TOO_BIG, api.refusal(error).message)
+      socket.pause()
+      setTimeout(() => socket.terminate(), CLOSE_WITHIN_MS).unref()
+    }
+
+    async function receive(text: string, handle: (text: string) => Promise<void>): Promise<void> {
+      const limits = connection.principalId ? tokenLimits : anonymousLimits
+      if (text.length > limits.bytes) throw tooManyBytes(limits)
+      const lease = new Lease(api.memory, connection.principalId)
+      connection.message = { lease, weight: weighRequest(text, limits) }
+      // For an operation, this lasts until its last message is written.
+      await handle(text).finally(() => lease.release())
+    }
+
+    const onMessage = (handle: (text: string) => Promise<void>) =>
+      socket.on('message', (data) => {
+        if (!isOpen()) return
+        receive(String(data), handle).catch((err: unknown) => {
+          if (err instanceof LimitError) return refuse(err)
           api.services.log.error({ err }, 'A WebSocket message could not be handled')
           socket.close(CloseCode.InternalServerError, 'Internal server error')
-        }),
-      )
-    const close = (code?: number, reason?: string) => socket.close(code, reason)
+        })
+      })
     const closed = protocol.opened(
       { protocol: socket.protocol, send: senderFor(socket, stream), close, onMessage },
       connection,
     )
+
+    // ws has one size limit for all connections, and would gather that much for a caller without a token too.
+    let messageEndedAt = stream.bytesRead
+    const onMessageEnd = () => {
+      messageEndedAt = stream.bytesRead
+    }
+    socket.on('message', onMessageEnd).on('pong', onMessageEnd)
+    stream.on('data', () => {
+      const isTooMuch = !connection.principalId && stream.bytesRead - messageEndedAt > anonymousLimits.bytes
+      if (isTooMuch) refuse(tooManyBytes(anonymousLimits))
+    })
+    socket.on('ping', () => pauseIfBehind(socket, stream))
     // Pings keep proxies from closing a quiet connection, and let TCP notice a vanished peer.
     // A late pong is not held against the client, which may only be slow.
     const pings = setInterval(() => socket.bufferedAmount === 0 && socket.ping(), PING_EVERY_MS)
@@ -104,7 +109,7 @@ export function serveWebSockets(server: Server, api: Api) {
   }
 
   server.on('upgrade', (request, stream, head) =>
-    sockets.handleUpgrade(request, stream, head, (socket) => open(socket, stream)),
+    sockets.handleUpgrade(request, stream, head, (socket) => open(socket, stream as Socket)),
   )
 
   const terminate = () => {

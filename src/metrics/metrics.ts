@@ -7,7 +7,6 @@ import { fireMetrics } from './fires.ts'
 /** One node's metrics. Every label takes its values from a fixed list. */
 export class Metrics {
   readonly #registry = new Registry()
-  readonly subscribers = this.#gauge('cronfire_subscribers', 'Open subscriptions on this node.')
   readonly refusals = new Counter({
     name: 'cronfire_refusals_total',
     help: 'Requests that this node refused at a limit, by error code.',
@@ -17,8 +16,17 @@ export class Metrics {
   readonly #databaseUp = this.#gauge('cronfire_database_up', '1 if the database answered this scrape.')
   #reading?: Promise<Registry>
 
-  constructor(private readonly db: Db) {
+  constructor(
+    private readonly db: Db,
+    read: Record<'subscribers' | 'requestBytes', () => number>,
+  ) {
     db.onFiresEnded = fireMetrics(this.#registry)
+    this.#gauge('cronfire_subscribers', 'Open subscriptions on this node.', read.subscribers)
+    this.#gauge(
+      'cronfire_request_memory_bytes',
+      'The heap that requests under way are estimated to hold.',
+      read.requestBytes,
+    )
     // Not prom-client's default metrics: they keep a timer running, which costs an idle server CPU and cannot be stopped.
     this.#gauge('process_resident_memory_bytes', 'Resident memory.', () => process.memoryUsage.rss())
     this.#gauge('nodejs_heap_size_used_bytes', 'JavaScript heap in use.', () => process.memoryUsage().heapUsed)

@@ -1,0 +1,85 @@
+import type { ExecutionResult } from 'graphql'
+import pg from 'pg'
+import type { Db } from '../../db/db.ts'
+import { jsonLength, scanJson } from './json.ts'
+import { LimitError, MAX_READ_BYTES, MAX_RESPONSE_BYTES, MiB, size } from './limits.ts'
+import type { Lease } from './memory.ts'
+
+const LONG_CELL = 512
+/** Memory is taken in steps of this, as a result has many small cells. */
+const STEP_BYTES = 16 * 1024
+
+const tooLarge = (flaw: string) =>
+  new LimitError('RESPONSE_TOO_LARGE', `${flaw} Ask for fewer items, or for fewer payloads and outputs.`)
+
+/** The length of a result, which aliases can make far greater than what was read for it. */
+export function weighResult({ data }: ExecutionResult): number {
+  const length = jsonLength(data, MAX_RESPONSE_BYTES)
+  if (length > MAX_RESPONSE_BYTES) throw tooLarge(`The response would be larger than ${size(MAX_RESPONSE_BYTES)}.`)
+  return length
+}
+
+/** No estimate can know how large the stored payloads are, so this weighs them as one operation reads them. */
+export class Meter {
+  #read = 0
+  #untaken = 0
+  #refusal?: unknown
+
+  constructor(
+    private readonly lease: Lease,
+    private readonly isMutation: boolean,
+  ) {}
+
+  /** `db`, with each cell weighed as it arrives. Past the limit the driver drops the remaining rows. */
+  watch(db: Db): Db {
+    const getTypeParser = (type: number) => {
+      const parse = pg.types.getTypeParser(type)
+      return (cell: string) => {
+        this.#onRead(cell.length > LONG_CELL && type === pg.types.builtins.JSON ? scanJson(cell).weight : cell.length)
+        return parse(cell)
+      }
+    }
+    const query = async (text: string, values?: unknown[]) => {
+      if (this.#refusal) throw this.#refusal
+      return (await db.database.pool.query({ text, values, types: { getTypeParser } })).rows
+    }
+    return new Proxy(db, {
+      get(target, key) {
+        const member = key === 'query' ? query : Reflect.get(target, key)
+        return typeof member === 'function' ? member.bind(target) : member
+      },
+    })
+  }
+
+  /** Throws in place of a result that is too large, or that lacks what could not be read. */
+  check(result: ExecutionResult): void {
+    try {
+      if (this.#refusal) throw this.#refusal
+      // Once as text, and once as bytes on their way out.
+      this.#take(2 * weighResult(result))
+    } catch (error) {
+      if (!this.isMutation || !(error instanceof LimitError)) throw error
+      throw tooLarge('The mutation ran, but its response is too large to send.')
+    }
+  }
+
+  #onRead(bytes: number): void {
+    this.#read += bytes
+    try {
+      if (this.#read > MAX_READ_BYTES)
+        throw tooLarge(`The request reads more than ${size(MAX_READ_BYTES)} of stored data.`)
+      this.#take(bytes)
+    } catch (error) {
+      this.#refusal = error
+      throw error
+    }
+  }
+
+  #take(bytes: number): void {
+    this.#untaken += bytes
+    // A mutation cannot be asked to try again, so an answer of any usual size is sent however busy the node is.
+    if (this.#untaken < (this.isMutation ? MiB : STEP_BYTES)) return
+    this.lease.take(this.#untaken)
+    this.#untaken = 0
+  }
+}

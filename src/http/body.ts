@@ -1,0 +1,46 @@
+import type { IncomingMessage, ServerResponse } from 'node:http'
+import { apiError } from '../graphql/errors.ts'
+import { tooManyBytes, weighRequest } from '../graphql/limits/json.ts'
+import type { Limits } from '../graphql/limits/limits.ts'
+import type { Lease } from '../graphql/limits/memory.ts'
+
+/** Calls `listener` once the response is written, or can no longer be. */
+export function onceOver(request: IncomingMessage, response: ServerResponse, listener: () => void): void {
+  const { socket } = request
+  const over = () => {
+    socket.off('close', over)
+    response.off('close', over)
+    listener()
+  }
+  if (response.closed || socket.destroyed) over()
+  else if (response.socket) response.on('close', over)
+  // A response that waits behind another on the same connection does not hear of its end.
+  else for (const emitter of [response, socket.setMaxListeners(0)]) emitter.on('close', over)
+}
+
+/** Reads a body as far as the limits allow. The rest of a refused one is dropped, so that the sender gets the answer. */
+export async function readBody(request: IncomingMessage, limits: Limits, lease: Lease): Promise<string> {
+  const chunks: Buffer[] = []
+  let bytes = 0
+  await new Promise((resolve, reject) => {
+    const cutOff = () => request.readableEnded || reject(apiError('BAD_REQUEST', 'The request was cut off.'))
+    const onData = (chunk: Buffer) => {
+      try {
+        bytes += chunk.length
+        if (bytes > limits.bytes) throw tooManyBytes(limits)
+        lease.take(chunk.length)
+        chunks.push(chunk)
+      } catch (error) {
+        request.off('data', onData)
+        chunks.length = 0
+        reject(error)
+      }
+    }
+    if (Number(request.headers['content-length']) > limits.bytes) throw tooManyBytes(limits)
+    if (request.destroyed) cutOff()
+    request.on('data', onData).on('end', resolve).on('close', cutOff)
+  })
+  const text = Buffer.concat(chunks.splice(0)).toString()
+  lease.take(weighRequest(text, limits))
+  return text
+}

@@ -1,0 +1,72 @@
+import type { ExecutionArgs } from 'graphql'
+import { type Context, makeServer } from 'graphql-ws'
+import type { Api, Call } from '../graphql/api.ts'
+import { LimitError } from '../graphql/limits/limits.ts'
+import type { Lease } from '../graphql/limits/memory.ts'
+import { schema } from '../graphql/schema/index.ts'
+
+const TRY_AGAIN_LATER = 1013
+
+export interface Connection {
+  address: string | undefined
+  authorization?: string
+  /** Set while the token is known to be valid. */
+  principalId?: string
+  /** The message in hand. graphql-ws calls `onSubscribe` before it turns to the next. */
+  message?: { lease: Lease; weight: number }
+  closed: Set<() => void>
+  isOpen(): boolean
+  close(code: number, reason: string): void
+}
+
+function authorizationOf({ connectionParams = {} }: Context): string | undefined {
+  const [, value] = Object.entries(connectionParams ?? {}).find(([key]) => key.toLowerCase() === 'authorization') ?? []
+  return typeof value === 'string' ? value : undefined
+}
+
+/** Without a token only introspection answers, as over HTTP. False only for a token that is known to be bad. */
+async function signIn(api: Api, connection: Connection): Promise<boolean> {
+  try {
+    connection.principalId = (await api.authenticator.authenticate(connection.authorization, connection.address))?.id
+    return connection.authorization === undefined || connection.principalId !== undefined
+  } catch (error) {
+    if (!(error instanceof LimitError)) return true
+    connection.close(TRY_AGAIN_LATER, api.refusal(error).message)
+    return false
+  }
+}
+
+/** The protocol's messages, turned into calls of the API. */
+export function protocolServer(api: Api) {
+  const callOf = ({ contextValue }: ExecutionArgs) => contextValue as Call
+  return makeServer<Record<string, unknown>, Connection>({
+    onConnect(context) {
+      context.extra.authorization = authorizationOf(context)
+      return signIn(api, context.extra)
+    },
+    async onSubscribe({ extra: connection }, _, { query, operationName, variables }) {
+      const { message, closed, isOpen } = connection
+      try {
+        if (!message) throw new Error('An operation came without a message')
+        const { lease, weight } = message
+        lease.take(weight)
+        const { principal, documents } = await api.admission.admit(connection.authorization, connection.address)
+        connection.principalId = principal?.id
+        const prepared = documents.prepare(query)
+        const { document, errors } = prepared
+        if (errors.length > 0) return errors.map((error) => api.refusal(error))
+        const onClose: Call['onClose'] = (listener, done) => {
+          if (!isOpen()) return listener()
+          closed.add(listener)
+          done.addEventListener('abort', () => closed.delete(listener))
+        }
+        const contextValue: Call = { principal, prepared, document, operationName, variables, lease, onClose }
+        return { schema, document, operationName, contextValue }
+      } catch (error) {
+        return [api.refusal(error)]
+      }
+    },
+    execute: (args) => api.execute(callOf(args)),
+    subscribe: (args) => api.subscribe(callOf(args)),
+  })
+}
