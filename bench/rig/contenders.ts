@@ -24,9 +24,9 @@ export interface Contender {
   start(scope: Scope): Promise<Scheduler>
 }
 
-export function schedulerOf(server: Server, store?: Store): Scheduler {
+export async function schedulerOf(server: Server, store?: Store): Promise<Scheduler> {
   let since = 0
-  let earlier = 0
+  const earlier = await countSuccesses(server)
   return {
     pid: server.pid,
     store,
@@ -34,9 +34,7 @@ export function schedulerOf(server: Server, store?: Store): Scheduler {
       since = jobs[0]?.dueAt ?? 0
       await createJobs(server, jobs.map(jobInput))
     },
-    async begin() {
-      earlier = await countSuccesses(server)
-    },
+    async begin() {},
     recorded: async () => (await countSuccesses(server)) - earlier,
     listed: () =>
       countNodes(server, 'fires', `filter: { resultStatus: [SUCCESS], since: "${new Date(since).toISOString()}" }`),

@@ -49,17 +49,13 @@ export async function seedJobs(server: Cronfire, count: number, origin: string) 
 /** Has the server make a success, a failure, a timeout and a manual success, and returns their jobs' ids. */
 export async function makeModelFires(scope: Scope, server: Cronfire) {
   const origin = (await startReceiver(scope)).origin()
-  const job = (path: string, inMs: number) => ({
+  const job = (path: string, everySeconds: number) => ({
     name: `model ${path}`,
-    schedule: { once: { runAt: new Date(Date.now() + inMs) } },
+    schedule: { interval: { everySeconds } },
+    maxRuns: 1,
     target: { webhook: { url: origin + path, timeoutSeconds: 1 } },
   })
-  const ids = await createJobs(server, [
-    job('/ok', 2000),
-    job('/missing', 2000),
-    job('/silent', 2000),
-    job('/manual', 12 * HOUR),
-  ])
+  const ids = await createJobs(server, [job('/ok', 1), job('/missing', 1), job('/silent', 1), job('/manual', 86_400)])
   const manual = await call<JobVersion>(server, 'query($id: ID!) { cronJob(id: $id) { id version } }', { id: ids[3] })
   await confirmed(server, 'runCronJobNow', manual)
   await untilCount('model fires ended', ids.length, async () => {

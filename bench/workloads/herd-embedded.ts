@@ -35,7 +35,7 @@ const ours = herdTrial(
     createMs: 0.8,
     async start(scope) {
       const server = await serve(scope, await scope.directory())
-      return { ...schedulerOf(server), bystander: keepAsking(server) }
+      return { ...(await schedulerOf(server)), bystander: keepAsking(server) }
     },
   },
   { jobs: HERD, variant: 'embedded' },

@@ -14,7 +14,7 @@ const trial = herdTrial(
     async start(scope) {
       const server = await startCronfire(scope)
       const models = await makeModelFires(scope, server)
-      const scheduler = schedulerOf(server, server.postgres)
+      const scheduler = await schedulerOf(server, server.postgres)
       return {
         ...scheduler,
         // The history is the herd's own, so that its new fires land all over the indexes.

@@ -16,7 +16,7 @@ const ours = herdTrial(
         marker: '"to":"FINISHED"',
       })
       return {
-        ...schedulerOf(server, server.postgres),
+        ...(await schedulerOf(server, server.postgres)),
         bystander: (dueAt) => async () => ({ 'last event ms': (await received(HERD)) - dueAt }),
       }
     },

@@ -1,5 +1,6 @@
 import { type Contender, cronfire, peers } from '../rig/contenders.ts'
-import { dailyJob } from '../rig/jobs.ts'
+import { withDueTime } from '../rig/due.ts'
+import { dailyJob, type Job } from '../rig/jobs.ts'
 import { percentile } from '../rig/numbers.ts'
 import { size } from '../rig/options.ts'
 import { startReceiver } from '../rig/receiver.ts'
@@ -15,19 +16,21 @@ const idleTrial = (contender: Contender): Trial => ({
   name: `${contender.system}, idle`,
   system: contender.system,
   once: true,
-  async measure(scope) {
+  ...withDueTime({ jobs: OCCURRENCES, createMs: 10 }, async (scope, createDue) => {
     const receiver = await startReceiver(scope)
     const scheduler = await contender.start(scope)
-    const times = secondsFrom(Date.now() + size(3000, 5000), OCCURRENCES)
-    const jobs = times.map((dueAt, index) => dailyJob(index, dueAt, receiver.origin()))
-    await scheduler.create(jobs)
+    let jobs: Job[] = []
+    await createDue((first) => {
+      jobs = secondsFrom(first, OCCURRENCES).map((dueAt, index) => dailyJob(index, dueAt, receiver.origin()))
+      return scheduler.create(jobs)
+    })
     await scheduler.begin()
-    await scope.time('fire', () => sleepUntil(Math.max(...times) + 200))
+    await scope.time('fire', () => sleepUntil(Math.max(...jobs.map(({ dueAt }) => dueAt)) + 200))
     await receiver.received(OCCURRENCES)
     await untilCount('successes were recorded', OCCURRENCES, scheduler.recorded)
     const lateness = await receiver.lateness(jobs)
     return { 'p50 ms': percentile(lateness, 50), 'p99 ms': percentile(lateness, 99) }
-  },
+  }),
 })
 
 const ours = idleTrial(cronfire)

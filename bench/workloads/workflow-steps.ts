@@ -23,6 +23,8 @@ export default scaling(
       type Saved = { workflow: { id: string } }
       const { workflow } = await mutate<Saved>(server, 'saveWorkflow', { name: 'report', steps }, 'workflow { id }')
       const allEnded = async () => 1 - (await call<{ nodes: unknown[] }>(server, OPEN_RUN)).nodes.length
+      // Asked once beforehand, so that compiling the query is no part of the time.
+      await allEnded()
       return {
         target: { workflow: { workflowId: workflow.id } },
         async finish() {
