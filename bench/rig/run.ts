@@ -66,6 +66,7 @@ async function runWorkload(name: string, workload: Workload) {
 }
 
 async function interrupt() {
+  sideBySide.clearQueue()
   await Promise.all([...Scope.open].map((scope) => scope.clear()))
   process.exit(130)
 }
