@@ -1,0 +1,167 @@
+// A job's life as the docs tell it, with none of the server's code. Time is in whole hours, and "now" is
+// just after the hour. Each method returns the code of its refusal, if it is refused.
+
+const isOpen = ({ state }) => ['HELD', 'PENDING', 'RUNNING'].includes(state)
+const isSkip = ({ state }) => state.startsWith('SKIPPED')
+
+/** Further than any generated schedule looks ahead. */
+const HORIZON = 48
+export const PAUSE_AFTER_LOSSES = 2
+
+export class ModelJob {
+  version = 1
+  /** Rises with every change of version, replacements included. */
+  changes = 0
+  fires = []
+  failures = 0
+  skips = 0
+
+  /** `definition` is { schedule: { first, every, endAt }, expiresAt, maxRuns, target, missed, overlap }. */
+  constructor(
+    readonly clock,
+    public definition,
+    public state,
+  ) {}
+
+  get isLive() {
+    return ['ACTIVE', 'PAUSED', 'DRAFT'].includes(this.state)
+  }
+
+  get open() {
+    return this.fires.filter((fire) => !fire.manual && isOpen(fire))
+  }
+
+  get runCount() {
+    return this.fires.filter((fire) => !fire.manual && !isSkip(fire)).length
+  }
+
+  get status() {
+    if (this.state === 'ACTIVE' && this.open.length > 0) return 'FIRING'
+    return this.state === 'DRAFT' ? 'ACTIVE' : this.state
+  }
+
+  get nextFireAt() {
+    return this.state === 'ACTIVE' ? this.upcoming() : null
+  }
+
+  upcoming(definition = this.definition) {
+    const { now } = this.clock
+    return (this.#hasRunsLeft() ? occurrences(definition, now, now + HORIZON)[0] : null) ?? null
+  }
+
+  setEnabled(enabled) {
+    if (!this.isLive) return 'JOB_TERMINAL'
+    if (enabled === (this.state === 'ACTIVE')) return
+    if (!enabled) return this.#halt('PAUSED')
+    if (this.upcoming() === null) return 'NO_FUTURE_OCCURRENCE'
+    this.failures = this.skips = 0
+    this.#become('ACTIVE')
+  }
+
+  update(schedule = this.definition.schedule) {
+    if (!this.isLive) return 'JOB_TERMINAL'
+    const definition = { ...this.definition, schedule }
+    const isNew = JSON.stringify(schedule) !== JSON.stringify(this.definition.schedule)
+    if (isNew && this.upcoming(definition) === null) return 'NO_FUTURE_OCCURRENCE'
+    Object.assign(this, { definition, version: 1, changes: this.changes + 1 })
+  }
+
+  obstacleTo(action) {
+    if (!this.isLive) return 'JOB_TERMINAL'
+    if (action === 'runCronJobNow' && this.status === 'FIRING') return 'JOB_FIRING'
+  }
+
+  carryOut(action) {
+    if (action === 'cancelCronJob') this.#halt('CANCELLED')
+    else this.#start(this.#add({ at: this.clock.now, manual: true }))
+  }
+
+  /** The clock has moved on from `since`. */
+  serve(since) {
+    const { missed, expiresAt } = this.definition
+    const { now } = this.clock
+    const due = this.state === 'ACTIVE' ? occurrences(this.definition, since, now) : []
+    const onTime = due.filter((at) => at === now)
+    if (expiresAt !== null && expiresAt <= now) this.#fireNewest(due, 'SCHEDULE_EXHAUSTED')
+    else if (missed === 'FIRE_ALL') for (const at of due) this.#fireNewest([at])
+    else if (missed === 'FIRE_ONCE') this.#fireNewest(due)
+    else {
+      this.#fireNewest(due.slice(0, due.length - onTime.length), 'MISSED')
+      this.#fireNewest(onTime)
+    }
+    this.#settle()
+  }
+
+  report(fire, status) {
+    this.#finish(fire, status)
+    this.#settle()
+    if (this.state === 'ACTIVE' && !fire.manual && this.failures >= PAUSE_AFTER_LOSSES) this.#halt('PAUSED')
+    if (this.open.length === 1 && this.open[0].state === 'HELD') this.open[0].state = 'PENDING'
+  }
+
+  #hasRunsLeft() {
+    return this.runCount < (this.definition.maxRuns ?? Infinity)
+  }
+
+  #add(fields) {
+    const fire = { manual: false, missed: 0, state: 'HELD', ...fields }
+    this.fires.push(fire)
+    return fire
+  }
+
+  #fireNewest(times, skip = null) {
+    if (times.length === 0 || !this.#hasRunsLeft()) return
+    const before = this.open
+    const overlap = before.length > 0 ? this.definition.overlap : 'ALLOW'
+    const fire = this.#add({ at: times.at(-1), missed: times.length - 1 })
+    const isFull = overlap === 'SKIP' || (overlap === 'QUEUE' && before.some(({ state }) => state === 'HELD'))
+    if (skip || isFull) return this.#finish(fire, `SKIPPED ${skip ?? 'OVERLAP'}`)
+    if (overlap === 'REPLACE') for (const old of before) this.#stop(old)
+    if (overlap !== 'QUEUE') this.#start(fire)
+  }
+
+  #start(fire) {
+    if (this.definition.target === 'message') this.#finish(fire, 'SUCCESS')
+    else fire.state = 'PENDING'
+  }
+
+  #stop(fire) {
+    this.#finish(fire, fire.state === 'RUNNING' ? 'UNKNOWN CANCELLED' : 'SKIPPED CANCELLED')
+  }
+
+  #finish(fire, result) {
+    fire.state = result
+    if (fire.manual) return
+    if (result === 'SUCCESS') this.failures = this.skips = 0
+    if (result === 'FAILED') this.failures++
+    if (isSkip(fire)) this.skips++
+    const { first, every } = this.definition.schedule
+    if (!this.isLive || every !== null || first !== fire.at) return
+    if (result === 'SUCCESS') this.#become('COMPLETED')
+    else if (this.state === 'ACTIVE' && result !== 'SKIPPED SCHEDULE_EXHAUSTED') this.#become('FAILED')
+  }
+
+  #halt(state) {
+    this.#become(state)
+    for (const fire of this.open) if (fire.state !== 'RUNNING') this.#stop(fire)
+    this.#settle()
+  }
+
+  #settle() {
+    if (!this.isLive || this.state === 'DRAFT' || this.open.length > 0) return
+    if (!this.#hasRunsLeft()) this.#become('COMPLETED')
+    else if (deadlineOf(this.definition) <= this.clock.now) this.#become('EXPIRED')
+  }
+
+  #become(state) {
+    Object.assign(this, { state, version: this.version + 1, changes: this.changes + 1 })
+  }
+}
+
+const deadlineOf = ({ schedule, expiresAt }) => Math.min(schedule.endAt ?? Infinity, expiresAt ?? Infinity)
+
+function occurrences(definition, after, until) {
+  const { first, every } = definition.schedule
+  const hours = Array.from({ length: until - after }, (_, index) => after + 1 + index)
+  return hours.filter((at) => at >= first && (at - first) % (every ?? Infinity) === 0 && at < deadlineOf(definition))
+}
