@@ -1,5 +1,5 @@
 import { appendFileSync } from 'node:fs'
-import { cp, writeFile } from 'node:fs/promises'
+import { writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { audit } from './audit/audit.ts'
 import { collectEvidence } from './audit/collect.ts'
@@ -43,12 +43,12 @@ export async function runTrial({ site, faults, pace, random, sabotage }: Plan) {
   await site.stopNodes('SIGTERM')
   const evidence = await collectEvidence(site, witnessed)
   const violations = audit(evidence)
-  if (Object.keys(violations).length > 0) {
+  const count = Object.values(violations).flat().length
+  if (count > 0) {
     await writeFile(join(site.directory, 'violations.json'), JSON.stringify(violations, null, 2))
     await writeFile(join(site.directory, 'evidence.json'), JSON.stringify(evidence))
-    if (site.disk) await cp(site.diskPath, join(site.directory, 'database'), { recursive: true })
   }
-  await site.close()
+  await site.close({ keepDatabase: count > 0 })
   console.log(reportOn({ site: site.name, landed, evidence, violations, oddReplies: load.oddReplies }))
-  return Object.values(violations).flat().length
+  return count
 }

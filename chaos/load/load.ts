@@ -5,11 +5,10 @@ import { sleep, within } from '../wait.ts'
 import { Agent } from './agent.ts'
 import { Api, unless } from './api.ts'
 import { makeTargets, steadyJobs } from './jobs.ts'
+import { awaitEndings, awaitServed, STANDSTILL_MS } from './open-work.ts'
 import { type Job, Operator } from './operator.ts'
 import { Subscriber } from './subscriber.ts'
 
-/** How long after the last fault all that was open must have ended. */
-const SETTLE_MS = 90_000
 const STEP_MS = 150
 
 /** Repeats steps side by side. The function that it returns stops them, and throws if one did. */
@@ -25,20 +24,6 @@ function repeat(...steps: (() => Promise<unknown>)[]): () => Promise<unknown> {
     stopped = true
     return done
   }
-}
-
-/** The ids of fires and runs that were due by `until` and are still open. */
-async function openWork(api: Api, until: number): Promise<string[]> {
-  type Page<Node> = { nodes: Node[] }
-  type Open = { id: string; fire?: { scheduledFor: string } }
-  const { fires, workflowRuns } = await api.query<Record<'fires' | 'workflowRuns', Page<Open>>>(
-    `query($until: DateTime) {
-      fires(last: 100, filter: { status: [PENDING, RUNNING], until: $until }) { nodes { id } }
-      workflowRuns(last: 100, filter: { status: [PENDING, RUNNING] }) { nodes { id fire { scheduledFor } } } }`,
-    { until: new Date(until).toISOString() },
-  )
-  const runs = workflowRuns.nodes.filter(({ fire }) => Date.parse(fire?.scheduledFor ?? '') < until)
-  return [...fires.nodes, ...runs].map(({ id }) => id)
 }
 
 /** Puts a site under steady load: jobs on every kind of target, an operator, an agent and two subscribers. */
@@ -104,23 +89,6 @@ export async function startLoad(site: Site, random: Random) {
   const stopOperating = repeat(addOnceJob, replaceSteadyJob, liveOneLife, liveOneLife)
   const stopAgent = repeat(...[false, false, true, true].map((commands) => () => agent.takeTurn(commands)))
 
-  /** Waits for what the jobs owe up to `horizon`, and returns what stayed open. Nothing is done to help it end. */
-  async function settle(horizon: number): Promise<string[]> {
-    const unserved = steady.map(({ id }) => id)
-    const isServed = async () => {
-      for (; unserved.length > 0; unserved.pop()) {
-        const { cronJob } = await api.query<{ cronJob: { nextFireAt: string } }>(
-          'query($id: ID!) { cronJob(id: $id) { nextFireAt } }',
-          { id: unserved.at(-1) },
-        )
-        if (Date.parse(cronJob.nextFireAt) <= horizon) return false
-      }
-      return true
-    }
-    await within(SETTLE_MS, async () => (await isServed()) && (await openWork(api, horizon)).length === 0, 500)
-    return openWork(api, horizon)
-  }
-
   /** The feed has one order, so a subscriber that has heard of a last loss has been sent all before it. */
   async function flushSubscribers(): Promise<void> {
     const [job] = (await operator.create([{ ...plan(3600), target: targets.refused, firstAt: site.now() }])) as [Job]
@@ -128,7 +96,7 @@ export async function startLoad(site: Site, random: Random) {
     const heard = () =>
       fires.events.findLast(({ fire, to }) => fire.id === id && to === 'FINISHED') &&
       news.events.findLast(({ notification }) => notification.fire?.id === id)
-    await within(SETTLE_MS, heard, 100)
+    await within(STANDSTILL_MS, heard, 100)
   }
 
   async function finish(): Promise<Witnessed> {
@@ -138,9 +106,15 @@ export async function startLoad(site: Site, random: Random) {
     const unending = new Set([...once, ...steady.map(({ lineageId }) => lineageId)])
     for (const timetable of timetables) if (unending.has(timetable.lineageId)) timetable.owedUntil = horizon
     await sleep(horizon - site.now() + 1)
-    const stuck = await settle(horizon)
-    for (const job of steady) await operator.setEnabled(job, false)
-    await within(SETTLE_MS, async () => (await openWork(api, site.now())).every((id) => stuck.includes(id)), 250)
+    await awaitServed(
+      api,
+      steady.map(({ id }) => id),
+      horizon,
+    )
+    // Before the jobs are paused, which would call off a fire that is stuck waiting.
+    const stuck = await awaitEndings(api, horizon)
+    await Promise.all(steady.map((job) => operator.setEnabled(job, false)))
+    await awaitEndings(api, site.now() + 1, stuck)
     await stopAgent()
     await flushSubscribers()
     fires.close()
@@ -157,5 +131,3 @@ export async function startLoad(site: Site, random: Random) {
 
   return { finish, oddReplies: api.oddReplies, transitions: fires.events }
 }
-
-export type Load = Awaited<ReturnType<typeof startLoad>>

@@ -1,5 +1,6 @@
 import { execFile } from 'node:child_process'
-import { mkdir, symlink, writeFile } from 'node:fs/promises'
+import { rmSync } from 'node:fs'
+import { cp, mkdir, symlink, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { promisify } from 'node:util'
@@ -58,9 +59,10 @@ export abstract class Site {
     await Promise.all(this.nodes.map((node) => node.stop(signal)))
   }
 
-  async close(): Promise<void> {
-    await this.stopNodes('SIGKILL')
+  /** Call once the nodes have stopped. */
+  async close({ keepDatabase }: { keepDatabase: boolean }): Promise<void> {
     this.receiver.close()
+    if (keepDatabase && this.disk) await cp(this.diskPath, join(this.directory, 'database'), { recursive: true })
     this.disk?.unmount()
   }
 
@@ -94,6 +96,7 @@ async function startPostgresOn(path: string): Promise<Postgres> {
   await postgres.crash()
   await promisify(execFile)('mv', [postgres.dataDir, join(path, 'pgdata')])
   await symlink(join(path, 'pgdata'), postgres.dataDir)
+  process.once('exit', () => rmSync(postgres.dataDir, { force: true }))
   await postgres.restart()
   return postgres
 }
@@ -143,10 +146,9 @@ export class PostgresSite extends Site {
     return work({ query: (text, values) => runSql(this.postgres.url, text, values) })
   }
 
-  override async close(): Promise<void> {
-    await this.stopNodes('SIGKILL')
+  override async close(options: { keepDatabase: boolean }): Promise<void> {
     for (const proxy of this.#proxies) proxy.close()
     await this.postgres.stop()
-    await super.close()
+    await super.close(options)
   }
 }
