@@ -54,6 +54,11 @@ test('YAML and JSON, with any line ends, say the same', () => {
   for (const text of forms) expect(readJobsFile(text, 'f').file).toEqual(file)
 })
 
+test.each(['2030-01-31 09:00:00+01:00', '2030-01-31t09:00:00+0100'])('the time %s is understood', (time) => {
+  const [{ schedule }] = readJobsFile(job(`schedule: { at: "${time}" }`, TARGET), 'f').file.jobs
+  expect(schedule.at).toBe('2030-01-31T09:00:00+01:00')
+})
+
 test('one template may serve hundreds of jobs', () => {
   const jobs = Array.from({ length: 300 }, (_, index) => `  - { <<: *base, key: k${index} }`)
   const text = [
@@ -66,6 +71,9 @@ test('one template may serve hundreds of jobs', () => {
 
 test.each([
   ['', /^f:1: .*"jobs" list/],
+  ['```yaml\njobs: []\n```', /^f:1: .*Markdown fence/],
+  ['// mine\n{\n"jobs": []}', /^f:1: JSON has no comments/],
+  ['name:\u00a0a\njobs: []', /^f:1: .*no-break space/],
   ['- key: a', /^f:1: .*"jobs" list/],
   [job('schedule: { every: 1h }'), /^f:2: jobs\[0\]\.target: This field is missing/],
   [job('schedule: { every: 1h }', TARGET, 'lables: []'), /^f:5: jobs\[0\]\.lables: There is no such field/],

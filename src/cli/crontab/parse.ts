@@ -40,12 +40,19 @@ export function parseCrontab(text: string, { system = false } = {}): Crontab {
     const line = index + 1
     const content = raw.trimStart()
     if (content === '' || content.startsWith('#')) continue
-    const parsed = parseAssignment(content) ?? parseEntry(content, env, system)
+    const parsed = strayControl(content) ?? parseAssignment(content) ?? parseEntry(content, env, system)
     if ('cause' in parsed) crontab.rejected.push({ line, ...parsed })
     else if ('command' in parsed) crontab.entries.push({ line, ...parsed })
     else env = { ...env, [parsed.name]: parsed.value }
   }
   return crontab
+}
+
+function strayControl(content: string): Problem | undefined {
+  if (content.includes('\0')) return { cause: 'the line holds a NUL character', hint: 'Save the file as UTF-8 text.' }
+  // Further on, an escape may be what a command means to print.
+  if (content.startsWith('\x1b')) return { cause: "the line starts with a terminal's colour code" }
+  return undefined
 }
 
 function parseAssignment(content: string): { name: string; value: string } | Problem | undefined {
@@ -63,7 +70,6 @@ function parseAssignment(content: string): { name: string; value: string } | Pro
 }
 
 function parseEntry(content: string, env: Entry['env'], system: boolean): Omit<Entry, 'line'> | Problem {
-  if (content.includes('\0')) return { cause: 'the line holds a NUL character', hint: 'Save the file as UTF-8 text.' }
   // A leading dash only keeps a line out of cron's log.
   const [fields, afterSchedule] = takeWords(content.replace(/^-/, ''), content.match(/^-?@/) ? 1 : 5)
   const expression = fields.join(' ')
@@ -124,7 +130,10 @@ function splitAtPercent(text: string): Pick<Entry, 'command' | 'stdin'> {
   const untrimmed = text.slice(0, end).replace(/\\./gs, (pair) => (pair === '\\%' ? '%' : pair))
   const trimmed = untrimmed.trimEnd()
   // In the input, unlike in the command, a backslash does not escape another.
-  const input = text.slice(end + 1).replace(/\\?%/g, (match) => (match === '%' ? '\n' : '%'))
+  const input = text
+    .slice(end + 1)
+    .trimEnd()
+    .replace(/\\?%/g, (match) => (match === '%' ? '\n' : '%'))
   return {
     command: trimmed.endsWith('\\') ? untrimmed : trimmed,
     stdin: input === '' ? null : input.replace(/(?<!\n)$/, '\n'),

@@ -26,10 +26,11 @@ const MAX_ALIASES = 100_000
 /** Reads YAML, and so JSON too, keeping the places for error messages. */
 export function readJobsFile(text: string, fileName: string): Source {
   const lineCounter = new LineCounter()
-  const document = parseDocument(text.replace(/\r\n?/g, '\n'), { lineCounter, merge: true, prettyErrors: false })
+  const lines = text.split(/\r\n?|\n/)
+  const document = parseDocument(lines.join('\n'), { lineCounter, merge: true, prettyErrors: false })
 
   function failure(problems: Problem[]): CliError {
-    const lines = problems
+    const report = problems
       .map((problem) => ({
         ...problem,
         line: lineCounter.linePos(problem.offset ?? offsetOf(document, problem.path)).line,
@@ -38,17 +39,24 @@ export function readJobsFile(text: string, fileName: string): Source {
       .map(
         ({ line, path, message }) => `${fileName}:${line}: ${path.length > 0 ? `${fieldName(path)}: ` : ''}${message}`,
       )
-    const hidden = lines.length - MOST_PROBLEMS_SHOWN
+    const hidden = report.length - MOST_PROBLEMS_SHOWN
     return new CliError(
       `${fileName} has ${count(problems.length, 'problem')}, so nothing was changed.`,
-      ...lines.slice(0, MOST_PROBLEMS_SHOWN),
+      ...report.slice(0, MOST_PROBLEMS_SHOWN),
       ...(hidden > 0 ? [`and ${hidden} more`] : []),
     )
   }
 
   // Later syntax errors mostly follow from the first.
   const [syntaxError] = [...document.errors, ...document.warnings]
-  if (syntaxError) throw failure([{ path: [], offset: syntaxError.pos[0], message: explainSyntax(syntaxError) }])
+  if (syntaxError)
+    throw failure([
+      {
+        path: [],
+        offset: syntaxError.pos[0],
+        message: explainSyntax(syntaxError, lines[lineCounter.linePos(syntaxError.pos[0]).line - 1] ?? ''),
+      },
+    ])
   const misread = misreadValues(document)
   if (misread.length > 0) throw failure(misread)
 
@@ -61,7 +69,16 @@ export function readJobsFile(text: string, fileName: string): Source {
 
 const QUOTE_ADVICE = 'A value that starts with * or @, as a cron expression may, needs quotes.'
 
-function explainSyntax({ code, message }: YAMLError): string {
+/** What pasting leaves in a line, and the parser's own message would not name. */
+const PASTED: [RegExp, string][] = [
+  [/^\s*```/, 'This is a Markdown fence. Take it out, and the closing one too.'],
+  [/^\s*\/[/*]/, 'JSON has no comments, and those of YAML start with #.'],
+  [/\u00a0/, 'This line has a no-break space where a plain one is needed.'],
+]
+
+function explainSyntax({ code, message }: YAMLError, line: string): string {
+  const pasted = PASTED.find(([pattern]) => pattern.test(line))
+  if (pasted) return pasted[1]
   if (code === 'MULTIPLE_DOCS') return 'A second YAML document starts here. Put all jobs into one "jobs" list.'
   const needsQuotes = /alias|reserved character|Unexpected scalar at node end/i.test(message)
   return needsQuotes ? `${message}. ${QUOTE_ADVICE}` : `${message}.`

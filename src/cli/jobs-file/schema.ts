@@ -5,13 +5,19 @@ import { STORED } from './stored.ts'
 
 const text = z.string().min(1, 'Must not be empty.')
 const integer = z.int32()
-const instant = z.iso.datetime({
-  offset: true,
-  error: 'Write a time with its seconds and offset, such as 2030-01-31T09:00:00Z or 2030-01-31T09:00:00+01:00.',
-})
+/** Evens out the ways of typing a value, before `schema` checks it. */
+const tidied = <Schema extends z.ZodType>(tidy: (typed: string) => string, schema: Schema) =>
+  z.preprocess((value) => (typeof value === 'string' ? tidy(value.trim().toUpperCase()) : value), schema)
+
+const instant = tidied(
+  (typed) => typed.replace(' ', 'T').replace(/([+-]\d\d)(\d\d)$/, '$1:$2'),
+  z.iso.datetime({
+    offset: true,
+    error: 'Write a time with its seconds and offset, such as 2030-01-31T09:00:00Z or 2030-01-31T09:00:00+01:00.',
+  }),
+)
 const duration = z.string(DURATION_ADVICE).refine((value) => durationSeconds(value) !== undefined, DURATION_ADVICE)
-const anyCase = <const Values extends string[]>(...values: Values) =>
-  z.preprocess((value) => (typeof value === 'string' ? value.toUpperCase() : value), z.enum(values))
+const anyCase = <const Values extends string[]>(...values: Values) => tidied(String, z.enum(values))
 
 const secrets = z.record(
   text,
@@ -85,7 +91,7 @@ const policy = z
 export const POLICY_FIELDS = policy.keyof().options
 
 const job = z.strictObject({
-  key: text.describe('Identifies the job from one apply to the next.'),
+  key: z.string().trim().min(1, 'Must not be empty.').describe('Identifies the job from one apply to the next.'),
   name: text.optional().describe('Without it, the key.'),
   labels: z.array(text).optional(),
   enabled: z.boolean().optional().describe('False pauses the job. Apply never resumes one.'),

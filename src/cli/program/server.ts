@@ -19,6 +19,9 @@ export function defineServerCommands(program: Command, lazy: Lazy, argv: string[
       .action(async () => void (await run(argv.toSpliced(argv.indexOf(name), 1))))
 
   handOver('serve', 'run the server', async (flags) => (await import('../serve.ts')).serve(flags))
+  const backups = () => import('../backup.ts')
+  handOver('backup', 'write everything to one file', async (flags) => (await backups()).backup(flags))
+  handOver('restore', 'fill an empty database from a backup', async (flags) => (await backups()).restore(flags))
 
   program
     .command('runner')
