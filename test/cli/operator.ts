@@ -4,12 +4,16 @@ import { freshEmbedded, freshPostgres, hasPostgres } from '../support/database.t
 import { startServer } from '../support/server.ts'
 import { cli, type Options, start } from './terminal.ts'
 
-/** A server in this process, and the command line pointed at it. */
-export async function startOperator(serverOptions = {}) {
-  // A client cannot tell the two apart, and a server's database is much quicker to open.
+/** A client cannot tell the two apart, and a server's database is much quicker to open. */
+export async function quickDatabase() {
   const database = await (hasPostgres ? freshPostgres() : freshEmbedded())
   onTestFinished(() => database.drop())
-  const server = await startServer({ database, ...serverOptions })
+  return database
+}
+
+/** A server in this process, and the command line pointed at it. */
+export async function startOperator(serverOptions = {}) {
+  const server = await startServer({ database: await quickDatabase(), ...serverOptions })
   const pointed = (options: Options = {}) => ({
     ...options,
     env: { CRONFIRE_URL: server.url, CRONFIRE_TOKEN: server.token, ...options.env },

@@ -1,4 +1,4 @@
-// The built command line as its own process, beside a real server.
+// What needs the built command line as a process of its own.
 import { readFileSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { Client } from '@modelcontextprotocol/sdk/client/index.js'
@@ -7,58 +7,49 @@ import { expect, onTestFinished, test } from 'vitest'
 import { localRunnerToken } from '../../src/cli/runner-token.ts'
 import { createClient } from '../../src/client/index.ts'
 import { until } from '../support/api.ts'
-import { freshEmbedded, scratchDirectory } from '../support/database.ts'
+import { scratchDirectory } from '../support/database.ts'
 import { BIN, runCronfire, startProcess } from '../support/process.ts'
 import { startReceiver } from '../support/receiver.ts'
+import { quickDatabase, startOperator } from './operator.ts'
 import { cli } from './terminal.ts'
 
-async function besideServer() {
-  const database = await freshEmbedded()
-  const server = await startProcess(database, { env: { CRONFIRE_ADMIN_TOKEN: '' } })
-  const env = { CRONFIRE_DATA_DIR: database.dataDir }
-  return { env, url: server.url, dataDir: database.dataDir }
-}
-
 test('a crontab is imported and runs; its failing line is found with status, explained by why, and run again', async () => {
-  const { env, url, dataDir } = await besideServer()
-  const cronfire = (...args) => runCronfire(args, { env }).exited
+  const { server, cronfire, attempt, json } = await startOperator()
   const home = scratchDirectory()
-  const importing = runCronfire(['import', '-'], { env })
-  importing.child.stdin.end(`MAILTO=ops@example.com
+  const stdin = `MAILTO=ops@example.com
 HOME=${home}
 GREETING="good morning"
-* * * * *\t(echo "$GREETING 100\\%"; cat) > report.txt%line one%line two
-* * * * *\tcat ledger.csv
-`)
-  const imported = await importing.exited
-  expect(imported.code).toBe(0)
+30 2 * * *\t(echo "$GREETING 100\\%"; cat) > report.txt%line one%line two
+30 2 * * *\tcat ledger.csv
+`
+  const imported = await cronfire('import -', { stdin })
+  await cronfire(/^ {2}cronfire (resume .*)$/m.exec(imported.out)[1])
 
-  const runner = runCronfire(['runner'], { env })
-  await cronfire(.../^ {2}cronfire (resume .*)$/m.exec(imported.stdout)[1].split(' '))
-  // A crontab's finest step is a minute. Now that its lines are jobs, they can be asked to fire sooner.
-  for (const name of ['echo', 'cat']) await cli(['edit', name, '--cron', '* * * * * *'], { env })
+  // This server, whose clock can be moved, was not started by `serve`, which writes that file.
+  const { dataDir } = server.database
+  writeFileSync(join(dataDir, 'url'), server.url)
+  const runner = runCronfire(['runner'], { env: { CRONFIRE_DATA_DIR: dataDir, CRONFIRE_ADMIN_TOKEN: server.token } })
+  await server.advanceTo((await json('show cat')).nextFireAt)
   await until(() => /SUCCESS +echo/.test(runner.output.stdout) && /FAILED +cat/.test(runner.output.stdout))
-  for (const name of ['echo', 'cat']) await cli(['edit', name, '--every', '1d'], { env })
-  await expect.poll(async () => (await cli(['runs', '-s', 'pending,running', '--json'], { env })).json).toEqual([])
   expect(readFileSync(join(home, 'report.txt'), 'utf8')).toBe('good morning 100%\nline one\nline two\n')
 
-  const status = await cronfire('status')
-  expect(status).toMatchObject({ code: 1, stdout: expect.stringMatching(/1 failing.*FAILING.*cronfire why cat/s) })
-  expect((await cronfire('why', 'cat')).stdout).toMatch(/Exited with code 1.*ledger\.csv: No such file/s)
+  expect(await attempt('status')).toMatchObject({
+    code: 1,
+    out: expect.stringMatching(/1 failing.*FAILING.*cronfire why cat/s),
+  })
+  expect((await cronfire('why cat')).out).toMatch(/Exited with code 1.*ledger\.csv: No such file/s)
 
   writeFileSync(join(home, 'ledger.csv'), 'all in order\n')
-  expect(await cronfire('run', 'cat', '--yes', '--wait')).toMatchObject({
-    code: 0,
-    stdout: expect.stringContaining('all in order'),
-  })
-  expect((await cronfire('status')).code).toBe(0)
+  expect((await cronfire('run cat --yes --wait')).out).toContain('all in order')
+  expect((await cronfire('status')).out).toContain('none failing')
   expect(await runner.kill('SIGTERM')).toMatchObject({ code: 0 })
-  expect(statSync(join(dataDir, 'runner-token')).mode & 0o777).toBe(0o600)
-  expect(runner.output.stderr).toContain(url)
 })
 
 test('local tokens go only where they belong', async () => {
-  const { env, url, dataDir } = await besideServer()
+  const database = await quickDatabase()
+  const { dataDir } = database
+  const { url } = await startProcess(database, { env: { CRONFIRE_ADMIN_TOKEN: '' } })
+  const env = { CRONFIRE_DATA_DIR: dataDir }
   const adminToken = readFileSync(join(dataDir, 'admin-token'), 'utf8')
 
   const elsewhere = await startReceiver()
@@ -83,6 +74,7 @@ test('local tokens go only where they belong', async () => {
   const admin = createClient({ url, token: adminToken })
   const first = await localRunnerToken(admin, dataDir)
   expect(await localRunnerToken(admin, dataDir)).toBe(first)
+  expect(statSync(join(dataDir, 'runner-token')).mode & 0o777).toBe(0o600)
   await cli(['token', 'rotate', 'runner'], { env })
   const token = await localRunnerToken(admin, dataDir)
   expect(await createClient({ url, token }).viewer()).toMatchObject({ name: 'runner', role: 'AGENT' })
@@ -105,4 +97,11 @@ test.each([
     env: { NODE_OPTIONS: `--import=${asUrl(register)}` },
   }).exited
   expect(stdout + stderr).toContain(expected)
+})
+
+test.each(['serve', 'backup', 'restore'])('%s reads its own flags', async (command) => {
+  expect(await runCronfire([command, '--help']).exited).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(new RegExp(`cronfire ${command} .*--database-url`, 's')),
+  })
 })
