@@ -18,14 +18,10 @@ const compact = new Intl.NumberFormat(undefined, { notation: 'compact' }).format
 const percent = (part: number, whole: number) => `${(100 * part) / whole}%`
 const present = (tally: Tally) => SERIES.filter(({ count }) => count(tally) > 0)
 
-const lateness = ({ meanLatenessMs, maxLatenessMs }: Tally) =>
-  meanLatenessMs == null
-    ? ''
-    : `Late by ${duration(meanLatenessMs)} on average, ${duration(maxLatenessMs ?? 0)} at most`
-
 function inWords(tally: Tally) {
   const results = present(tally).map(({ outcome, count }) => `${count(tally)} ${OUTCOMES[outcome].label.toLowerCase()}`)
-  return `${dayAndMinute(tally.start)}: ${results.join(', ') || 'no fires'}. ${lateness(tally)}`
+  const late = tally.maxLatenessMs == null ? [] : [`up to ${duration(tally.maxLatenessMs)} late`]
+  return `${dayAndMinute(tally.start)}: ${[...results, ...late].join(', ') || 'no fires'}`
 }
 
 /** Results above, lateness below. The pointer or the arrow keys pick a bucket, and the legend then gives its figures. */
@@ -40,6 +36,10 @@ export function Chart({ statistics }: { statistics: FragmentType<typeof ChartFra
   const topFires = axisTop(buckets.map(({ fires }) => fires))
   const topLateness = axisTop(buckets.map(({ maxLatenessMs }) => maxLatenessMs ?? 0))
   const tickLabel = bucketSeconds < 3600 ? clockTime : day
+  // Ten minutes, four hours, a day or four days.
+  const tickEvery = bucketSeconds === 60 ? 10 : 8
+  const hasTick = ({ start }: Tally, index: number) =>
+    (Date.parse(start) / 1000 / bucketSeconds) % tickEvery === 0 && index < last - 1
 
   function move(event: KeyboardEvent) {
     const from = picked ?? last
@@ -69,8 +69,8 @@ export function Chart({ statistics }: { statistics: FragmentType<typeof ChartFra
           <span>{compact(topFires)}</span>
           <span>{compact(topFires / 2)}</span>
           <span>0</span>
-          <span>{duration(topLateness, 1)}</span>
-          <span>late</span>
+          <span>{duration(topLateness)}</span>
+          <span>0</span>
         </div>
         {buckets.map((tally, index) => (
           <div key={tally.start} className="bucket" data-picked={index === picked} onPointerEnter={() => pick(index)}>
@@ -87,11 +87,11 @@ export function Chart({ statistics }: { statistics: FragmentType<typeof ChartFra
                 </>
               )}
             </div>
-            {index % 12 === 5 && <span className="tick">{tickLabel(tally.start)}</span>}
+            {hasTick(tally, index) && <span className="tick">{tickLabel(tally.start)}</span>}
           </div>
         ))}
       </div>
-      <p className="legend">{lateness(bucket ?? total) || 'Nothing started'}</p>
+      <LatenessLegend tally={bucket ?? total} />
     </div>
   )
 }
@@ -107,6 +107,26 @@ function Legend({ tally, heading }: { tally: Tally; heading: string }) {
             <i data-series={outcome} /> <b>{number(count(tally))}</b> {OUTCOMES[outcome].label.toLowerCase()}
           </span>
         ))}
+    </p>
+  )
+}
+
+function LatenessLegend({ tally: { meanLatenessMs, maxLatenessMs } }: { tally: Tally }) {
+  return (
+    <p className="legend">
+      <strong>Lateness</strong>
+      {meanLatenessMs == null ? (
+        'Nothing started'
+      ) : (
+        <>
+          <span>
+            <i data-series="mean" /> <b>{duration(meanLatenessMs)}</b> on average
+          </span>
+          <span>
+            <i data-series="max" /> <b>{duration(maxLatenessMs ?? 0)}</b> at most
+          </span>
+        </>
+      )}
     </p>
   )
 }

@@ -23,6 +23,6 @@ export const SERIES: { outcome: Outcome; count: (tally: Tally) => number }[] = [
 export function axisTop(values: number[]) {
   const most = Math.max(2, ...values)
   const magnitude = 10 ** Math.floor(Math.log10(most))
-  const step = [1, 2, 4, 6, 8].find((step) => step * magnitude >= most) ?? 10
-  return step * magnitude
+  const rounds = [1, 1.2, 1.6, 2, 3, 4, 5, 6, 8].map((step) => Math.round(step * magnitude))
+  return rounds.find((round) => round >= most && round % 2 === 0) ?? 10 * magnitude
 }

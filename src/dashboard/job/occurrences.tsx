@@ -4,13 +4,15 @@ import { Card } from '../ui/page.tsx'
 import { RelativeTime, Time } from '../ui/time.tsx'
 
 const NextFragment = graphql(`
-  fragment NextOccurrences_job on CronJob { nextOccurrences(count: 5) }
+  fragment NextOccurrences_job on CronJob { enabled nextOccurrences(count: 5) }
 `)
 
 export function NextOccurrences({ job }: { job: FragmentType<typeof NextFragment> }) {
+  const { enabled, nextOccurrences } = readFragment(NextFragment, job)
+  const hypothetical = !enabled && nextOccurrences.length > 0
   return (
-    <Card title="Next occurrences" aside={<small>{localZone}</small>}>
-      <Occurrences times={readFragment(NextFragment, job).nextOccurrences} />
+    <Card title={hypothetical ? 'Would fire, if enabled' : 'Next occurrences'} aside={<small>{localZone}</small>}>
+      <Occurrences times={nextOccurrences} />
     </Card>
   )
 }

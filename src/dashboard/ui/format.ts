@@ -22,10 +22,11 @@ export function duration(ms: number, units = 2) {
 export const between = (from: string, to: string) => duration(Date.parse(to) - Date.parse(from))
 
 /** "in 4m" or "2h ago". */
-export function relative(at: string, now: number, units = 1) {
+export function relative(at: string, now: number, units?: number) {
   const seconds = Math.round((Date.parse(at) - now) / 1000)
   if (seconds === 0) return 'now'
-  const span = duration(Math.abs(seconds) * 1000, units)
+  // "in 1d" for 47 hours would mislead someone who is planning around it.
+  const span = duration(Math.abs(seconds) * 1000, units ?? (seconds > 3600 ? 2 : 1))
   return seconds > 0 ? `in ${span}` : `${span} ago`
 }
 

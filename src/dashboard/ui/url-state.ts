@@ -1,8 +1,11 @@
 import { useSearchParams } from 'wouter'
+import { useSearch } from 'wouter/use-browser-location'
 
 /** Filters and paging live in the address, so that every view can be linked to and gone back to. */
 export function useUrlState() {
-  const [params, setParams] = useSearchParams()
+  const [, setParams] = useSearchParams()
+  // wouter's own copy is decoded twice, which turns a typed "%41" into "A".
+  const params = new URLSearchParams(useSearch())
 
   /** A new query string. A cursor belongs to the list it came from, so any change drops the old one. */
   function withValues(values: Record<string, string | null | undefined>) {

@@ -1,0 +1,125 @@
+import { once } from 'node:events'
+import { connect, createServer } from 'node:net'
+import axe from 'axe-core'
+import { chromium } from 'playwright-core'
+import { test as base, expect } from 'vitest'
+import { createClient } from '../../src/client/index.ts'
+import { defineAction, z } from '../../src/index.ts'
+import { findChromium } from '../support/programs.ts'
+import { startServer } from '../support/server.ts'
+
+const WAIT_MS = 30_000
+
+const echo = defineAction({ name: 'echo', input: z.object({ text: z.string() }), run: (input) => input })
+
+export const test = base.extend({
+  browser: [
+    // biome-ignore lint/correctness/noEmptyPattern: Vitest reads a fixture's needs from this pattern
+    async ({}, use) => {
+      const browser = await chromium.launch({ executablePath: findChromium() })
+      await use(browser)
+      await browser.close()
+    },
+    { scope: 'file' },
+  ],
+
+  // biome-ignore lint/correctness/noEmptyPattern: as above
+  async server({}, use) {
+    await use(await startServer({ actions: [echo] }))
+  },
+
+  api: ({ server }, use) => use(createClient({ url: server.url, token: server.token })),
+
+  /** Every test also fails on an uncaught error, a breach of the Content-Security-Policy or a request to elsewhere. */
+  async page({ browser, server }, use) {
+    const context = await browser.newContext({
+      baseURL: server.url,
+      locale: 'en-US',
+      timezoneId: 'UTC',
+      viewport: { width: 1360, height: 900 },
+    })
+    context.setDefaultTimeout(WAIT_MS)
+    const page = await context.newPage()
+    const faults = []
+    page.on('pageerror', (error) => faults.push(error.message))
+    page.on('console', (message) => message.text().includes('Content Security Policy') && faults.push(message.text()))
+    page.on('request', (request) => !request.url().startsWith('http://127.0.0.1:') && faults.push(request.url()))
+    await use(page)
+    await context.close()
+    expect(faults).toEqual([])
+  },
+
+  /** Opens an address, signed in as the admin or with another token. */
+  open: ({ page, server }, use) => use((path, token = server.token) => page.goto(`${path}#token=${token}`)),
+})
+
+/** Waits until the element holds the text. */
+export const shows = (locator, text) => expect.poll(() => locator.innerText()).toMatch(text)
+
+export const button = (within, name) => within.getByRole('button', { name, exact: true })
+export const link = (within, name) => within.getByRole('link', { name, exact: true })
+export const field = (within, label) => within.getByLabel(label, { exact: true })
+
+/** The message that is tied to a field, once that field is marked as wrong. */
+export async function errorAt(page, label) {
+  const input = field(page, label).and(page.locator('[aria-invalid=true]'))
+  return page.locator(`[id="${await input.getAttribute('aria-describedby')}"]`).innerText()
+}
+
+export async function violations(page) {
+  await page.evaluate(axe.source)
+  const { violations } = await page.evaluate(() => globalThis.axe.run({ preload: false }))
+  return violations.flatMap(({ id, nodes }) =>
+    nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`),
+  )
+}
+
+export const HOURLY = { interval: { everySeconds: 3600 } }
+export const MESSAGE = { message: { conversationId: 'team', text: 'Good morning' } }
+
+export async function addJob(api, job = {}) {
+  return (await api.createCronJob({ job: { name: 'Greeting', schedule: HOURLY, target: MESSAGE, ...job } })).cronJob
+}
+
+export async function runNow(api, { id, version }) {
+  const { confirmation } = await api.runCronJobNow({ id, expectedVersion: version })
+  return (await api.approveConfirmation({ id: confirmation.id })).fire
+}
+
+export async function addPrincipal(server, api, name, role) {
+  const { principal, token } = await api.createPrincipal({ name, role })
+  return { id: principal.id, token, api: createClient({ url: server.url, token }) }
+}
+
+export async function claim(agent) {
+  const { claims } = await agent.api.claimFires({ workerName: 'worker-1', startFingerprint: 'a', waitSeconds: 20 })
+  return claims[0]
+}
+
+/** A network between the browser and the server that can be cut. */
+export async function startNetwork(url) {
+  const sockets = new Set()
+  let down = false
+  const proxy = createServer((near) => {
+    if (down) return near.destroy()
+    const far = connect(Number(new URL(url).port), '127.0.0.1')
+    for (const socket of [near, far]) sockets.add(socket.on('error', () => {}))
+    near.pipe(far).pipe(near)
+  })
+  await once(proxy.listen(0, '127.0.0.1'), 'listening')
+  function cut() {
+    down = true
+    for (const socket of sockets) socket.destroy()
+  }
+  return {
+    url: `http://127.0.0.1:${proxy.address().port}`,
+    cut,
+    mend() {
+      down = false
+    },
+    close() {
+      cut()
+      proxy.close()
+    },
+  }
+}
