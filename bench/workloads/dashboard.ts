@@ -71,7 +71,8 @@ const firstPage: Trial = {
     const executablePath = findChromium()
     assert(executablePath, 'chromium was not found on the PATH, and CHROMIUM is not set')
     const server = await startBusyServer(scope)
-    const browser = await chromium.launch({ executablePath })
+    // A server has no GPU, and emulating one would cost more than painting without.
+    const browser = await chromium.launch({ executablePath, args: ['--disable-gpu'] })
     scope.defer(() => browser.close())
     const link = `${server.url}/#token=${server.token}`
     const open = () => browser.newPage({ viewport: { width: 1440, height: 900 } })

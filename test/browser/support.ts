@@ -2,9 +2,10 @@ import { once } from 'node:events'
 import { connect, createServer } from 'node:net'
 import axe from 'axe-core'
 import { chromium } from 'playwright-core'
-import { test as base, expect } from 'vitest'
+import { test as base, expect, onTestFinished } from 'vitest'
 import { createClient } from '../../src/client/index.ts'
 import { defineAction, z } from '../../src/index.ts'
+import { freshEmbedded, freshPostgres, hasPostgres } from '../support/database.ts'
 import { findChromium } from '../support/programs.ts'
 import { startServer } from '../support/server.ts'
 
@@ -16,7 +17,7 @@ export const test = base.extend({
   browser: [
     // biome-ignore lint/correctness/noEmptyPattern: Vitest reads a fixture's needs from this pattern
     async ({}, use) => {
-      const browser = await chromium.launch({ executablePath: findChromium() })
+      const browser = await chromium.launch({ executablePath: findChromium(), args: ['--disable-gpu'] })
       await use(browser)
       await browser.close()
     },
@@ -25,7 +26,10 @@ export const test = base.extend({
 
   // biome-ignore lint/correctness/noEmptyPattern: as above
   async server({}, use) {
-    await use(await startServer({ actions: [echo] }))
+    // Either would do, but PostgreSQL makes a database in a fraction of the time.
+    const database = await (hasPostgres ? freshPostgres() : freshEmbedded())
+    onTestFinished(database.drop)
+    await use(await startServer({ database, actions: [echo] }))
   },
 
   api: ({ server }, use) => use(createClient({ url: server.url, token: server.token })),
@@ -35,7 +39,7 @@ export const test = base.extend({
     const context = await browser.newContext({
       baseURL: server.url,
       locale: 'en-US',
-      timezoneId: 'UTC',
+      timezoneId: 'UTC', reducedMotion: 'reduce',
       viewport: { width: 1360, height: 900 },
     })
     context.setDefaultTimeout(WAIT_MS)

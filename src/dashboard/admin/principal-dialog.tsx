@@ -1,10 +1,11 @@
 import { useAction } from '../api/action.ts'
-import type { TokenRow_PrincipalFragment as Principal, Role, TargetKind } from '../generated/graphql.ts'
+import type { TokenRow_PrincipalFragment as Principal, TargetKind } from '../generated/graphql.ts'
 import { graphql } from '../generated/index.ts'
 import { Dialog, DialogButtons } from '../ui/dialog.tsx'
 import { Checkbox, Choice, Help, TextField } from '../ui/fields.tsx'
 import { type Binding, useForm } from '../ui/form.ts'
 import { Problems } from '../ui/notice.tsx'
+import { EXTRA_TARGETS, ROLES } from './roles.ts'
 import { keysOf } from '../ui/url-state.ts'
 
 const CreatePrincipal = graphql(`
@@ -18,15 +19,6 @@ const UpdatePrincipal = graphql(`
     payload: updatePrincipal(input: $input) { principal { id } userErrors { field message } }
   }
 `)
-
-const ROLES: Record<Role, { label: string; rights: string }> = {
-  VIEWER: { label: 'Viewer', rights: 'Reads everything but content, such as payloads and prompts.' },
-  EDITOR: { label: 'Editor', rights: 'Manages jobs, and approves what agents ask for.' },
-  ADMIN: { label: 'Admin', rights: 'Does everything, and manages tokens and channels.' },
-  AGENT: { label: 'Agent', rights: 'An agent or a runner. Sees only its own jobs, and those it is granted.' },
-}
-
-const EXTRA_TARGETS = { WEBHOOK: 'Webhooks', ACTION: 'Actions', WORKFLOW: 'Workflows', AGENT: 'Other agents' }
 
 const quota = { type: 'number', min: 0, max: 1_000_000_000 }
 

@@ -3,8 +3,10 @@ import { useAction } from '../api/action.ts'
 import { type FragmentType, graphql, readFragment } from '../generated/index.ts'
 import { useViewer } from '../shell/viewer.ts'
 import { ConfirmButton } from '../ui/confirm-button.tsx'
-import { number, plural, words } from '../ui/format.ts'
+import { number, plural } from '../ui/format.ts'
 import { RelativeTime } from '../ui/time.tsx'
+import { keysOf } from '../ui/url-state.ts'
+import { EXTRA_TARGETS, ROLES } from './roles.ts'
 import { PrincipalDialog } from './principal-dialog.tsx'
 
 const RowFragment = graphql(`
@@ -33,20 +35,22 @@ export function TokenRow({ onToken, ...props }: TokenRowProps) {
   const rotate = useAction(RotateToken)
   const revoke = useAction(Revoke)
 
+  const extras = keysOf(EXTRA_TARGETS).filter((kind) => allowedTargets.includes(kind))
   const limits = [
-    maxLiveJobs != null && plural(maxLiveJobs, 'job'),
+    maxLiveJobs != null && `Up to ${plural(maxLiveJobs, 'job')} of its own`,
     maxFiresPerHour != null && `${number(maxFiresPerHour)} fires an hour`,
-    `may target ${allowedTargets.join(', ').toLowerCase()}`,
+    extras.length > 0 && `may target ${extras.map((kind) => EXTRA_TARGETS[kind].toLowerCase()).join(', ')}`,
   ]
+  const rights = role === 'AGENT' ? `${limits.filter(Boolean).join('; ')}.` : ROLES[role].rights
 
   return (
     <tr>
       <td className="lead">
-        <strong>{name}</strong> {own && <span className="tag">you</span>}
+        <div className="inline"><strong className="truncate name">{name}</strong> {own && <span className="tag">you</span>}</div>
       </td>
-      <td className="trailing">{words(role)}</td>
+      <td className="trailing">{ROLES[role].label}</td>
       <td className="grow full muted">
-        {role === 'AGENT' && <span className="truncate">{limits.filter(Boolean).join(' · ')}</span>}
+        <span className="truncate" title={rights}>{rights}</span>
       </td>
       <td className="muted wide-only">
         <RelativeTime at={principal.createdAt} />

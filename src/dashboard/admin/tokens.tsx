@@ -39,7 +39,7 @@ export function Tokens() {
                 <tr>
                   <th>Name</th>
                   <th>Role</th>
-                  <th className="grow">Limits</th>
+                  <th className="grow">Rights</th>
                   <th>Created</th>
                   <th className="numeric">Actions</th>
                 </tr>

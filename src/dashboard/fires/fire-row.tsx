@@ -37,7 +37,7 @@ export function FireRow(props: { fire: FragmentType<typeof RowFragment>; showJob
       </td>
       {props.showJob && (
         <td className="full">
-          <Link href={`/jobs/${fire.cronJob.id}`} className="truncate job-name">
+          <Link href={`/jobs/${fire.cronJob.id}`} className="truncate name">
             {fire.cronJob.name}
           </Link>
         </td>

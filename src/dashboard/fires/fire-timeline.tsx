@@ -4,7 +4,7 @@ import { type FragmentType, graphql, readFragment } from '../generated/index.ts'
 import type { Look } from '../ui/badge.tsx'
 import { between, duration, plural } from '../ui/format.ts'
 import { Card } from '../ui/page.tsx'
-import { RelativeTime } from '../ui/time.tsx'
+import { Countdown } from '../ui/time.tsx'
 import { OUTCOMES } from './outcome.ts'
 import { LastError, Report, Step } from './step.tsx'
 
@@ -67,7 +67,7 @@ export function FireTimeline(props: { fire: FragmentType<typeof TimelineFragment
           {delivery.attempts > 0 && <p>{plural(delivery.attempts, 'attempt')}.</p>}
           {delivery.nextAttemptAt && (
             <p>
-              Next attempt: <RelativeTime at={delivery.nextAttemptAt} units={2} />.
+              Next attempt: <Countdown to={delivery.nextAttemptAt} />.
             </p>
           )}
           <LastError error={delivery.lastError} />

@@ -88,7 +88,7 @@ export function JobPage({ id, tab }: { id: string; tab?: string }) {
             <Notice role="note" tone={tone} title={localTimes(summary)} action={lastFire}>
               {hint}
             </Notice>
-            <div className="columns">
+            <div className="columns job-columns">
               <div className="stack">
                 <Activity jobId={id} />
                 <Tabs

@@ -1,7 +1,7 @@
 import { type FragmentType, graphql, readFragment } from '../generated/index.ts'
 import { localZone, weekdayAndTime } from '../ui/format.ts'
 import { Card } from '../ui/page.tsx'
-import { RelativeTime, Time } from '../ui/time.tsx'
+import { Countdown, Time } from '../ui/time.tsx'
 
 const NextFragment = graphql(`
   fragment NextOccurrences_job on CronJob { enabled nextOccurrences(count: 5) }
@@ -24,7 +24,7 @@ export function Occurrences({ times }: { times: string[] }) {
       {times.map((at) => (
         <li key={at}>
           <Time at={at} format={weekdayAndTime} />
-          <RelativeTime at={at} />
+          <Countdown to={at} />
         </li>
       ))}
     </ol>

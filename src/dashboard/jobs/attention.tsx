@@ -7,14 +7,19 @@ import { Empty } from '../ui/states.tsx'
 import { JOB_LOOKS } from './job-status.tsx'
 
 const AttentionFragment = graphql(`
-  fragment Attention_job on CronJob { id name overdue diagnosis { summary } }
+  fragment Attention_jobs on CronJobConnection {
+    nodes { id name overdue diagnosis { summary } }
+    pageInfo { hasNextPage }
+  }
 `)
 
-export function Attention({ jobs, more }: { jobs: FragmentType<typeof AttentionFragment>[]; more: boolean }) {
+export function Attention(props: { lists: FragmentType<typeof AttentionFragment>[] }) {
+  const lists = readFragment(AttentionFragment, props.lists)
+  const more = lists.some(({ pageInfo }) => pageInfo.hasNextPage)
   // A job can be both overdue and failing.
-  const distinct = [...new Map(readFragment(AttentionFragment, jobs).map((job) => [job.id, job])).values()]
+  const distinct = [...new Map(lists.flatMap(({ nodes }) => nodes).map((job) => [job.id, job])).values()]
   return (
-    <Card title="Needs attention" aside={more && <small>Showing {distinct.length}</small>}>
+    <Card title="Needs attention" aside={more && <small>The newest {distinct.length}</small>}>
       {distinct.length === 0 ? (
         <Empty icon={CircleCheck} title="Nothing is failing or overdue" />
       ) : (

@@ -2,7 +2,7 @@ import { Link } from 'wouter'
 import { outcomeOf } from '../fires/outcome.ts'
 import { ResultStrip } from '../fires/result-strip.tsx'
 import { type FragmentType, graphql, readFragment } from '../generated/index.ts'
-import { RelativeTime } from '../ui/time.tsx'
+import { Countdown, RelativeTime } from '../ui/time.tsx'
 import { JobStatus } from './job-status.tsx'
 import { Labels } from './labels.tsx'
 import { KIND_OF_TARGET, TARGET_KINDS } from './target-kinds.ts'
@@ -51,7 +51,7 @@ export function JobRow(props: { job: FragmentType<typeof RowFragment> }) {
         </span>
       </td>
       <td className="trailing">
-        {job.nextFireAt ? <RelativeTime at={job.nextFireAt} /> : <span className="muted">–</span>}
+        {job.nextFireAt ? <Countdown to={job.nextFireAt} /> : <span className="muted">–</span>}
       </td>
       <td className="lead">
         <ResultStrip job={job} />

@@ -18,8 +18,8 @@ const OverviewQuery = graphql(`
   query Overview {
     eventCursor
     any: cronJobs(first: 1) { nodes { id } }
-    failing: cronJobs(filter: { failing: true }, first: 10) { totalCount nodes { id ...Attention_job } }
-    overdue: cronJobs(filter: { overdue: true }, first: 10) { totalCount nodes { id ...Attention_job } }
+    failing: cronJobs(filter: { failing: true }, first: 10) { totalCount nodes { id } ...Attention_jobs }
+    overdue: cronJobs(filter: { overdue: true }, first: 10) { totalCount nodes { id } ...Attention_jobs }
   }
 `)
 
@@ -32,6 +32,8 @@ export function JobsPage() {
     changes.firesOf([...failing.nodes, ...overdue.nodes]),
   ])
   useRefreshWhenOverdue(result)
+  const { data } = result
+  const hasJobs = Boolean(data?.any.nodes.length)
 
   const newJob = (
     <Link href="/jobs/new" className="button primary">
@@ -41,24 +43,16 @@ export function JobsPage() {
   return (
     <Page title="Jobs" actions={mayCreate && newJob}>
       <Loaded result={result}>
-        {({ any, failing, overdue }) =>
-          any.nodes.length === 0 ? (
-            <FirstJob />
-          ) : (
-            <>
-              <Health failing={failing.totalCount} overdue={overdue.totalCount} />
-              <div className="columns overview">
-                <Activity />
-                <Attention
-                  jobs={[...overdue.nodes, ...failing.nodes]}
-                  more={[failing, overdue].some(({ totalCount, nodes }) => totalCount > nodes.length)}
-                />
-              </div>
-              <JobList />
-            </>
-          )
-        }
+        {({ failing, overdue }) => hasJobs ? <Health failing={failing.totalCount} overdue={overdue.totalCount} /> : <FirstJob />}
       </Loaded>
+      {/* Hidden rather than absent, so that these queries do not wait for the one above. */}
+      <div className="stack" hidden={!hasJobs}>
+        <div className="columns overview">
+          <Activity />
+          {data && <Attention lists={[data.overdue, data.failing]} />}
+        </div>
+        <JobList />
+      </div>
     </Page>
   )
 }

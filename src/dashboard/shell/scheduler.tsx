@@ -1,4 +1,4 @@
-import { createContext, type ReactNode, use } from 'react'
+import { createContext, type ReactNode, use, useEffect } from 'react'
 import { useSubscription } from 'urql'
 import { type Loadable, useOnChange } from '../api/live-query.ts'
 import type { SchedulerChangedSubscription } from '../generated/graphql.ts'
@@ -10,11 +10,19 @@ const SchedulerChanged = graphql(`
   }
 `)
 
+const RETRY_MS = 3000
+
 const SchedulerContext = createContext<SchedulerChangedSubscription['schedulerChanged'] | undefined>(undefined)
 
 export function SchedulerProvider({ children }: { children: ReactNode }) {
-  const [{ data }] = useSubscription({ query: SchedulerChanged })
-  return <SchedulerContext value={data?.schedulerChanged}>{children}</SchedulerContext>
+  const [{ data, error }, resubscribe] = useSubscription({ query: SchedulerChanged })
+  // This also reopens a socket that graphql-ws has given up on, as it does after an internal error of the server.
+  useEffect(() => {
+    if (!error) return
+    const timer = setTimeout(resubscribe, RETRY_MS)
+    return () => clearTimeout(timer)
+  }, [error, resubscribe])
+  return <SchedulerContext value={error ? undefined : data?.schedulerChanged}>{children}</SchedulerContext>
 }
 
 export const useScheduler = () => use(SchedulerContext)

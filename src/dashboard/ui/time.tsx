@@ -15,6 +15,12 @@ export function RelativeTime({ at, units }: { at: string; units?: number }) {
   return <Time at={at} format={() => text} />
 }
 
+/** For something awaited, of which "2s ago" would say that it has happened. */
+export function Countdown({ to }: { to: string }) {
+  const text = useClock((now) => (Date.parse(to) > now ? relative(to, now) : 'due'))
+  return <Time at={to} format={() => text} />
+}
+
 export function Time({ at, format }: { at: string; format: (at: string) => string }) {
   return (
     <time dateTime={at} title={fullTime(at)}>
