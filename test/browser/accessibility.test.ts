@@ -46,9 +46,9 @@ test.for([
     await page.emulateMedia({ colorScheme })
     await page.setViewportSize({ width, height: 900 })
     const views = await furnish(server, api)
-await open('/')
-for (const [path, text] of views) {
-    await page.evaluate((path) => history.pushState(null, '', path), path)
+    await open('/')
+    for (const [path, text] of views) {
+      await page.evaluate((path) => history.pushState(null, '', path), path)
       await page.getByRole('main').getByText(text).first().waitFor()
       await expect.poll(() => page.getByRole('status', { name: 'Loading' }).count()).toBe(0)
       expect.soft(await violations(page), path).toEqual([])

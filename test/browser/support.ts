@@ -39,7 +39,8 @@ export const test = base.extend({
     const context = await browser.newContext({
       baseURL: server.url,
       locale: 'en-US',
-      timezoneId: 'UTC', reducedMotion: 'reduce',
+      timezoneId: 'UTC',
+      reducedMotion: 'reduce',
       viewport: { width: 1360, height: 900 },
     })
     context.setDefaultTimeout(WAIT_MS)
@@ -72,7 +73,8 @@ export async function errorAt(page, label) {
 
 export async function violations(page) {
   await page.evaluate(axe.source)
-  const { violations } = await page.evaluate(() => globalThis.axe.run({ preload: false }))
+  const { violations, passes } = await page.evaluate(() => globalThis.axe.run({ preload: false }))
+  expect(passes.map(({ id }) => id)).toContain('color-contrast')
   return violations.flatMap(({ id, nodes }) =>
     nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`),
   )

@@ -5,8 +5,8 @@ import { Dialog, DialogButtons } from '../ui/dialog.tsx'
 import { Checkbox, Choice, Help, TextField } from '../ui/fields.tsx'
 import { type Binding, useForm } from '../ui/form.ts'
 import { Problems } from '../ui/notice.tsx'
-import { EXTRA_TARGETS, ROLES } from './roles.ts'
 import { keysOf } from '../ui/url-state.ts'
+import { EXTRA_TARGETS, ROLES } from './roles.ts'
 
 const CreatePrincipal = graphql(`
   mutation CreatePrincipal($input: CreatePrincipalInput!) {

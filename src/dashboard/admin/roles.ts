@@ -9,4 +9,3 @@ export const ROLES: Record<Role, { label: string; rights: string }> = {
 
 /** What an agent may be allowed to target, besides itself and messages. */
 export const EXTRA_TARGETS = { WEBHOOK: 'Webhooks', ACTION: 'Actions', WORKFLOW: 'Workflows', AGENT: 'Other agents' }
-

@@ -6,8 +6,8 @@ import { ConfirmButton } from '../ui/confirm-button.tsx'
 import { number, plural } from '../ui/format.ts'
 import { RelativeTime } from '../ui/time.tsx'
 import { keysOf } from '../ui/url-state.ts'
-import { EXTRA_TARGETS, ROLES } from './roles.ts'
 import { PrincipalDialog } from './principal-dialog.tsx'
+import { EXTRA_TARGETS, ROLES } from './roles.ts'
 
 const RowFragment = graphql(`
   fragment TokenRow_principal on Principal { id name role maxLiveJobs maxFiresPerHour allowedTargets createdAt }
@@ -46,11 +46,15 @@ export function TokenRow({ onToken, ...props }: TokenRowProps) {
   return (
     <tr>
       <td className="lead">
-        <div className="inline"><strong className="truncate name">{name}</strong> {own && <span className="tag">you</span>}</div>
+        <div className="inline">
+          <strong className="truncate name">{name}</strong> {own && <span className="tag">you</span>}
+        </div>
       </td>
       <td className="trailing">{ROLES[role].label}</td>
       <td className="grow full muted">
-        <span className="truncate" title={rights}>{rights}</span>
+        <span className="truncate" title={rights}>
+          {rights}
+        </span>
       </td>
       <td className="muted wide-only">
         <RelativeTime at={principal.createdAt} />

@@ -43,7 +43,9 @@ export function JobsPage() {
   return (
     <Page title="Jobs" actions={mayCreate && newJob}>
       <Loaded result={result}>
-        {({ failing, overdue }) => hasJobs ? <Health failing={failing.totalCount} overdue={overdue.totalCount} /> : <FirstJob />}
+        {({ failing, overdue }) =>
+          hasJobs ? <Health failing={failing.totalCount} overdue={overdue.totalCount} /> : <FirstJob />
+        }
       </Loaded>
       {/* Hidden rather than absent, so that these queries do not wait for the one above. */}
       <div className="stack" hidden={!hasJobs}>
