@@ -20,11 +20,13 @@ export const apiError = (code: string, message: string, field?: string[] | null)
 export const unauthenticated = (message = 'Send a valid token as "Authorization: Bearer TOKEN".') =>
   apiError('UNAUTHENTICATED', message)
 
+const OUTAGE_CODE = /^(ECONN\w+|E(HOST|NET)(UNREACH|DOWN)|ETIMEDOUT|EPIPE|ENOTFOUND|EAI_AGAIN|EADDRNOTAVAIL|P10\d\d)$/
+
 /** Connection, resource and shutdown errors: SQLSTATE classes 08, 53 and 57, and those of sockets and the pool. */
 export function isOutage(error: Error): boolean {
   const code = String(Reflect.get(error, 'code'))
   if (error instanceof pg.DatabaseError) return /^(08|53|57|25P03)/.test(code)
-  return /^(E[A-Z_]+|P10\d\d)$/.test(code) || /connect|not queryable/i.test(error.message)
+  return OUTAGE_CODE.test(code) || /connect|not queryable/i.test(error.message)
 }
 
 function publicForm(thrown: Error, log: Logger): GraphQLError {

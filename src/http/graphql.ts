@@ -21,6 +21,8 @@ interface Exchange {
   prepared: Prepared
 }
 
+const CORS = { credentials: false, methods: ['GET', 'POST'], exposedHeaders: ['retry-after'] }
+
 /** Tells Yoga the HTTP status. `spec` keeps it at 200 for clients that accept only application/json. */
 function marked(error: GraphQLError): GraphQLError {
   error.extensions.http = httpFormOf(error) ?? { status: 400, spec: true }
@@ -100,15 +102,12 @@ function executionPlugin(api: Api): Plugin<Exchange, Exchange> {
 /** GraphQL over HTTP and SSE. Yoga speaks the protocol; parsing and execution are shared with WebSockets. */
 export function graphqlOverHttp(api: Api): RequestListener {
   const { corsOrigins } = api.services.settings
+  // Given the list itself, Yoga would answer other origins with `null`, which lets sandboxed pages in.
+  const isListed = (origin: string | null) => corsOrigins.some((listed) => listed === '*' || listed === origin)
   return createYoga<Exchange>({
     schema,
     plugins: [executionPlugin(api)],
-    cors: corsOrigins.length > 0 && {
-      origin: corsOrigins,
-      credentials: false,
-      methods: ['GET', 'POST'],
-      exposedHeaders: ['retry-after'],
-    },
+    cors: corsOrigins.length > 0 && ((request) => isListed(request.headers.get('origin')) && CORS),
     graphiql,
     renderGraphiQL,
     maskedErrors: { isDev: false },
