@@ -34,8 +34,12 @@ export async function findJob(context: Context, reference: string): Promise<Cron
     if (current.id !== text) context.terminal.note(dim(`${text} was replaced by ${current.id}.`))
     return current
   }
-  if (found.byKey && isLive(found.byKey)) return found.byKey
   const namesakes = found.liveByName.nodes
+  if (found.byKey && isLive(found.byKey)) {
+    const shadowed = namesakes.find(({ id }) => id !== found.byKey?.id)
+    if (shadowed) context.terminal.note(dim(`Taking "${text}" as a key. It is also the name of ${shadowed.id}.`))
+    return found.byKey
+  }
   if (namesakes.length > 1) {
     throw new CliError(
       `Several jobs are named "${text}". Give the id of one:`,
@@ -48,6 +52,13 @@ export async function findJob(context: Context, reference: string): Promise<Cron
   const similar = await jobRows(context, { search: text }, 5)
   const advice = similar.length > 0 ? `Did you mean ${similar.map(({ name }) => `"${name}"`).join(', ')}?` : undefined
   throw new CliError(`No job has the name, key or id "${text}".`, advice ?? '"cronfire list" shows the jobs.')
+}
+
+/** For a command line that is suggested: the job's name if that leads to it, else its id. */
+export async function referenceTo({ client }: Context, { id, name }: { id: string; name: string }): Promise<string> {
+  const { byKey, liveByName } = await client.request(FindJobDocument, { id, isId: false, text: name, live: LIVE })
+  const matches = [...(byKey ? [byKey] : []), ...liveByName.nodes]
+  return matches.length > 0 && matches.every((job) => job.id === id) && !name.startsWith('-') ? name : id
 }
 
 export async function findFire({ client }: Context, id: string): Promise<FireDetailFragment> {

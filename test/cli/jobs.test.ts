@@ -97,6 +97,15 @@ describe('naming a job', () => {
     for (const reference of [id, first.id, 'the-key', 'nightly']) expect((await json(`show ${reference}`)).id).toBe(id)
   })
 
+  test('a suggested command uses the id where the name would lead elsewhere', async () => {
+    const { cronfire } = await startOperator()
+    const add = `add twin --every 1h --paused ${MESSAGE}`
+    expect((await cronfire(add, '--key', 'twin')).out).toContain('cronfire resume twin')
+    expect((await cronfire(add)).out).toContain('cronfire resume job_')
+    expect((await cronfire('show twin')).err).toContain('also the name of job_')
+    expect((await cronfire(add, '--key', 'twin')).out).toContain('There already')
+  })
+
   test('a shared name is refused with the ids, until only one of the jobs is live', async () => {
     const { json, attempt, cronfire } = await startOperator()
     const [older, newer] = [await json(`add twin --every 1h ${MESSAGE}`), await json(`add twin --every 2h ${MESSAGE}`)]

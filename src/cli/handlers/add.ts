@@ -1,7 +1,7 @@
 import { RefusedError } from '../../client/index.ts'
 import type { Context } from '../context.ts'
 import { CliError } from '../errors.ts'
-import { findByKey } from '../find.ts'
+import { findByKey, referenceTo } from '../find.ts'
 import { policyFrom } from '../flags/policy.ts'
 import { scheduleFrom } from '../flags/schedule.ts'
 import { TARGET_ADVICE, targetFrom } from '../flags/target.ts'
@@ -47,12 +47,13 @@ export async function add(context: Context, name: string, flags: JobFlags & { pa
     ])
     return
   }
+  const handle = cronJob.enabled ? cronJob.id : await referenceTo(context, cronJob)
   context.terminal.report({ ...cronJob, nextOccurrences }, () => [
     [cronJob.id === existing?.id ? 'There already: ' : 'Added ', bold(cronJob.name), dim(` (${cronJob.id})`)],
     ...fields([
       ['Schedule', cronJob.schedule.description],
       ['Target', cronJob.target.description],
-      cronJob.enabled ? nextFiresField(nextOccurrences) : ['Paused', ['until ', suggestion('resume', cronJob.name)]],
+      cronJob.enabled ? nextFiresField(nextOccurrences) : ['Paused', ['until ', suggestion('resume', handle)]],
     ]),
   ])
 }

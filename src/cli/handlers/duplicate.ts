@@ -1,5 +1,5 @@
 import type { Context } from '../context.ts'
-import { findJob } from '../find.ts'
+import { findJob, referenceTo } from '../find.ts'
 import { suggestion } from '../output/jobs.ts'
 import { bold, dim } from '../output/text.ts'
 
@@ -12,8 +12,9 @@ export async function duplicate(context: Context, reference: string, options: { 
   const name = options.name ?? (draft.name === original.name ? `${original.name}-copy` : draft.name)
   const rename = { id: draft.id, expectedVersion: draft.version, patch: { name } }
   const copy = (name !== draft.name && (await client.updateCronJob(rename)).cronJob) || draft
+  const handle = await referenceTo(context, copy)
   terminal.report(copy, () => [
     ['Made the draft ', bold(copy.name), dim(` (${copy.id})`)],
-    ['It does not fire until ', suggestion('resume', copy.name)],
+    ['It does not fire until ', suggestion('resume', handle)],
   ])
 }

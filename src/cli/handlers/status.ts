@@ -1,6 +1,6 @@
 import type { Context } from '../context.ts'
 import { EXIT } from '../errors.ts'
-import { LIVE } from '../find.ts'
+import { LIVE, referenceTo } from '../find.ts'
 import { StatusDocument, type StatusQuery, type TroubleFragment } from '../generated/graphql.ts'
 import { jobTable, suggestion } from '../output/jobs.ts'
 import { fields } from '../output/table.ts'
@@ -9,7 +9,8 @@ import { relativeTime } from '../output/time.ts'
 
 const MOST_LISTED = 20
 
-export async function status({ client, terminal, url }: Context) {
+export async function status(context: Context) {
+  const { client, terminal, url } = context
   const found = await client.request(StatusDocument, { live: LIVE, first: MOST_LISTED })
   const { scheduler, overdue, failing } = found
   const jobs = {
@@ -27,6 +28,7 @@ export async function status({ client, terminal, url }: Context) {
     return ['', red(title), ...jobTable(nodes, terminal.width), ...(totalCount > nodes.length ? [rest] : [])]
   }
   const first = overdue.nodes[0] ?? failing.nodes[0]
+  const reference = first && (await referenceTo(context, first))
   const amount = (number: number, word: string) => (number > 0 ? red(`${number} ${word}`) : `none ${word}`)
   terminal.report(
     { ok: exitCode === EXIT.ok, url, scheduler, jobs, overdue: overdue.nodes, failing: failing.nodes },
@@ -47,7 +49,7 @@ export async function status({ client, terminal, url }: Context) {
       ]),
       ...section('OVERDUE', '--overdue', overdue),
       ...section('FAILING', '--failing', failing),
-      ...(first ? ['', ['For the cause: ', suggestion('why', first.name)]] : []),
+      ...(reference ? ['', ['For the cause: ', suggestion('why', reference)]] : []),
     ],
   )
   return exitCode
