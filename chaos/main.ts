@@ -20,7 +20,7 @@ const options = new Command('npm run chaos --')
   .description('Inflict faults on real servers under load, then audit what they promised')
   .option('--faults <count>', 'how many faults; 30 or more cover every kind', wholeNumber, 1000)
   .option('--seed <seed>', 'repeats a schedule of faults', String(randomInt(1_000_000)))
-  .addOption(new Option('--break <guarantee>', 'break one on purpose, to see the audit fail').choices(breakable))
+  .addOption(new Option('--break <guarantees...>', 'break them on purpose, to see the audit fail').choices(breakable))
   .addOption(
     new Option('--only <database>', 'leave out the other database')
       .choices(['postgres', 'embedded'])
@@ -28,18 +28,17 @@ const options = new Command('npm run chaos --')
   )
   .option('--keep', 'keep the logs even if there is no violation')
   .parse()
-  .opts<{ faults: number; seed: string; break?: string; only?: string; keep?: boolean }>()
+  .opts<{ faults: number; seed: string; break?: string[]; only?: string; keep?: boolean }>()
 
 async function onPostgres(root: string, count: number, random: Random): Promise<number> {
   const site = await PostgresSite.start(root)
   if (!site.disk) console.log('LEFT OUT: a full disk under PostgreSQL, as no tmpfs could be mounted (that takes root).')
-  const { break: broken } = options
   return runTrial({
     site,
     faults: drawFaults(postgresFaults(site), count, random.fork('draw')),
     pace: { gapMs: 400, stormLength: 25, calmMs: 2500, restMs: 100 },
     random,
-    sabotage: broken ? () => sabotage(site, broken) : undefined,
+    sabotage: () => Promise.all((options.break ?? []).map((guarantee) => sabotage(site, guarantee))),
   })
 }
 

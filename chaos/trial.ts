@@ -18,7 +18,7 @@ interface Plan {
   pace: Pace
   random: Random
   /** Runs beside the faults. */
-  sabotage?: () => Promise<void>
+  sabotage?: () => Promise<unknown>
 }
 
 /** Puts one site under load and through its faults, reports on it, and returns the number of violations. */
