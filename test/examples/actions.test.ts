@@ -14,7 +14,8 @@ it('the example actions load with --config, and run alone or as the steps of a w
   writeFileSync(join(path, 'one'), 'abc')
   writeFileSync(join(path, 'inner/two'), 'de')
   async function run(target) {
-    const { id, version } = await server.createJob({ target })
+    // An action that is safe to repeat would be tried again after a throw.
+    const { id, version } = await server.createJob({ target, policy: { maxAttempts: 1 } })
     const { fire } = await server.confirm('runCronJobNow', { id, expectedVersion: version })
     return until(async () => {
       const now = await client.fire({ id: fire.id })
