@@ -13,6 +13,8 @@ export interface SubscribeOptions {
 
 const PING_MS = 15_000
 const REFUSED_TOKEN_CLOSE_CODES = [4401, 4403]
+const MESSAGE_TOO_BIG = 1009
+const BAD_REQUEST = 4400
 
 /**
  * Yields a subscription's results, across lost connections. One that declares `$after` and selects `cursor`
@@ -93,6 +95,8 @@ function explain(failure: unknown, url: URL): CronfireError {
   if (code && REFUSED_TOKEN_CLOSE_CODES.includes(code)) {
     return new CronfireError('UNAUTHENTICATED', 'The server does not accept this token.')
   }
-  if (code === 4400) return new CronfireError('GRAPHQL_ERROR', reason ?? 'The server refused the subscription.')
+  if (code === MESSAGE_TOO_BIG)
+    return new CronfireError('REQUEST_TOO_LARGE', reason || 'The subscription is too large.')
+  if (code === BAD_REQUEST) return new CronfireError('GRAPHQL_ERROR', reason ?? 'The server refused the subscription.')
   return unreachable(url, message || reason || (code ? `the connection closed (${code})` : messageOf(failure)), failure)
 }

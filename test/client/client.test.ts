@@ -104,6 +104,12 @@ describe('a subscription', () => {
     expect(names).toEqual(['before', 'while away', 'after'])
   })
 
+  it('fails, instead of connecting again, when it is too large', async () => {
+    const { client } = await connected()
+    const events = client.cronJobChanged({ cronJobIds: ['x'.repeat(20_000_000)] })
+    await expect(events.next()).rejects.toMatchObject({ code: 'REQUEST_TOO_LARGE' })
+  })
+
   it('fails when its token is revoked', async () => {
     const { server } = await connected()
     const viewer = await server.principal('VIEWER')
