@@ -8,7 +8,8 @@ import { runClaim } from './run-claim.ts'
 import type { Agent, AgentOptions } from './types.ts'
 import { holdWorkerName, type WorkerName } from './worker-name.ts'
 
-const MAX_CLAIMS_PER_CALL = 100
+/** Few enough that the largest payloads and previous results still fit in one reply. */
+const MAX_CLAIMS_PER_CALL = 25
 const REPLY_MARGIN_SECONDS = 60
 /** How long an interrupted handler has to end and report. */
 const WIND_DOWN_MS = 10_000
