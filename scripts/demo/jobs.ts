@@ -142,7 +142,7 @@ export function liveJobs({ services, assistantId }: Cast): CronJobInput[] {
     {
       name: 'Checkout health check',
       labels: ['ops'],
-      schedule: { interval: { everySeconds: 60 } },
+      schedule: cron('*/30 * * * * *'),
       target: { webhook: { url: services.url('/health'), method: 'GET' } },
     },
   ]

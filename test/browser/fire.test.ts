@@ -29,7 +29,7 @@ test('a live run shows its heartbeat and progress, and an unreported end never l
 
   await link(page, 'Inbox').click()
   await link(page, 'Notifications').click()
-  await link(page, 'Greeting').click()
+  await page.getByRole('link', { name: /Greeting.*unknown result/ }).click()
   expect(page.url()).toMatch(fire.id)
 })
 

@@ -147,3 +147,19 @@ test('an address that names nothing says so', async ({ page, open }) => {
     await shows(page.getByRole('main'), text)
   }
 })
+
+test('a job turns overdue on an open page, also after the server has restarted', async ({
+  page,
+  open,
+  server,
+  api,
+}) => {
+  await addJob(api)
+  await api.setSchedulerSuspended({ suspended: true })
+  await open('/')
+  await shows(page.getByRole('main'), /Suspended.*Nothing is failing.*Greeting/s)
+  await server.restart({ port: Number(new URL(server.url).port) })
+  await server.advance(2 * 3_600_000)
+  await shows(page.getByRole('region', { name: 'Needs attention' }), 'Greeting')
+  await shows(page.getByRole('row', { name: /Greeting/ }), 'Overdue')
+})

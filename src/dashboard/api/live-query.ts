@@ -8,7 +8,7 @@ import { createStore, useStore } from './store.ts'
 export type Loadable<Data> = { data: Data | undefined; error: CombinedError | undefined; refresh: () => void }
 
 const SHORTEST_REST_MS = 500
-const LONGEST_REST_MS = 5000
+const LONGEST_REST_MS = 3000
 /** A view rests this many times as long as its query took, so a busy server is asked less often. */
 const REST_FACTOR = 10
 

@@ -33,7 +33,8 @@ export function Confirmations({ waiting }: { waiting: boolean }) {
             </Empty>
           )}
           <ul className="feed">
-            {nodes.map((confirmation) => (
+            {/* New requests join at the end, so that none slides under a pointer that is about to approve. */}
+            {(waiting ? nodes.toReversed() : nodes).map((confirmation) => (
               <ConfirmationItem key={confirmation.id} confirmation={confirmation} />
             ))}
           </ul>

@@ -16,7 +16,7 @@ const NotificationsQuery = graphql(`
   query Notifications($first: Int, $after: String, $last: Int, $before: String) {
     eventCursor
     notifications(first: $first, after: $after, last: $last, before: $before) {
-      nodes { id kind summary createdAt cronJob { id name } fire { id } }
+      nodes { id kind summary createdAt cronJob { id } fire { id } }
       pageInfo { ...Pager_pageInfo }
     }
   }
@@ -49,10 +49,9 @@ export function Notifications() {
                 aside={<RelativeTime at={createdAt} />}
               >
                 <strong>
-                  {KINDS[kind].label}:{' '}
-                  <Link href={fire ? `/fires/${fire.id}` : `/jobs/${cronJob.id}`}>{cronJob.name}</Link>
+                  <Link href={fire ? `/fires/${fire.id}` : `/jobs/${cronJob.id}`}>{localTimes(summary)}</Link>
                 </strong>
-                <p>{localTimes(summary)}</p>
+                <small>{KINDS[kind].label}</small>
               </FeedItem>
             ))}
           </ul>
