@@ -24,6 +24,8 @@ test('to an agent without a grant, no query, count or mutation shows that a job 
   const stranger = await newAgent(server)
   const fields = Object.values(schema.getQueryType().getFields())
   const answers = await Promise.all(fields.map((field) => stranger.raw(`{ ${everythingUnder(field, 1)} }`)))
+  const errors = answers.flatMap((answer) => answer.errors ?? [])
+  expect(errors.filter(({ extensions }) => extensions.code !== 'FORBIDDEN')).toEqual([])
   expect(idsIn(answers)).toEqual([])
   expect(JSON.stringify(answers)).not.toMatch(new RegExp(`${MARKER}|private job`))
 

@@ -91,15 +91,16 @@ export async function startWorld() {
     fireHeartbeat: id('fire'),
     cronJobByKey: '(dedupeKey: "key0", includeEnded: true)',
     workflowByName: '(name: "flow")',
-    messages: '(conversationId: "room")',
+    messages: '(conversationId: "room", first: 20)',
     previewSchedule: `(schedule: { interval: { everySeconds: 60 } })`,
   }
 
   /** A root field with all that it can show, `depth` links deep. A feed is read from its beginning. */
   function everythingUnder(field, depth) {
-    const resumes =
-      field.args.some(({ name }) => name === 'after') && field.name in schema.getSubscriptionType().getFields()
-    const args = argumentsOf[field.name] ?? (resumes ? `(after: "${start}")` : '')
+    const takes = (argument) => field.args.some(({ name }) => name === argument)
+    // Twenty hold all that there is here, and stay under the limit on a query's cost.
+    const usual = takes('first') ? '(first: 20)' : takes('after') ? `(after: "${start}")` : ''
+    const args = argumentsOf[field.name] ?? usual
     return `${field.name}${args} ${selectionOf(schema, getNamedType(field.type), depth)}`
   }
   return {
