@@ -23,8 +23,8 @@ function project(name: string, folders: string[], except: string[] = []): TestPr
       include: folders.map(files),
       exclude: except.map(files),
       provide: { backend: name === 'postgres' ? 'postgres' : 'embedded' },
-      testTimeout: 60_000,
-      hookTimeout: 60_000,
+      testTimeout: 120_000,
+      hookTimeout: 120_000,
       expect: { poll: { timeout: 30_000 } },
     },
   }

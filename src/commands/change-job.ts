@@ -7,12 +7,11 @@ import { apply } from '../store/apply.ts'
 import { findPrincipals } from '../store/principals.ts'
 import { type Caller, lockManagedJob } from './caller.ts'
 
-/** Changes a live job in place. Whatever stands in the way lies with the job, so refusals point at `field`. */
+/** Changes a job in place. Whatever stands in the way lies with the job, so refusals point at `field`. */
 async function changeJob(caller: Caller, id: string, field: string, change: (changes: Changes, job: Job) => void) {
   try {
     return await caller.db.transaction(async (tx) => {
       const job = await lockManagedJob(caller, tx, id)
-      requireState('UPDATE', job)
       const changes = new Changes(tx.now)
       change(changes, job)
       await apply(tx, changes)
@@ -26,6 +25,7 @@ async function changeJob(caller: Caller, id: string, field: string, change: (cha
 export function setJobEnabled(caller: Caller, { id, enabled }: { id: string; enabled: boolean }): Promise<Job> {
   const principalId = caller.principal.id
   return changeJob(caller, id, 'id', (changes, job) => {
+    requireState(enabled ? 'RESUME' : 'PAUSE', job)
     if (enabled === isEnabled(job)) return
     if (enabled) resumeJob(changes, job, principalId)
     else pauseJob(changes, job, { principalId })
@@ -38,7 +38,9 @@ export async function setGrant(
 ) {
   const [principal] = await findPrincipals(caller.db, [input.agentId])
   const agent = found(principal?.role === 'AGENT' ? principal : null, 'agent', ['agentId'])
-  return changeJob(caller, input.cronJobId, 'cronJobId', (changes, job) =>
-    grantJob(changes, job, caller.principal, agent, input.level ?? null),
-  )
+  return changeJob(caller, input.cronJobId, 'cronJobId', (changes, job) => {
+    // An ended job keeps its history, so access to it can still be taken away.
+    if (input.level || job.replacedById) requireState('UPDATE', job)
+    grantJob(changes, job, caller.principal, agent, input.level ?? null)
+  })
 }

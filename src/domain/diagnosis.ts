@@ -84,7 +84,9 @@ function diagnoseHistory(job: Job, recent: FireAndRun[], now: Date): Diagnosis |
   const about = (history: FireAndRun) =>
     diagnoseFire(history, job, now, `The fire for ${history.fire.scheduledFor.toISOString()}`)
   const open = recent.filter(({ fire, run }) => isOpen(run ?? fire)).map(about)
-  const ended = recent.find(({ fire, run }) => !isOpen(run ?? fire) && fire.result?.reason !== 'CANCELLED')
+  const ended = recent.find(
+    ({ fire, run }) => !isOpen(run ?? fire) && (fire.result?.reason !== 'CANCELLED' || fire.result.replaced),
+  )
   const all = ended ? [...open, about(ended)] : open
   return all.find(({ stage }) => stage !== 'HEALTHY') ?? all[0]
 }

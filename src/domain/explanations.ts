@@ -37,7 +37,7 @@ const byReason: Record<ResultReason, Explanation> = {
   },
   CANCELLED: {
     stage: 'FIRE',
-    happened: 'was called off by a pause, a cancel, a stop or a newer fire',
+    happened: 'was called off by a pause, a cancel or a stop',
     hint: 'Retry the fire if its work is still needed.',
   },
   TARGET_UNAVAILABLE: {
@@ -83,6 +83,12 @@ const fellSilent: Explanation = {
   hint: 'Check that the agent is running and can reach the server, and whether the work happened, before you retry it.',
 }
 
+const replaced: Explanation = {
+  stage: 'FIRE',
+  happened: 'was called off because the next one fell due before it had ended',
+  hint: 'Check that its target is up. If the work takes longer than the interval, choose another overlap policy.',
+}
+
 const unreported: Explanation = {
   stage: 'RESULT',
   happened: 'has an unknown result because the run ended without reporting one',
@@ -106,9 +112,15 @@ const byStatus: Record<Result['status'], Explanation> = {
   UNKNOWN: unreported,
 }
 
+function explanationOf(result: Result): Explanation {
+  if (result.silent) return fellSilent
+  if (result.replaced) return replaced
+  return result.reason ? byReason[result.reason] : byStatus[result.status]
+}
+
 /** Says what a result means and what to do about it. The words hold no content. */
 export function explain(result: Result): Explanation {
-  const explanation = result.silent ? fellSilent : result.reason ? byReason[result.reason] : byStatus[result.status]
+  const explanation = explanationOf(result)
   const cause = result.exitCode ? `exit code ${result.exitCode}` : result.summary
   return cause ? { ...explanation, happened: `${explanation.happened} (${cause})` } : explanation
 }

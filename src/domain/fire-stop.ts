@@ -12,9 +12,9 @@ export function finishWork(changes: Changes, work: Work, result: Result, at = ch
 }
 
 /** Ends the work at once. Whoever is running it learns so from a hint or from its next heartbeat. */
-export function stopWork(changes: Changes, work: OpenWork): void {
+export function stopWork(changes: Changes, work: OpenWork, how: Pick<Result, 'replaced'> = {}): void {
   if (work.entry.ownerId) changes.hints.add('halt')
-  finishWork(changes, work, work.entry.attempts === 0 ? skipped('CANCELLED') : unknown('CANCELLED'))
+  finishWork(changes, work, { ...(work.entry.attempts === 0 ? skipped : unknown)('CANCELLED'), ...how })
 }
 
 /** What a pause or cancel calls off: scheduled fires that nobody has tried yet. */
@@ -36,5 +36,8 @@ export function obstacleToFire(
   if (run?.status === 'SUCCEEDED' || (fire.result && succeeded(fire.result))) {
     return invalid('This fire succeeded, so there is nothing to make up for. Use runCronJobNow to run the job again.')
   }
-  return job.state === 'CANCELLED' ? { code: 'JOB_TERMINAL', message: 'Its job has been cancelled.' } : null
+  if (job.state === 'CANCELLED') return { code: 'JOB_TERMINAL', message: 'Its job has been cancelled.' }
+  if (fire.retriedById)
+    return invalid(`This fire has been retried as ${fire.retriedById}. Retry that one if it was lost too.`)
+  return null
 }

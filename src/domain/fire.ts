@@ -19,6 +19,7 @@ function addFire(changes: Changes, job: Job, id: string, scheduledFor: Date, due
     dueAt,
     manual: false,
     retryOfId: null,
+    retriedById: null,
     deliveryId: null,
     missedOccurrences: 0,
     status: 'PENDING',
@@ -58,7 +59,10 @@ export function addManualFire(changes: Changes, job: Job, lost?: Fire): Work {
   const scheduledFor = lost?.scheduledFor ?? changes.now
   const work = addFire(changes, job, manualFireId(job.lineageId, scheduledFor), scheduledFor, changes.now)
   work.fire.manual = true
-  if (lost) Object.assign(work.fire, { retryOfId: lost.id, deliveryId: lost.deliveryId ?? lost.id })
+  if (lost) {
+    Object.assign(work.fire, { retryOfId: lost.id, deliveryId: lost.deliveryId ?? lost.id })
+    changes.fires.change(Object.assign(lost, { retriedById: work.fire.id }))
+  }
   return work
 }
 

@@ -47,9 +47,10 @@ function deadlineOf({ schedule, expiresAt }: Job): Date | null {
   return dateOrNull(deadline === Infinity ? null : deadline)
 }
 
-/** A held fire may start once nothing else of its lineage is under way. */
+/** A held fire may start once nothing else of its lineage is under way or, under ALLOW, once a catch-up is over. */
 export const hasHeldFireToStart = (job: Job): boolean =>
-  job.heldFires > 0 && job.openFires === job.heldFires && job.openRuns === 0
+  job.heldFires > 0 &&
+  ((job.openFires === job.heldFires && job.openRuns === 0) || (job.policy.overlap === 'ALLOW' && !job.catchUpThrough))
 
 function dueAtOf(job: Job, now: Date): Date | null {
   if (hasHeldFireToStart(job)) return now

@@ -74,6 +74,8 @@ export interface Result {
   reason?: ResultReason
   /** Concluded from an agent's silence. */
   silent?: true
+  /** Stopped by the overlap policy, which unlike a person's stop may be a sign of trouble. */
+  replaced?: true
   /** Of a command. Unlike the rest of its output, no content. */
   exitCode?: number
   /** Our own words, which never hold content. */

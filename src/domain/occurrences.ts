@@ -42,17 +42,29 @@ export const isBusy = (job: Job): boolean => job.openFires + job.openRuns > 0
 
 type Verdict = 'START' | 'HOLD' | 'SKIP' | 'REPLACE'
 
-function overlapVerdict(job: Job, catchUp: boolean): Verdict {
+/** `stranded` work is open only because a node died, which is no reason to skip an occurrence. */
+function overlapVerdict(job: Job, catchUp: boolean, stranded: boolean): Verdict {
   if (!isBusy(job)) return 'START'
   if (catchUp || (job.catchUpThrough && job.heldFires < MAX_CATCH_UP)) return 'HOLD'
   const { overlap } = job.policy
-  if (overlap === 'QUEUE') return job.heldFires === 0 ? 'HOLD' : 'SKIP'
+  if (overlap === 'QUEUE' || (overlap === 'SKIP' && stranded)) return job.heldFires === 0 ? 'HOLD' : 'SKIP'
   return overlap === 'ALLOW' ? 'START' : overlap
+}
+
+function replaceOpenWork(changes: Changes, work: Work, open: OpenWork[], surroundings: Surroundings): void {
+  const replaced = open.filter(({ fire, entry }) => entry && !fire.manual)
+  const unclaimed = replaced.find(({ entry }) => entry.agentId && !entry.workerName)?.entry
+  for (const old of replaced) stopWork(changes, old, { replaced: true })
+  startFire(changes, work, surroundings)
+  // The wait for the agent goes on, or one that never comes would never be found offline.
+  if (unclaimed && work.entry?.agentId === unclaimed.agentId) {
+    Object.assign(work.entry, { createdAt: unclaimed.createdAt, checkAt: changes.now })
+  }
 }
 
 /**
  * Does all that a due job asks for, and returns the fires that it made or set going.
- * `open` is the job's open work that this may need: what waits for a retry, its oldest held fire, and under
+ * `open` is the job's open work that this may need: what waits for a retry or a living node, its oldest held fire, and under
  * REPLACE all of it.
  */
 export function serveJob(changes: Changes, job: Job, open: OpenWork[], surroundings: Surroundings): Work[] {
@@ -61,6 +73,8 @@ export function serveJob(changes: Changes, job: Job, open: OpenWork[], surroundi
   const now = +changes.now - jitterMs(job)
   const isDue = job.nextFireAt !== null && +job.nextFireAt <= now
   for (const work of isDue ? open : []) if (!work.fire.manual) abandonRetry(changes, work)
+
+  const stranded = open.some(({ fire, entry }) => entry && !entry.held && !fire.manual)
 
   const served: Work[] = []
   const held = hasHeldFireToStart(job) && open.find(({ entry }) => entry?.held)
@@ -75,15 +89,13 @@ export function serveJob(changes: Changes, job: Job, open: OpenWork[], surroundi
     job.nextFireAt = nextFireAfter(job, new Date(now))
     for (const { at, others, skip, catchUp = false } of owed) {
       if (!isEnabled(job) || !hasRunsLeft(job)) break
-      const verdict = skip ? 'SKIP' : overlapVerdict(job, catchUp)
+      const verdict = skip ? 'SKIP' : overlapVerdict(job, catchUp, stranded)
       const work = addScheduledFire(changes, job, new Date(at), others)
       if (!hasRunsLeft(job)) job.nextFireAt = null
       if (catchUp) job.catchUpThrough = work.fire.scheduledFor
-      if (verdict === 'REPLACE') {
-        for (const old of open.filter(({ fire, entry }) => entry && !fire.manual)) stopWork(changes, old)
-      }
       if (verdict === 'SKIP') finishFire(changes, work, skipped(skip ?? 'OVERLAP'))
       else if (verdict === 'HOLD') holdFire(changes, work)
+      else if (verdict === 'REPLACE') replaceOpenWork(changes, work, open, surroundings)
       else startFire(changes, work, surroundings)
       served.push(work)
     }

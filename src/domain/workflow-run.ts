@@ -26,11 +26,12 @@ export function outputsOf(run: Run): Record<string, { output: unknown }> {
 export function resultOfRun(run: Run): Result {
   const step = run.steps.findLast(({ result }) => result)
   if (!step?.result || run.status === 'SUCCEEDED') return { status: 'SUCCESS', source: 'SYSTEM' }
-  const { reason, summary } = step.result
+  const { reason, replaced, summary } = step.result
   return {
     status: run.status === 'CANCELLED' ? 'UNKNOWN' : 'FAILED',
     source: 'SYSTEM',
     reason,
+    replaced,
     summary: `workflow step ${step.name}${summary ? `: ${summary}` : ''}`,
   }
 }

@@ -27,12 +27,16 @@ export class Dispatcher {
     this.recorder = new Recorder(services, this.gates, (parcel) => this.#forget(parcel))
   }
 
+  get nodeId(): string {
+    return this.services.db.nodeId
+  }
+
   intake(depth = Infinity): Intake {
     return new Intake(this.gates, this.#bytes, depth)
   }
 
   claim(changes: Changes, intake: Intake, work: OpenWork): void {
-    beginAttempt(changes, work, this.services.db.nodeId)
+    beginAttempt(changes, work, this.nodeId)
     intake.add(this.courier.pack(work))
   }
 

@@ -59,7 +59,7 @@ export class Engine {
   }
 
   async start(): Promise<void> {
-    await this.membership.beat()
+    await this.membership.check()
     for (const loop of [this.membership.loop, this.dispatcher.recorder.loop, ...this.#loops]) loop.start()
   }
 

@@ -31,11 +31,12 @@ export class Membership {
     private readonly duties: Duties,
   ) {
     this.#sessions = sessionsOf(services.db)
-    this.loop = new Loop('membership', services.log, async () => {
-      await this.beat()
-      await this.#watchPeers()
-      return BEAT_MS
-    })
+    this.loop = new Loop('membership', services.log, () => this.check().then(() => BEAT_MS))
+  }
+
+  async check(): Promise<void> {
+    await this.beat()
+    await this.#watchPeers()
   }
 
   async beat(): Promise<void> {

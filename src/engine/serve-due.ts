@@ -26,11 +26,12 @@ export class UnservableJob extends Error {
 
 const isReadyToSend = (work: Work): work is OpenWork => work.entry?.dueAt != null
 
-async function openWorkOf(tx: Transaction, jobs: Job[]): Promise<Map<string, OpenWork[]>> {
+async function openWorkOf(tx: Transaction, nodeId: string, jobs: Job[]): Promise<Map<string, OpenWork[]>> {
   const busy = jobs.filter(isBusy)
   const replaces = (job: Job) => job.policy.overlap === 'REPLACE'
   const entries = await findEntriesOf(
     tx,
+    nodeId,
     busy.filter(replaces),
     busy.filter((job) => !replaces(job)),
   )
@@ -56,7 +57,7 @@ export async function serveDue(
 ): Promise<number> {
   const jobs = await lockDueJobs(tx, window, JOBS_PER_BATCH)
   if (jobs.length === 0) return 0
-  const open = await openWorkOf(tx, jobs)
+  const open = await openWorkOf(tx, dispatcher.nodeId, jobs)
   const sources = [...open.values()].flatMap((works) => works.map(({ source }) => source))
   const changes = new Changes(window.until)
   await withSurroundings(tx, [...jobs, ...sources], (surroundings) => {

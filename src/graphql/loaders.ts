@@ -7,7 +7,7 @@ import { readSchedulerState, type SchedulerState } from '../store/cluster.ts'
 import { findConfirmations } from '../store/confirmations.ts'
 import { findCurrentJobs, findJobs } from '../store/jobs.ts'
 import { belongsToJob, belongsToLineage, fireListing } from '../store/listings.ts'
-import { findNextAttempts } from '../store/outbox.ts'
+import { findNextAttempts, findOldestOpenFires } from '../store/outbox.ts'
 import { type Listing, readSlices, type Slice } from '../store/pages.ts'
 import { findPrincipals } from '../store/principals.ts'
 import { findWorkflows } from '../store/surroundings.ts'
@@ -59,6 +59,11 @@ export class Loaders {
   workflow = this.#byId('workflow', (ids) => findWorkflows(this.db, ids))
   principal = this.#byId('principal', (ids) => findPrincipals(this.db, ids))
   confirmation = this.#byId('confirmation', (ids) => findConfirmations(this.db, ids))
+  oldestOpenFire = this.#byId(
+    'oldest',
+    (ids) => findOldestOpenFires(this.db, ids),
+    (fire) => fire.lineageId,
+  )
   nextAttempt = this.#byId('attempt', (ids) => findNextAttempts(this.db, ids))
   message = this.#byId('message', (ids) => this.db.prisma.message.findMany(this.#among(ids)))
   notification = this.#byId('notification', (ids) => this.db.prisma.notification.findMany(this.#among(ids)))

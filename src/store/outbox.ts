@@ -1,5 +1,7 @@
 import type { Sql, Transaction } from '../db/db.ts'
-import type { Entry, Job } from '../domain/model.ts'
+import type { Entry, Fire, Job } from '../domain/model.ts'
+import { later } from '../domain/time.ts'
+import { OUTAGE_AFTER_MS } from './nodes.ts'
 
 const lineageIdsOf = (jobs: Job[]) => jobs.map((job) => job.lineageId)
 
@@ -13,18 +15,26 @@ export function lockUntriedEntries(tx: Transaction, jobs: Job[]): Promise<Entry[
   ])
 }
 
-/** Of locked jobs: every entry of `all`, and of `busy` the oldest held one and those that wait for a retry. */
-export async function findEntriesOf(tx: Transaction, all: Job[], busy: Job[]): Promise<Entry[]> {
+/** Of locked jobs: every entry of `all`, and of `busy` the oldest held one and those that were tried but that
+ * no living node is sending. */
+export async function findEntriesOf(tx: Transaction, nodeId: string, all: Job[], busy: Job[]): Promise<Entry[]> {
   if (all.length + busy.length === 0) return []
   return tx.query(
     `SELECT * FROM "Outbox" WHERE "lineageId" = ANY($1)
      UNION ALL
-     SELECT * FROM "Outbox" WHERE "lineageId" = ANY($2) AND attempts > 0 AND "ownerId" IS NULL AND "agentId" IS NULL
+     SELECT * FROM "Outbox" o WHERE "lineageId" = ANY($2) AND attempts > 0 AND "agentId" IS NULL
+       AND "ownerId" IS DISTINCT FROM $4 AND NOT EXISTS (SELECT FROM "Node" WHERE id = o."ownerId" AND "beatAt" > $5)
      UNION ALL
      SELECT o.* FROM unnest($3::text[]) lineage, LATERAL (
        SELECT * FROM "Outbox" WHERE "lineageId" = lineage AND held ORDER BY id LIMIT 1) o
      ORDER BY id`,
-    [lineageIdsOf(all), lineageIdsOf(busy), lineageIdsOf(busy.filter((job) => job.heldFires > 0))],
+    [
+      lineageIdsOf(all),
+      lineageIdsOf(busy),
+      lineageIdsOf(busy.filter((job) => job.heldFires > 0)),
+      nodeId,
+      later(tx.now, -OUTAGE_AFTER_MS),
+    ],
   )
 }
 
@@ -74,5 +84,14 @@ export function findNextAttempts(sql: Sql, fireIds: readonly string[]): Promise<
   return sql.query(
     `SELECT id, "dueAt" FROM "Outbox" WHERE id = ANY($1) AND "ownerId" IS NULL AND "dueAt" IS NOT NULL AND attempts > 0`,
     [fireIds],
+  )
+}
+
+/** For each lineage, the fire that has been open, or whose run has been open, the longest. */
+export function findOldestOpenFires(sql: Sql, lineageIds: readonly string[]): Promise<Fire[]> {
+  return sql.query(
+    `SELECT f.* FROM unnest($1::text[]) lineage, LATERAL (
+       SELECT "fireId" FROM "Outbox" WHERE "lineageId" = lineage ORDER BY id LIMIT 1) o JOIN "Fire" f ON f.id = o."fireId"`,
+    [lineageIds],
   )
 }

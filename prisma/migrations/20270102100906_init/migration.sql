@@ -95,6 +95,7 @@ CREATE TABLE "Fire" (
     "dueAt" TIMESTAMPTZ(3) NOT NULL,
     "manual" BOOLEAN NOT NULL,
     "retryOfId" TEXT COLLATE "C",
+    "retriedById" TEXT COLLATE "C",
     "deliveryId" TEXT COLLATE "C",
     "missedOccurrences" INTEGER NOT NULL,
     "status" "FireStatus" NOT NULL,

@@ -1,5 +1,6 @@
 import { diagnoseFire, diagnoseJob, type Diagnosis as Shape } from '../../domain/diagnosis.ts'
 import type * as Model from '../../domain/model.ts'
+import { isBusy } from '../../domain/occurrences.ts'
 import { builder, enumOf } from '../builder.ts'
 import { type Loaders, required } from '../loaders.ts'
 import { CronJob, Fire } from './refs.ts'
@@ -30,7 +31,13 @@ builder.objectField(CronJob, 'diagnosis', (t) =>
     description: 'Walks status, schedule, fire, delivery and result, and stops at the first thing wrong.',
     async resolve(job, _, context) {
       const { load } = context
-      const [fires, scheduler] = await Promise.all([load.recentFires(job), load.scheduler()])
+      const [recent, oldestOpen, scheduler] = await Promise.all([
+        load.recentFires(job),
+        load.visible(load.oldestOpenFire(isBusy(job) ? job.lineageId : null)),
+        load.scheduler(),
+      ])
+      // A stuck fire may lie behind any number of skips that it has caused.
+      const fires = oldestOpen ? [...recent, oldestOpen] : recent
       return diagnoseJob(job, await Promise.all(fires.map((fire) => withRun(load, fire))), scheduler, context.now)
     },
   }),

@@ -177,13 +177,13 @@ builder.subscriptionFields((t) => {
     fireHeartbeat: t.field({
       type: Fire,
       description:
-        'A fire now, and within a second of each heartbeat, progress or try, until it ends. Not from the feed: it has no cursor.',
+        'A fire now, and within a second of each heartbeat, progress or try, until it or its run ends. Not from the feed: it has no cursor.',
       args: { id: t.arg.id({ required: true }) },
       async subscribe(_, { id }, { load, call }) {
         const read = async () => found(await load.visible(load.fire(checkedId(id, 'Fire'))), 'fire')
         async function* pulses(first: Model.Fire) {
           yield [first]
-          for (let fire = first; isOpen(fire); ) {
+          for (let fire = first; isOpen((await load.run(fire.workflowRunId)) ?? fire); ) {
             await sleep(SECOND, undefined, { signal: call.ended() })
             const last = pulseOf(fire)
             fire = await patiently(read, call.ended())

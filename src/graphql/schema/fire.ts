@@ -74,6 +74,12 @@ Fire.implement({
       description: 'The lost fire that this one makes up for.',
       resolve: (fire, _, { load }) => load.visible(load.fire(fire.retryOfId)),
     }),
+    retriedBy: t.field({
+      type: Fire,
+      nullable: true,
+      description: 'The fire that makes up for this one. There is one at most; if that is lost too, retry it in turn.',
+      resolve: (fire, _, { load }) => load.visible(load.fire(fire.retriedById)),
+    }),
     missedOccurrences: t.exposeInt('missedOccurrences', {
       description: 'How many earlier occurrences, missed in downtime, it stands for.',
     }),

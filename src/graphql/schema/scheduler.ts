@@ -56,7 +56,7 @@ builder.mutationFields((t) => ({
   setSchedulerSuspended: t.field({
     type: SchedulerPayload,
     description:
-      'Holds all firing and delivery on every node, or lets it go on. The time between counts as downtime. For admins.',
+      'Holds all firing and delivery on every node, or lets it go on. Occurrences in between count as missed. For admins.',
     args: { input: t.arg({ type: SetSchedulerSuspendedInput, required: true }) },
     async resolve(_, { input }, { caller, load }) {
       await setSchedulerSuspended(caller, input.suspended)

@@ -90,12 +90,14 @@ test('a retry goes to the current target, which must be the one that its approve
   await agent.release(claim)
 
   const again = (await server.confirm('retryFire', { id })).fire
-  expect(await agent.claim()).toMatchObject([{ fire: { id: again.id, scheduledFor: claim.fire.scheduledFor } }])
+  const claims = await agent.claim()
+  expect(claims).toMatchObject([{ fire: { id: again.id, scheduledFor: claim.fire.scheduledFor } }])
+  await agent.release(claims[0])
 
-  const stale = await request(server, 'retryFire', claim.fire)
+  const stale = await request(server, 'retryFire', again)
   const next = await update(server, claim.job, { target: { message: { conversationId: 'room', text: 'instead' } } })
   expect(codesOf(await server.attempt('approveConfirmation', stale))).toEqual(['DRIFT'])
-  const { fire } = await server.confirm('retryFire', { id })
+  const { fire } = await server.confirm('retryFire', { id: again.id })
   expect(await server.fire(fire.id, 'message { text }')).toEqual({ message: { text: 'instead' } })
 
   await server.confirm('cancelCronJob', { id: next.id, expectedVersion: next.version })
