@@ -26,8 +26,6 @@ import { resultsOf, sharingKey } from './subscription.ts'
 /** What an operation takes however small it is, and what each point of its cost adds. */
 const HEAP_BYTES_PER_CALL = 8 * KiB
 const HEAP_BYTES_PER_POINT = 100
-/** A lighter document is most likely in the cache, and shared. */
-const HEAVY_DOCUMENT_BYTES = 256 * KiB
 /** Each of these errors quotes the whole variable. */
 const options = { maxCoercionErrors: 5 }
 
@@ -98,8 +96,7 @@ export class Api {
     try {
       const operation = prepared.operation(call.operationName)
       const cost = prepared.checkCost(operation, call.variables ?? {})
-      const ofDocument = prepared.weight > HEAVY_DOCUMENT_BYTES ? prepared.weight : 0
-      lease.take(HEAP_BYTES_PER_CALL + cost * HEAP_BYTES_PER_POINT + ofDocument)
+      lease.take(HEAP_BYTES_PER_CALL + cost * HEAP_BYTES_PER_POINT)
       // Read before the other fields, so that subscribing behind it misses nothing that they did not show.
       const eventCursor = principal && prepared.readsEventCursor ? await this.#feed.cursor() : undefined
       const ended = () => {

@@ -12,6 +12,7 @@ import { LRUCache } from 'lru-cache'
 import { apiError, briefly } from './errors.ts'
 import { estimatorOf } from './limits/cost.ts'
 import { count, type Limits, pastLimit } from './limits/limits.ts'
+import type { Lease } from './limits/memory.ts'
 import { parseWithin } from './limits/parse.ts'
 import { checkShape, fragmentsOf } from './limits/shape.ts'
 import { schema } from './schema/index.ts'
@@ -19,7 +20,10 @@ import { schema } from './schema/index.ts'
 const HEAP_BYTES_PER_TOKEN = 300
 const HEAP_BYTES_PER_CHARACTER = 6
 const HEAP_BYTES_CACHED = 24 * 1024 * 1024
+const LONG_TEXT = 16_000
 const MAX_ERRORS = 10
+
+const weightOf = (text: string, tokens: number) => tokens * HEAP_BYTES_PER_TOKEN + text.length * HEAP_BYTES_PER_CHARACTER
 
 function errorsIn(document: DocumentNode, rules: readonly ValidationRule[]): GraphQLError[] {
   return validate(schema, document, rules, { maxErrors: MAX_ERRORS }).map((error) => {
@@ -50,7 +54,7 @@ export class Prepared {
     this.document = document
     this.errors = cycles.length > 0 ? cycles : errorsIn(document, specifiedRules)
     this.readsEventCursor = fieldNames?.has('eventCursor') ?? false
-    this.weight = (document.tokenCount ?? 0) * HEAP_BYTES_PER_TOKEN + text.length * HEAP_BYTES_PER_CHARACTER
+    this.weight = weightOf(text, document.tokenCount ?? 0)
   }
 
   operation(name: string | null | undefined): OperationDefinitionNode {
@@ -83,10 +87,14 @@ export class Documents {
 
   constructor(readonly limits: Limits) {}
 
-  prepare(text: string): Prepared {
+  /** A long text takes its memory first, so that a busy node refuses it without the work of parsing. */
+  prepare(text: string, lease: Lease): Prepared {
     const known = this.#prepared.get(text)
     if (known) return known
+    const isLong = text.length > LONG_TEXT
+    if (isLong) lease.take(weightOf(text, Math.min(text.length / 2, this.limits.tokens)))
     const prepared = new Prepared(text, this.limits)
+    if (!isLong) lease.take(prepared.weight)
     this.#prepared.set(text, prepared)
     return prepared
   }

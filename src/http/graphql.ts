@@ -69,7 +69,8 @@ function executionPlugin(api: Api): Plugin<Exchange, Exchange> {
     onParse: ({ context, extendContext, setParseFn }) =>
       setParseFn((source) => {
         try {
-          const prepared = context.admitted.documents.prepare(typeof source === 'string' ? source : source.body)
+          const text = typeof source === 'string' ? source : source.body
+          const prepared = context.admitted.documents.prepare(text, context.lease)
           extendContext({ prepared })
           return prepared.document
         } catch (error) {

@@ -1,5 +1,6 @@
 import type { ExecutionArgs } from 'graphql'
 import { type Context, makeServer } from 'graphql-ws'
+import { SECOND } from '../domain/time.ts'
 import type { Api, Call } from '../graphql/api.ts'
 import { LimitError } from '../graphql/limits/limits.ts'
 import type { Lease } from '../graphql/limits/memory.ts'
@@ -40,6 +41,8 @@ async function signIn(api: Api, connection: Connection): Promise<boolean> {
 export function protocolServer(api: Api) {
   const callOf = ({ contextValue }: ExecutionArgs) => contextValue as Call
   return makeServer<Record<string, unknown>, Connection>({
+    // The default of three seconds would blame the client for a stall of the server.
+    connectionInitWaitTimeout: 30 * SECOND,
     onConnect(context) {
       context.extra.authorization = authorizationOf(context)
       return signIn(api, context.extra)
@@ -52,7 +55,7 @@ export function protocolServer(api: Api) {
         lease.take(weight)
         const { principal, documents } = await api.admission.admit(connection.authorization, connection.address)
         connection.principalId = principal?.id
-        const prepared = documents.prepare(query)
+        const prepared = documents.prepare(query, lease)
         const { document, errors } = prepared
         if (errors.length > 0) return errors.map((error) => api.refusal(error))
         const onClose: Call['onClose'] = (listener, done) => {

@@ -3,24 +3,7 @@ import { expect, onTestFinished, test } from 'vitest'
 import { connect, createHeavyJobs, hourly, MiB, PAYLOAD, repeat, times } from '../api/limits/support.ts'
 import { scrape } from '../api/operations/support.ts'
 import { eventually, until } from '../support/api.ts'
-import { freshEmbedded, freshPostgres, hasPostgres } from '../support/database.ts'
-import { startProcess } from '../support/process.ts'
-
-const PROBE = new URL('../support/heap-probe.mjs', import.meta.url)
-
-async function startProbed() {
-  const env = { NODE_OPTIONS: `--max-old-space-size=512 --expose-gc --import=${PROBE}` }
-  const server = await startProcess(await (hasPostgres ? freshPostgres() : freshEmbedded()), { env })
-  const readings = () => server.output.stdout.match(/(?<=^memory ).*\n/gm) ?? []
-  async function retained() {
-    const before = readings().length
-    server.child.kill('SIGUSR2')
-    const { heapUsed, arrayBuffers } = JSON.parse(await until(() => readings()[before]))
-    return heapUsed + arrayBuffers
-  }
-  const reaches = (metrics) => eventually(async () => expect(await scrape(server)).toMatchObject(metrics))
-  return { ...server, retained, reaches }
-}
+import { startWithSmallHeap } from '../support/small-heap.ts'
 
 /** Sends `count` requests down one connection, and never reads. */
 function postUnread(server, query, { accept = 'application/json', count = 1 } = {}) {
@@ -37,7 +20,7 @@ function postUnread(server, query, { accept = 'application/json', count = 1 } = 
 const IDLE = { cronfire_subscribers: 0, cronfire_request_memory_bytes: 0 }
 
 test('subscribers that never read leave memory flat, and miss nothing once they do', async () => {
-  const server = await startProbed()
+  const server = await startWithSmallHeap()
   // Some 30 kB an event, from a small job.
   const query = `subscription { cronJobChanged { cronJob { ${repeat(10, (n) => `a${n}: ${PAYLOAD}`)} } } }`
   const stream = postUnread(server, query, { accept: 'text/event-stream' })
@@ -69,7 +52,7 @@ test('subscribers that never read leave memory flat, and miss nothing once they 
 }, 180_000)
 
 test('operations pipelined by a client that never reads hold bounded memory, and none once it is gone', async () => {
-  const server = await startProbed()
+  const server = await startWithSmallHeap()
   await createHeavyJobs(server, 4)
   const query = `{ cronJobs(first: 4) { nodes { ${PAYLOAD} } } }`
   const before = await server.retained()
@@ -93,7 +76,7 @@ test('operations pipelined by a client that never reads hold bounded memory, and
 }, 180_000)
 
 test('a thousand subscribers fit on one token, and 10,000 subscribe and unsubscribe cycles leave memory flat', async () => {
-  const server = await startProbed()
+  const server = await startWithSmallHeap()
   const { socket, subscribe } = await connect(server)
   const body = JSON.stringify({ query: 'subscription { fireStatusChanged { to fire { id } } }' })
   async function retainedAfter(rounds) {
