@@ -23,7 +23,8 @@ const HEAP_BYTES_CACHED = 24 * 1024 * 1024
 const LONG_TEXT = 16_000
 const MAX_ERRORS = 10
 
-const weightOf = (text: string, tokens: number) => tokens * HEAP_BYTES_PER_TOKEN + text.length * HEAP_BYTES_PER_CHARACTER
+const weightOf = (text: string, tokens: number) =>
+  tokens * HEAP_BYTES_PER_TOKEN + text.length * HEAP_BYTES_PER_CHARACTER
 
 function errorsIn(document: DocumentNode, rules: readonly ValidationRule[]): GraphQLError[] {
   return validate(schema, document, rules, { maxErrors: MAX_ERRORS }).map((error) => {

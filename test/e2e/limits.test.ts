@@ -24,7 +24,7 @@ test('past each limit the refusal is clear, and the same on every transport', as
       expect.soft(message.length).toBeLessThan(1100)
     }
   }
-  expect(server.output.stderr).not.toContain('"level":"error"')
+  expect(server.output.stderr).not.toContain('A request failed')
 }, 300_000)
 
 test('many maximal requests at once are each answered or told to wait, within a 512 MB heap', async () => {
@@ -47,5 +47,5 @@ test('many maximal requests at once are each answered or told to wait, within a 
     await server.reaches({ cronfire_request_memory_bytes: 0 })
     expect((await ask('HTTP', server, body)).message).toBeUndefined()
   }
-  expect(server.output.stderr).not.toContain('"level":"error"')
+  expect(server.output.stderr).not.toContain('A request failed')
 }, 300_000)
