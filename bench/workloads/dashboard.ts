@@ -75,8 +75,7 @@ const firstPage: Trial = {
     const link = `${server.url}/#token=${server.token}`
     const open = () => browser.newPage({ viewport: { width: 1440, height: 900 } })
 
-    const since = Date.now() - 3_600_000
-    const start = { at: Date.now(), fires: await countSuccesses(server, since) }
+    const start = { at: Date.now(), fires: await countSuccesses(server) }
     const loads: number[] = []
     for (const _ of range(LOADS)) {
       const page = await open()
@@ -86,7 +85,7 @@ const firstPage: Trial = {
     const page = await open()
     await load(page, link)
     const { searchMs, slowestInputMs } = await work(page)
-    const fires = (await countSuccesses(server, since)) - start.fires
+    const fires = (await countSuccesses(server)) - start.fires
 
     return {
       'usable, ms': median(loads),

@@ -26,6 +26,7 @@ const FireQuery = graphql(`
       scheduledFor
       workerName
       retryOf { id scheduledFor }
+      retriedBy { id scheduledFor }
       diagnosis { summary hint }
       cronJob { id name schedule { description } target { description } }
       message { ...LinkedMessage_message }
@@ -51,7 +52,7 @@ export function FirePage({ id }: { id: string }) {
     <Loaded result={useFire(id)}>
       {({ fire }) => {
         if (!fire) return <NotFound what="fire" />
-        const { cronJob: job, diagnosis, retryOf } = fire
+        const { cronJob: job, diagnosis, retryOf, retriedBy } = fire
         const look = outcomeOf(fire)
         return (
           <Page
@@ -84,6 +85,9 @@ export function FirePage({ id }: { id: string }) {
                   <Fact label="Worker">{fire.workerName}</Fact>
                   <Fact label="Retry of">
                     {retryOf && <Link href={`/fires/${retryOf.id}`}>{dayAndTime(retryOf.scheduledFor)}</Link>}
+                  </Fact>
+                  <Fact label="Retried">
+                    {retriedBy && <Link href={`/fires/${retriedBy.id}`}>{dayAndTime(retriedBy.scheduledFor)}</Link>}
                   </Fact>
                   <Fact label="Id">
                     <Copyable text={fire.id} label="the fire’s id" />
