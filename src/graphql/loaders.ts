@@ -3,6 +3,7 @@ import type { Db } from '../db/db.ts'
 import { maySee } from '../domain/access.ts'
 import type { Fire, Job, Principal } from '../domain/model.ts'
 import { refuse } from '../domain/refusal.ts'
+import { findAgentSigns } from '../store/agent-fires.ts'
 import { readSchedulerState, type SchedulerState } from '../store/cluster.ts'
 import { findConfirmations } from '../store/confirmations.ts'
 import { findCurrentJobs, findJobs } from '../store/jobs.ts'
@@ -64,6 +65,7 @@ export class Loaders {
     (ids) => findOldestOpenFires(this.db, ids),
     (fire) => fire.lineageId,
   )
+  agentSigns = this.#byId('signs', (ids) => findAgentSigns(this.db, ids))
   nextAttempt = this.#byId('attempt', (ids) => findNextAttempts(this.db, ids))
   message = this.#byId('message', (ids) => this.db.prisma.message.findMany(this.#among(ids)))
   notification = this.#byId('notification', (ids) => this.db.prisma.notification.findMany(this.#among(ids)))

@@ -2,17 +2,30 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { type ExecutionArgs, type ExecutionResult, GraphQLError } from 'graphql'
 import type { Logger } from 'pino'
 import type { Principal } from '../domain/model.ts'
+import { SECOND } from '../domain/time.ts'
 import { sha256 } from '../domain/tokens.ts'
 import type { Call } from './api.ts'
 import { publicError, publicResult } from './errors.ts'
 import { RETRY_MS } from './event-source.ts'
 import { execute } from './execute.ts'
+import { lengthOf } from './limits/result-length.ts'
 
 const wasUnavailable = ({ errors }: ExecutionResult) =>
   errors?.some(({ extensions }) => extensions.code === 'UNAVAILABLE')
 
-/** The results for an event that is still in memory, by sharing key. */
-const executions = new WeakMap<object, Map<string, Promise<ExecutionResult>>>()
+/** How many events run together at first. It doubles while their results are light, and halves while they are heavy. */
+const FIRST_BATCH = 16
+const MAX_BATCH = 256
+const HEAVY_BATCH_BYTES = 1024 * 1024
+
+/** The results of the last moment, by event and sharing key. A slow subscriber holds events far longer than that. */
+let executions: WeakMap<object, Map<string, Promise<ExecutionResult>>> | undefined
+
+function recentExecutions() {
+  if (!executions) setTimeout(() => (executions = undefined), SECOND / 2).unref()
+  executions ??= new WeakMap()
+  return executions
+}
 
 /** Subscribers with the same operation and the same rights get the same result, so it is worked out once. */
 export function sharingKey({ document, operationName, variables }: Call, { id, role }: Principal): string {
@@ -35,26 +48,34 @@ export function resultsOf(
   const run = async (event: object) => publicResult(await execute({ ...args, rootValue: event }), log)
 
   function resultOf(event: object): Promise<ExecutionResult> {
-    const shared = executions.get(event) ?? new Map<string, Promise<ExecutionResult>>()
+    const shared = recentExecutions().get(event) ?? new Map<string, Promise<ExecutionResult>>()
     const known = shared.get(key)
     if (known) return known
     const result = run(event)
-    executions.set(event, shared.set(key, result))
+    recentExecutions().set(event, shared.set(key, result))
     return result
   }
 
   async function* results() {
     try {
-      for await (const batch of source) {
-        let ready = await Promise.all(batch.map(resultOf))
-        // An outage of the database must not cost the subscriber an event.
-        while (ready.some(wasUnavailable)) {
-          await sleep(RETRY_MS, undefined, { signal })
-          ready = await Promise.all(batch.map(run))
-        }
-        for (const result of ready) {
-          signal.throwIfAborted()
-          yield result
+      let size = FIRST_BATCH
+      for await (const events of source) {
+        for (let done = 0; done < events.length; ) {
+          const batch = events.slice(done, done + size)
+          let ready = await Promise.all(batch.map(resultOf))
+          // An outage of the database must not cost the subscriber an event.
+          while (ready.some(wasUnavailable)) {
+            await sleep(RETRY_MS, undefined, { signal })
+            ready = await Promise.all(batch.map(run))
+          }
+          done += batch.length
+          const bytes = ready.reduce((sum, result) => sum + lengthOf(result), 0)
+          if (bytes > HEAVY_BATCH_BYTES) size = Math.ceil(size / 2)
+          else if (batch.length === size) size = Math.min(2 * size, MAX_BATCH)
+          for (const result of ready) {
+            signal.throwIfAborted()
+            yield result
+          }
         }
       }
       signal.throwIfAborted()

@@ -60,7 +60,7 @@ export async function saveSightings(sql: Sql, sightings: Map<string, Date>): Pro
   )
 }
 
-export function findAgentSigns(sql: Sql, ids: string[]) {
+export function findAgentSigns(sql: Sql, ids: readonly string[]) {
   return sql.query<{ id: string; seenAt: Date | null; revokedAt: Date | null }>(
     `SELECT id, "seenAt", "revokedAt" FROM "Principal" LEFT JOIN "Sighting" ON "agentId" = id WHERE id = ANY($1)`,
     [ids],

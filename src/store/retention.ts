@@ -106,11 +106,15 @@ export function pruneSurplus(tx: Transaction, { lineageId, belowId }: Surplus, l
   )
 }
 
-/** Deletes lineages whose job completed before `before`: their fires first, and the rest once none is left. */
+/**
+ * Deletes lineages whose job completed before `before`: their fires first, and the rest once none is left.
+ * A job that a file lists stays, or applying that file would create it again.
+ */
 export async function pruneCompletedJobs(tx: Transaction, before: Date, limit: number): Promise<number> {
   const lineages = await tx.query<{ lineageId: string }>(
     `SELECT l."lineageId" FROM "CronJob" j JOIN "Lineage" l ON l."lineageId" = j."lineageId"
      WHERE j.state = 'COMPLETED' AND j."endedAt" < $1 AND NOT EXISTS (SELECT FROM "Outbox" WHERE "lineageId" = l."lineageId")
+       AND (j."dedupeKey" IS NULL OR NOT EXISTS (SELECT FROM unnest(j.labels) label WHERE label LIKE 'file:%'))
      ORDER BY j.id LIMIT $2 FOR UPDATE OF l SKIP LOCKED`,
     [before, limit],
   )

@@ -32,6 +32,12 @@ Principal.implement({
       resolve: targetKindsOf,
     }),
     createdAt: t.expose('createdAt', { type: 'DateTime' }),
+    lastSeenAt: t.field({
+      type: 'DateTime',
+      nullable: true,
+      description: "An agent's latest call. Null for a person, and for an agent that has never called.",
+      resolve: async ({ id }, _, { load }) => (await load.agentSigns(id))?.seenAt,
+    }),
     revokedAt: t.expose('revokedAt', { type: 'DateTime', nullable: true }),
   }),
 })
