@@ -35,11 +35,11 @@ services:
 
   node-1:
     <<: *node
-    ports: ['127.0.0.1:4000:4000']
+    ports: ["127.0.0.1:4000:4000"]
 
   node-2:
     <<: *node
-    ports: ['127.0.0.1:4001:4000']
+    ports: ["127.0.0.1:4001:4000"]
 
 volumes:
   postgres:

@@ -43,7 +43,10 @@ test('many maximal requests at once are each answered or told to wait, within a 
   for (const operation of maximal) {
     const body = JSON.stringify(operation)
     const answers = await Promise.all(times(12, (n) => ask(TRANSPORTS[n % 3], server, body)))
-    expect(answers.filter(({ code }) => code && code !== 'RATE_LIMITED')).toEqual([])
+    expect(
+      answers.filter(({ code }) => code && code !== 'RATE_LIMITED'),
+      body.slice(0, 80),
+    ).toEqual([])
     await server.reaches({ cronfire_request_memory_bytes: 0 })
     expect((await ask('HTTP', server, body)).message).toBeUndefined()
   }

@@ -40,8 +40,17 @@ export class Meter {
       }
     }
     const query = async (text: string, values?: unknown[]) => {
-      if (this.#refusal) throw this.#refusal
-      return (await db.database.pool.query({ text, values, types: { getTypeParser } })).rows
+      const client = await db.database.pool.connect()
+      try {
+        // Checked with the connection in hand, so that statements which queued before a refusal never run.
+        if (this.#refusal) throw this.#refusal
+        const { rows } = await client.query({ text, values, types: { getTypeParser } })
+        client.release()
+        return rows
+      } catch (error) {
+        client.release(!(error instanceof LimitError))
+        throw error
+      }
     }
     return new Proxy(db, {
       get(target, key) {
