@@ -43,7 +43,7 @@ export async function schedulerOf(server: Server, store?: Store): Promise<Schedu
 
 export const cronfire: Contender = {
   system: 'cronfire',
-  createMs: 0.25,
+  createMs: 0.3,
   async start(scope) {
     const server = await startCronfire(scope)
     return schedulerOf(server, server.postgres)

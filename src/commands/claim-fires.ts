@@ -18,6 +18,9 @@ const POLL_MS = 5 * SECOND
 const CONTENDED_MS = 10
 const CONTENDED_PATIENCE_MS = 500
 
+/** With their previous results, more could make a response too large to send, and the claims would be lost. */
+const MAX_CLAIMED_BYTES = 4 * 1024 * 1024
+
 const claimInput = z.object({
   workerName: text(255),
   startFingerprint: text(255),
@@ -49,7 +52,12 @@ async function claim(tx: Transaction, wanted: Wanted, worker: Worker, limit: num
   if (waiting.length === 0) return []
   const { works } = await lockOpenWork(tx, waiting, (entry) => !entry.workerName)
   const changes = new Changes(tx.now)
-  const claims = works.map((work) => {
+  let bytes = 0
+  const fitting = works.filter(({ source }) => {
+    bytes += JSON.stringify(source.target).length
+    return bytes <= MAX_CLAIMED_BYTES
+  })
+  const claims = (fitting.length > 0 ? fitting : works.slice(0, 1)).map((work) => {
     const claimToken = newToken(`${work.fire.id}.`)
     claimForAgent(changes, work, worker, sha256(claimToken))
     // The job may have gone to another agent since this fire was made.

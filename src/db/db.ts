@@ -6,6 +6,7 @@ import type { PrismaClient } from '../generated/client.ts'
 import { Clock } from './clock.ts'
 import { HINT_CHANNEL, Hints } from './hints.ts'
 import type { Database } from './open-database.ts'
+import { types } from './types.ts'
 
 /** Something to run statements on: the pool, or a transaction. */
 export interface Sql {
@@ -74,7 +75,7 @@ export class Db implements Sql {
   }
 
   async query<Row>(text: string, values?: unknown[]): Promise<Row[]> {
-    return (await this.database.pool.query(text, values)).rows
+    return (await this.database.pool.query({ text, values, types })).rows
   }
 
   async readClock(sql: Sql = this): Promise<Date> {
@@ -113,7 +114,7 @@ export class Db implements Sql {
       const { now } = only(begun.at(-1)?.rows ?? [])
       this.clock.observe(now, askedAt)
       const query = async (text: string, values?: unknown[]) =>
-        (await client.query({ text, values, name: this.#nameOf(text) })).rows
+        (await client.query({ text, values, types, name: this.#nameOf(text) })).rows
       result = await work({ now, hints, endedFires, query })
       await client.query(hints.size > 0 && this.#notifies ? `${this.#notify(hints)}; COMMIT` : 'COMMIT')
     } catch (error) {

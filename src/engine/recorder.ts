@@ -13,9 +13,9 @@ import { Loop } from './loop.ts'
 
 const BATCH_SIZE = 1000
 /** In a burst, sending goes first: an outcome waits this long at most. A crash meanwhile repeats its delivery. */
-const LINGER_MS = SECOND
+const LINGER_MS = 5 * SECOND
 /** A burst is over when no outcome has come for this long. */
-const QUIET_MS = 25
+const QUIET_MS = 100
 
 interface Outcome {
   parcel: Parcel
@@ -60,17 +60,21 @@ export class Recorder {
   add(parcel: Parcel, tried: Tried | null): void {
     const now = this.services.db.clock.nowMs()
     // An outcome that lingered until the job's next occurrence would make that one look like an overlap.
-    const mayLinger = tried && parcel.attempts === 1 && +(parcel.giveUpAt ?? Infinity) - now > 5 * LINGER_MS
+    const mayLinger = tried && parcel.attempts === 1 && +(parcel.giveUpAt ?? Infinity) - now > 4 * LINGER_MS
     this.#lastAddedAt = performance.now()
     const recordBy = this.#lastAddedAt + (mayLinger ? LINGER_MS : 0)
     this.#recordBy = Math.min(this.#recordBy, recordBy)
     if (this.#pending.push({ parcel, tried, recordBy }) === 1) this.loop.wake()
   }
 
+  /** Whether deliveries are queueing and ending in quick succession, so that other work would hold them up. */
+  get inBurst(): boolean {
+    return this.queues.waiting > 0 && performance.now() - this.#lastAddedAt < QUIET_MS
+  }
+
   async #step(): Promise<number> {
     if (this.#pending.length === 0) return MINUTE
-    const now = performance.now()
-    if (this.queues.waiting > 0 && now - this.#lastAddedAt < QUIET_MS && now < this.#recordBy) return 5
+    if (this.inBurst && performance.now() < this.#recordBy) return 10
     if (this.#pending.length > BATCH_SIZE) this.#pending.sort((a, b) => a.recordBy - b.recordBy)
     const batch = this.#pending.slice(0, BATCH_SIZE)
     await this.services.db.transaction((tx) => this.#record(tx, batch))

@@ -2,7 +2,7 @@ import type { Db } from '../db/db.ts'
 import { Changes } from '../domain/changes.ts'
 import { recoverDelivery, releaseEntry } from '../domain/delivery.ts'
 import { claimKey } from '../domain/outbox.ts'
-import { SECOND } from '../domain/time.ts'
+import { MINUTE, SECOND } from '../domain/time.ts'
 import { apply } from '../store/apply.ts'
 import { findOrphanedEntries, findOwnedEntries, type OwnedEntry } from '../store/outbox.ts'
 import { lockOpenWork } from '../store/work.ts'
@@ -38,7 +38,16 @@ export async function recoverOrphans(db: Db, dispatcher: Dispatcher): Promise<nu
  */
 export function claimsAudit(db: Db, dispatcher: Dispatcher): () => Promise<number> {
   let straySince = new Map<string, number>()
+  let isRoutine = true
+  let doneAt = performance.now()
+  db.hints.on('halt', () => {
+    isRoutine = false
+  })
   return async () => {
+    // In a burst there are very many claims to compare, and a routine look can wait for its end.
+    if (isRoutine && dispatcher.recorder.inBurst && performance.now() - doneAt < MINUTE) return SECOND
+    isRoutine = true
+    doneAt = performance.now()
     const before = [...dispatcher.held.keys()]
     const owned = new Map((await findOwnedEntries(db, db.nodeId)).map((entry) => [claimKey(entry), entry]))
     dispatcher.abandon(new Set(before.filter((parcel) => !owned.has(claimKey(parcel)))))

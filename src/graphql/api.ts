@@ -21,7 +21,7 @@ import { type Lease, Memory } from './limits/memory.ts'
 import { Meter } from './limits/meter.ts'
 import { Subscribers } from './limits/subscribers.ts'
 import { schema } from './schema/index.ts'
-import { resultsOf, sharingKey } from './subscription.ts'
+import { type Groups, resultsOf, sharingKey } from './subscription.ts'
 
 /** What an operation takes however small it is, and what each point of its cost adds. */
 const HEAP_BYTES_PER_CALL = 8 * KiB
@@ -116,7 +116,7 @@ export class Api {
     }
   }
 
-  async subscribe(call: Call): Promise<ExecutionResult | AsyncIterableIterator<ExecutionResult>> {
+  async subscribe(call: Call): Promise<ExecutionResult | Groups> {
     const { principal, prepared, document, lease } = call
     const { services } = this
     const refused = (error: unknown) => ({ errors: [this.refusal(error)] })

@@ -27,6 +27,26 @@ function recentExecutions() {
   return executions
 }
 
+/** So much on its way to a subscriber is not worth accounting for. */
+export const GROUP_BYTES = 8 * 1024
+
+/** A subscription's results, in order: as many at a time as fit `GROUP_BYTES`, or a larger one alone. */
+export type Groups = AsyncIterableIterator<ExecutionResult[]>
+
+function inGroups(results: ExecutionResult[]): ExecutionResult[][] {
+  const groups: ExecutionResult[][] = []
+  let room = 0
+  for (const result of results) {
+    if (lengthOf(result) > room) {
+      groups.push([])
+      room = GROUP_BYTES
+    }
+    room -= lengthOf(result)
+    groups.at(-1)?.push(result)
+  }
+  return groups
+}
+
 /** Subscribers with the same operation and the same rights get the same result, so it is worked out once. */
 export function sharingKey({ document, operationName, variables }: Call, { id, role }: Principal): string {
   return sha256(JSON.stringify([role === 'AGENT' ? id : role, operationName, variables, document.loc?.source.body]))
@@ -42,7 +62,7 @@ export function resultsOf(
   key: string,
   life: AbortController,
   log: Logger,
-): AsyncIterableIterator<ExecutionResult> {
+): Groups {
   const { signal } = life
 
   const run = async (event: object) => publicResult(await execute({ ...args, rootValue: event }), log)
@@ -72,27 +92,30 @@ export function resultsOf(
           const bytes = ready.reduce((sum, result) => sum + lengthOf(result), 0)
           if (bytes > HEAVY_BATCH_BYTES) size = Math.ceil(size / 2)
           else if (batch.length === size) size = Math.min(2 * size, MAX_BATCH)
-          for (const result of ready) {
+          for (const group of bytes > GROUP_BYTES ? inGroups(ready) : [ready]) {
             signal.throwIfAborted()
-            yield result
+            yield group
           }
         }
       }
       signal.throwIfAborted()
     } catch (error) {
       const cause = signal.aborted ? signal.reason : error
-      if (!signal.aborted || cause instanceof GraphQLError) yield { errors: [publicError(cause, log)] }
+      if (!signal.aborted || cause instanceof GraphQLError) yield [{ errors: [publicError(cause, log)] }]
     } finally {
       life.abort()
     }
   }
 
-  const generator = results()
+  return iteratorOf(results(), () => life.abort())
+}
+
+/** A generator that is waiting would not hear of its return until the next event, so `end` is called first. */
+export function iteratorOf<T>(generator: AsyncGenerator<T, void>, end: () => void): AsyncIterableIterator<T> {
   return {
     next: () => generator.next(),
-    // A generator that is waiting would not hear of its return until the next event.
     return() {
-      life.abort()
+      end()
       return generator.return()
     },
     [Symbol.asyncIterator]() {

@@ -11,6 +11,7 @@ import { schema } from '../graphql/schema/index.ts'
 import { onceOver, readBody } from './body.ts'
 import { graphiql, renderGraphiQL } from './graphiql.ts'
 import { httpFormOf } from './reply.ts'
+import { oneByOne } from './streaming.ts'
 
 /** Yoga hands this object to each hook of a request. The fields after `res` are filled in as it goes. */
 interface Exchange {
@@ -95,7 +96,7 @@ function executionPlugin(api: Api): Plugin<Exchange, Exchange> {
           api.onDrain(() => res.destroy()),
         )
         const result = await api.subscribe(callOf(args))
-        return Symbol.asyncIterator in result ? result : withStatus(result)
+        return Symbol.asyncIterator in result ? oneByOne(result) : withStatus(result)
       }),
   }
 }

@@ -5,6 +5,7 @@ import type { Api, Call } from '../graphql/api.ts'
 import { LimitError } from '../graphql/limits/limits.ts'
 import type { Lease } from '../graphql/limits/memory.ts'
 import { schema } from '../graphql/schema/index.ts'
+import { sentDirectly } from './streaming.ts'
 
 const TRY_AGAIN_LATER = 1013
 
@@ -17,8 +18,12 @@ export interface Connection {
   message?: { lease: Lease; weight: number }
   closed: Set<() => void>
   isOpen(): boolean
+  /** Returns a promise while the client is behind. */
+  send(message: string): Promise<void> | undefined
   close(code: number, reason: string): void
 }
+
+type Operation = Call & { id: string; connection: Connection }
 
 function authorizationOf({ connectionParams = {} }: Context): string | undefined {
   const [, value] = Object.entries(connectionParams ?? {}).find(([key]) => key.toLowerCase() === 'authorization') ?? []
@@ -39,7 +44,7 @@ async function signIn(api: Api, connection: Connection): Promise<boolean> {
 
 /** The protocol's messages, turned into calls of the API. */
 export function protocolServer(api: Api) {
-  const callOf = ({ contextValue }: ExecutionArgs) => contextValue as Call
+  const callOf = ({ contextValue }: ExecutionArgs) => contextValue as Operation
   return makeServer<Record<string, unknown>, Connection>({
     // The default of three seconds would blame the client for a stall of the server.
     connectionInitWaitTimeout: 30 * SECOND,
@@ -47,7 +52,7 @@ export function protocolServer(api: Api) {
       context.extra.authorization = authorizationOf(context)
       return signIn(api, context.extra)
     },
-    async onSubscribe({ extra: connection }, _, { query, operationName, variables }) {
+    async onSubscribe({ extra: connection }, id, { query, operationName, variables }) {
       const { message, closed, isOpen } = connection
       try {
         if (!message) throw new Error('An operation came without a message')
@@ -63,13 +68,27 @@ export function protocolServer(api: Api) {
           closed.add(listener)
           done.addEventListener('abort', () => closed.delete(listener))
         }
-        const contextValue: Call = { principal, prepared, document, operationName, variables, lease, onClose }
+        const contextValue: Operation = {
+          id,
+          connection,
+          principal,
+          prepared,
+          document,
+          operationName,
+          variables,
+          lease,
+          onClose,
+        }
         return { schema, document, operationName, contextValue }
       } catch (error) {
         return [api.refusal(error)]
       }
     },
     execute: (args) => api.execute(callOf(args)),
-    subscribe: (args) => api.subscribe(callOf(args)),
+    async subscribe(args) {
+      const call = callOf(args)
+      const result = await api.subscribe(call)
+      return Symbol.asyncIterator in result ? sentDirectly(result, call.id, call.connection.send) : result
+    },
   })
 }

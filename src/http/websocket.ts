@@ -52,7 +52,8 @@ export function serveWebSockets(server: Server, api: Api) {
   function open(socket: WebSocket, stream: Socket): void {
     const isOpen = () => socket.readyState === socket.OPEN
     const close = (code?: number, reason?: string) => socket.close(code, reason)
-    const connection: Connection = { address: stream.remoteAddress, closed: new Set(), isOpen, close }
+    const send = senderFor(socket, stream)
+    const connection: Connection = { address: stream.remoteAddress, closed: new Set(), isOpen, send, close }
 
     /** An unparsed message has no id to answer to, so the connection ends. */
     function refuse(error: LimitError): void {
@@ -80,10 +81,7 @@ export function serveWebSockets(server: Server, api: Api) {
           socket.close(CloseCode.InternalServerError, 'Internal server error')
         })
       })
-    const closed = protocol.opened(
-      { protocol: socket.protocol, send: senderFor(socket, stream), close, onMessage },
-      connection,
-    )
+    const closed = protocol.opened({ protocol: socket.protocol, send, close, onMessage }, connection)
 
     // ws has one size limit for all connections, and would gather that much for a caller without a token too.
     let messageEndedAt = stream.bytesRead

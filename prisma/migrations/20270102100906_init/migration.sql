@@ -474,3 +474,6 @@ ALTER TABLE "Event" ALTER COLUMN events SET STORAGE EXTERNAL;
 
 -- These churn, so they are vacuumed by the number of dead rows, not by their share.
 ALTER TABLE "Outbox" SET (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 5000);
+
+-- A target's reference implies its kind. Without this, the planner expects a filter on both to match almost nothing.
+CREATE STATISTICS "CronJob_target_kind" (dependencies) ON "targetRef", "targetKind" FROM "CronJob";

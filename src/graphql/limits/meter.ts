@@ -1,9 +1,11 @@
 import type { ExecutionResult } from 'graphql'
 import pg from 'pg'
 import type { Db } from '../../db/db.ts'
-import { jsonLength, scanJson } from './json.ts'
+import { types } from '../../db/types.ts'
+import { scanJson } from './json.ts'
 import { LimitError, MAX_READ_BYTES, MAX_RESPONSE_BYTES, MiB, size } from './limits.ts'
 import type { Lease } from './memory.ts'
+import { lengthOf } from './result-length.ts'
 
 const LONG_CELL = 512
 /** Memory is taken in steps of this, as a result has many small cells. */
@@ -13,8 +15,8 @@ const tooLarge = (flaw: string) =>
   new LimitError('RESPONSE_TOO_LARGE', `${flaw} Ask for fewer items, or for fewer payloads and outputs.`)
 
 /** The length of a result, which aliases can make far greater than what was read for it. */
-export function weighResult({ data }: ExecutionResult): number {
-  const length = jsonLength(data, MAX_RESPONSE_BYTES)
+export function weighResult(result: ExecutionResult): number {
+  const length = lengthOf(result)
   if (length > MAX_RESPONSE_BYTES) throw tooLarge(`The response would be larger than ${size(MAX_RESPONSE_BYTES)}.`)
   return length
 }
@@ -33,7 +35,7 @@ export class Meter {
   /** `db`, with each cell weighed as it arrives. Past the limit the driver drops the remaining rows. */
   watch(db: Db): Db {
     const getTypeParser = (type: number) => {
-      const parse = pg.types.getTypeParser(type)
+      const parse = types.getTypeParser(type)
       return (cell: string) => {
         this.#onRead(cell.length > LONG_CELL && type === pg.types.builtins.JSON ? scanJson(cell).weight : cell.length)
         return parse(cell)

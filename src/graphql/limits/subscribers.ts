@@ -1,15 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { ExecutionResult } from 'graphql'
 import type { Prepared } from '../documents.ts'
-import { count, KiB, LimitError } from './limits.ts'
+import { GROUP_BYTES, type Groups } from '../subscription.ts'
+import { count, LimitError } from './limits.ts'
 import { Lease, type Memory } from './memory.ts'
 import { weighResult } from './meter.ts'
 
-/** Up to this size an event on its way out is not worth accounting for. */
-const SMALL_EVENT_BYTES = 8 * KiB
 const RETRY_MS = 100
-
-type Results = AsyncIterableIterator<ExecutionResult>
 
 /** Counts open subscriptions, and bounds what they hold. */
 export class Subscribers {
@@ -17,8 +14,6 @@ export class Subscribers {
   readonly #byCaller = new Map<string, number>()
   /** Those with the same text share one parsed document, which is paid for once. */
   readonly #documents = new WeakMap<Prepared, Lease>()
-  /** They share results too. */
-  readonly #weights = new WeakMap<ExecutionResult, number>()
 
   constructor(
     private readonly memory: Memory,
@@ -41,31 +36,26 @@ export class Subscribers {
   }
 
   /** Holds a large event back until there is memory to send it. One that is too large ends the subscription. */
-  paced(
-    results: Results,
-    caller: string,
-    life: AbortController,
-    refusal: (error: unknown) => ExecutionResult,
-  ): Results {
+  paced(results: Groups, caller: string, life: AbortController, refusal: (error: unknown) => ExecutionResult): Groups {
     let taken = 0
     const giveBack = () => {
       if (taken > 0) this.memory.giveBack(caller, taken)
       taken = 0
     }
     life.signal.addEventListener('abort', giveBack)
-    const pace = async (step: IteratorResult<ExecutionResult>, bytes: number) => {
+    const pace = async (step: IteratorResult<ExecutionResult[]>, bytes: number) => {
       while (!life.signal.aborted && !this.memory.tryTake(caller, bytes)) await sleep(RETRY_MS)
       if (!life.signal.aborted) taken = bytes
       return step
     }
-    const check = (step: IteratorResult<ExecutionResult>) => {
+    const check = (step: IteratorResult<ExecutionResult[]>) => {
       if (step.done) return step
       try {
-        const length = this.#weigh(step.value)
-        return length < SMALL_EVENT_BYTES ? step : pace(step, 2 * length)
+        const length = step.value.reduce((sum, result) => sum + weighResult(result), 0)
+        return length <= GROUP_BYTES ? step : pace(step, 2 * length)
       } catch (error) {
         life.abort()
-        return { value: refusal(error) }
+        return { value: [refusal(error)] }
       }
     }
     return {
@@ -76,14 +66,6 @@ export class Subscribers {
         return results.next().then(check)
       },
     }
-  }
-
-  #weigh(result: ExecutionResult): number {
-    const known = this.#weights.get(result)
-    if (known !== undefined) return known
-    const length = weighResult(result)
-    this.#weights.set(result, length)
-    return length
   }
 
   #leaseFor(prepared: Prepared, caller: string): Lease {
