@@ -1,5 +1,6 @@
-import type { Client } from '../client/index.ts'
+import { type Client, CronfireError } from '../client/index.ts'
 import { CliError } from './errors.ts'
+import { isId } from './find.ts'
 import { shellWord } from './output/text.ts'
 
 /** The agent that runs commands unless another is named. It is made on first use. */
@@ -7,15 +8,26 @@ export const DEFAULT_RUNNER = 'runner'
 
 /** By name or id. An agent cannot list the others, so it finds only itself. */
 export async function findAgent(client: Client, reference: string): Promise<{ id: string } | undefined> {
+  if (isId('usr', reference)) return { id: reference }
   const viewer = await client.viewer()
-  if (viewer.role === 'AGENT' && [viewer.name, viewer.id].includes(reference)) return viewer
+  if (viewer.role === 'AGENT' && viewer.name === reference) return viewer
   const { nodes } = await client.principals({ role: 'AGENT', name: reference, last: 2 })
   // Two first uses may each have made a runner. All then settle on the oldest.
   if (reference === DEFAULT_RUNNER) return nodes.at(-1)
   if (nodes.length > 1) {
     throw new CliError(`Several agents are named "${reference}".`, 'Give an id from "cronfire token list".')
   }
-  return nodes[0] ?? (reference.startsWith('usr_') ? { id: reference } : undefined)
+  return nodes[0]
+}
+
+/** The agent's name if that leads to it, else its id. */
+export async function agentReference(client: Client, { id, name }: { id: string; name: string }): Promise<string> {
+  try {
+    return (await findAgent(client, name))?.id === id ? name : id
+  } catch (error) {
+    if (error instanceof CliError || (error instanceof CronfireError && error.code === 'FORBIDDEN')) return id
+    throw error
+  }
 }
 
 export async function agentId(client: Client, reference: string): Promise<string> {

@@ -19,7 +19,7 @@ import { collect } from './paging.ts'
 export const LIVE: CronJobStatus[] = ['ACTIVE', 'FIRING', 'PAUSED']
 
 /** A name such as `job_cleanup` is no id. */
-const isId = (prefix: string, text: string) => new RegExp(`^${prefix}_[0-9A-Z]{26,}$`).test(text)
+export const isId = (prefix: string, text: string) => new RegExp(`^${prefix}_[0-9A-Z]{26,}$`).test(text)
 
 export const isLive = (job: { status: CronJobStatus }) => LIVE.includes(job.status)
 export const isFireId = (text: string) => isId('fire', text.trim())

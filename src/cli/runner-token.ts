@@ -3,17 +3,29 @@ import { join } from 'node:path'
 import { type Client, CronfireError, createClient } from '../client/index.ts'
 import { agentId, DEFAULT_RUNNER } from './agents.ts'
 import { readDataFile } from './context.ts'
+import { CliError } from './errors.ts'
+import { AgentLastSeenDocument } from './generated/graphql.ts'
 
 const FILE = 'runner-token'
 
 /**
  * The token of the agent named "runner", kept in the data directory. `client` is an admin's.
- * A kept token that still works is used again, because rotating it would lock out a runner that is at work.
+ * A new one is made only for an agent that has never called, because it would lock out a runner that is at work.
  */
-export async function localRunnerToken(client: Client, dataDir: string): Promise<string> {
+export async function localRunnerToken(client: Client, dataDir: string, given = process.env.CRONFIRE_TOKEN) {
   const id = await agentId(client, DEFAULT_RUNNER)
-  const kept = readDataFile(dataDir, FILE)
-  if (kept && (await ownerOf(kept, dataDir)) === id) return kept
+  for (const known of [given, readDataFile(dataDir, FILE)]) {
+    if (known && (await ownerOf(known, dataDir)) === id) return known
+  }
+
+  const { principals } = await client.request(AgentLastSeenDocument, { name: DEFAULT_RUNNER })
+  const lastSeenAt = principals.nodes[0]?.lastSeenAt
+  if (lastSeenAt) {
+    throw new CliError(
+      `The agent "${DEFAULT_RUNNER}" last called at ${lastSeenAt}, and its token is not in ${join(dataDir, FILE)}. ` +
+        `Put it there or in CRONFIRE_TOKEN. "cronfire token rotate ${DEFAULT_RUNNER}" makes a new one, and locks out any runner with the old.`,
+    )
+  }
 
   const { token } = await client.rotateToken({ id })
   if (!token) throw new Error('The server returned no token for the runner.')

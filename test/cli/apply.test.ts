@@ -1,7 +1,7 @@
-import { writeFileSync } from 'node:fs'
+import { appendFileSync, writeFileSync } from 'node:fs'
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
-import { stringify } from 'yaml'
+import { parse, stringify } from 'yaml'
 import { z } from 'zod'
 import { defineAction } from '../../src/index.ts'
 import { DAY } from '../support/api.ts'
@@ -168,6 +168,21 @@ describe('--prune', () => {
     expect(Object.keys(await live())).toEqual(['moved'])
     expect((await attempt('apply - --prune --yes', piped(undefined))).err).toContain('"name"')
   })
+
+  test('a file without a name warns of a job that another file can prune, and its advice works', async () => {
+    const { cronfire, file, live } = await startWithFile()
+    await cronfire('apply', file(job('moved')))
+    expect((await cronfire('apply', file(job('moved')))).err).toBe('')
+    const before = await live()
+    const second = tempFile('b.yaml', (await cronfire('export')).out)
+    expect((await cronfire('apply', second)).err).toMatch(/moved belongs to another file.*--prune.*"name"/)
+    expect(await live()).toEqual(before)
+
+    appendFileSync(second, 'name: b\n')
+    expect((await cronfire('apply', second)).err).toBe('')
+    await cronfire('apply --prune --yes', file())
+    expect(Object.keys(await live())).toEqual(['moved'])
+  })
 })
 
 test('a secret is never shown, the placeholder keeps it, and a new value is a change', async () => {
@@ -237,6 +252,31 @@ test('export then apply changes nothing, for every kind of job and any text', as
   expect(await live()).toEqual(before)
   const { jobs } = await json('export')
   expect(jobs.flatMap(({ policy }) => policy ?? [])).toEqual([{ jitterSeconds: 60 }, { jitterSeconds: 60 }])
+})
+
+test('an export keeps the blanks that its last value ends in', async () => {
+  const { cronfire, json, file } = await startWithFile()
+  for (const text of ['a\n\n\n', 'a\nb  ', 'a\u00a0']) {
+    await cronfire('apply', file(job('last', { target: { message: { conversationId: 'c', text } } })))
+    expect(parse((await cronfire('export')).out).jobs[0].target.message.text).toBe(text)
+    expect(await json('apply -', { stdin: (await cronfire('export')).out })).toMatchObject({ unchanged: ['last'] })
+  }
+})
+
+test('a job keeps its agent through export, apply and edit, though another has the same name', async () => {
+  const { cronfire, json, server } = await startWithFile()
+  const ids = []
+  for (const [index, name] of ['bot', 'bot', 'runner', 'runner'].entries()) {
+    ids.push((await server.mutate('createPrincipal', { name, role: 'AGENT' }, 'principal { id }')).principal.id)
+    const target = name === 'bot' ? '--prompt hi' : '--command true'
+    await cronfire(`add j${index} --key j${index} --every 1h ${target} --agent ${ids[index]}`)
+  }
+  const agents = async () => (await json('export')).jobs.map(({ target }) => (target.agent ?? target.command).agent)
+  expect(await agents()).toEqual(ids.with(2, 'runner'))
+  expect(await json('apply -', { stdin: (await cronfire('export')).out })).toMatchObject({ unchanged: { length: 4 } })
+  await cronfire('edit j1 --prompt hello')
+  await cronfire('edit j3 --command false')
+  expect(await agents()).toEqual(ids.with(2, 'runner'))
 })
 
 test('a file may hold more jobs than one call takes', async () => {

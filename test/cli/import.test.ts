@@ -88,3 +88,15 @@ test('an empty pipe, as from a failed "crontab -l", is an error', async () => {
   const { attempt } = await startOperator()
   expect(await attempt('import -')).toMatchObject({ code: 1, err: expect.stringContaining('no job in standard input') })
 })
+
+test("another user's own crontab needs a runner of its own too, and the report says as whom it must run", async () => {
+  const { attempt, cronfire, json } = await startOperator()
+  const piped = { stdin: '@daily theirs\n' }
+  expect((await attempt('import - --user someone-else', piped)).err).toContain('a runner of their own')
+  expect(await json('list')).toEqual([])
+  await cronfire('token create second --role agent')
+  const { out } = await cronfire('import - --user someone-else --agent second', piped)
+  expect(out).toContain('running as someone-else with the token of second')
+  expect((await json('show theirs')).target.agent.name).toBe('second')
+  expect((await cronfire('import -', { stdin: '@daily mine\n' })).out).toContain("running as the crontab's owner")
+})

@@ -75,16 +75,57 @@ test('local tokens go only where they belong', async () => {
   const first = await localRunnerToken(admin, dataDir)
   expect(await localRunnerToken(admin, dataDir)).toBe(first)
   expect(statSync(join(dataDir, 'runner-token')).mode & 0o777).toBe(0o600)
-  await cli(['token', 'rotate', 'runner'], { env })
-  const token = await localRunnerToken(admin, dataDir)
-  expect(await createClient({ url, token }).viewer()).toMatchObject({ name: 'runner', role: 'AGENT' })
+  expect(await createClient({ url, token: first }).viewer()).toMatchObject({ name: 'runner', role: 'AGENT' })
+})
+
+test('a local runner does not lock out one that works elsewhere', async () => {
+  const { server, cronfire, json, claim } = await startOperator()
+  const { token } = await json('token create runner --role agent')
+  await cronfire('add job --every 1h --command true')
+  await cronfire('run job --yes')
+  const { report } = await claim(token, { commands: true })
+  await until(
+    async () => (await server.query('{ principals { nodes { lastSeenAt } } }')).principals.nodes[0].lastSeenAt,
+  )
+
+  const { dataDir } = server.database
+  writeFileSync(join(dataDir, 'url'), server.url)
+  const admin = createClient({ url: server.url, token: server.token })
+  await expect(localRunnerToken(admin, dataDir)).rejects.toThrow(/CRONFIRE_TOKEN.*cronfire token rotate runner/)
+  expect(await localRunnerToken(admin, dataDir, token)).toBe(token)
+  await report({ status: 'SUCCESS' })
+  expect((await cronfire('runs job')).out).toContain('SUCCESS')
+})
+
+test('when the reader of its output leaves, watch ends and a runner goes on', async () => {
+  const { server, cronfire, json } = await startOperator()
+  const { token } = await json('token create runner --role agent')
+  await cronfire('add job --every 1h --command true')
+  const unread = (command, CRONFIRE_TOKEN) => {
+    const running = runCronfire([command], { env: { CRONFIRE_URL: server.url, CRONFIRE_TOKEN } })
+    running.child.stdout.destroy()
+    return running
+  }
+  const [runner, watch] = [unread('runner', token), unread('watch', server.token)]
+  await until(async () => {
+    await cronfire('run job --yes')
+    await until(async () => runner.child.exitCode !== null || (await json('runs job'))[0].result)
+    return watch.child.exitCode !== null
+  })
+  expect(watch.child.exitCode).toBe(0)
+
+  await cronfire('run job --yes')
+  await until(async () => runner.child.exitCode !== null || (await json('runs job'))[0].result)
+  expect(runner.child.exitCode).toBeNull()
+  runner.child.stderr.destroy()
+  expect(await runner.kill('SIGTERM')).toMatchObject({ code: 0 })
 })
 
 test.each([
-  ['--help', 'Usage', 'commander'],
-  ['list', 'No server', 'commander|string-width|strip-ansi|ansi-regex|get-east-asian-width'],
-])('%s loads nothing of the server', async (command, expected, libraries) => {
-  const allowed = `^node:|/dist/(cli|client)/|/node_modules/(${libraries})/`
+  ['--help', 'Usage'],
+  ['list', 'No server'],
+])('%s loads nothing of the server', async (command, expected) => {
+  const allowed = '^node:|/dist/(cli|client)/|/node_modules/commander/'
   const hook = `export async function resolve(specifier, context, next) {
     const resolved = await next(specifier, context)
     if (!new RegExp(${JSON.stringify(allowed)}).test(resolved.url)) throw new Error('It loads ' + resolved.url)

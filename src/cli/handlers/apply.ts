@@ -8,8 +8,8 @@ import type { JobDefinitionFragment } from '../generated/graphql.ts'
 import { describeStep, needsPause } from '../jobs-file/diff.ts'
 import { plan, type Step } from '../jobs-file/plan.ts'
 import { readJobsFile } from '../jobs-file/read.ts'
-import { ownerLabel } from '../jobs-file/to-spec.ts'
-import { count, dim, type Line, red } from '../output/text.ts'
+import { isOwnerLabel, ownerLabel } from '../jobs-file/to-spec.ts'
+import { count, dim, type Line, red, yellow } from '../output/text.ts'
 import { mapWithProgress } from '../paging.ts'
 import { inputName, readInput } from '../read-input.ts'
 
@@ -29,6 +29,8 @@ export async function apply(context: Context, path: string, { dryRun = false, pr
   const removed = owner ? await removedJobs(context, owner, steps) : []
   const toCancel = prune ? removed : []
   const difference = [...steps.flatMap(describeStep), ...removed.map((job) => describeRemoved(job, prune))]
+
+  if (!source.file.name) terminal.note(...steps.flatMap((step) => warnOfOtherOwner(step, owner)))
 
   const mustAsk = toCancel.length > 0 && !dryRun && !yes
   if (mustAsk) {
@@ -69,6 +71,14 @@ async function removedJobs(context: Context, owner: string, steps: Step[]) {
   const listed = new Set(steps.flatMap((step) => ('job' in step ? step.job.lineageId : [])))
   const owned = await jobDefinitions(context, { labels: [owner], status: LIVE })
   return owned.filter((job) => job.dedupeKey && !listed.has(job.lineageId))
+}
+
+/** A file without a name takes no job over: it may be an export or a second checkout, which must change nothing. */
+function warnOfOtherOwner(step: Step, owner: string | undefined): Line[] {
+  if (step.action === 'create' || step.action === 'ended' || !step.job.dedupeKey) return []
+  if (!step.job.labels.some((label) => isOwnerLabel(label) && label !== owner)) return []
+  const advice = 'To take it over, give this file a top-level "name".'
+  return [yellow(`${step.spec.key} belongs to another file, whose --prune can cancel it. ${advice}`)]
 }
 
 function describeRemoved({ dedupeKey }: JobDefinitionFragment, prune: boolean): Line {

@@ -8,7 +8,7 @@ import { type JobFlags, unsetNames } from '../flags/types.ts'
 import type { CronJobFragment, CronJobPatch } from '../generated/graphql.ts'
 import { readInstant } from '../instant.ts'
 import { scheduleInput, targetConverter } from '../jobs-file/to-input.ts'
-import { scheduleSpec, targetSpec } from '../jobs-file/to-spec.ts'
+import { agentOf, scheduleSpec, targetSpec } from '../jobs-file/to-spec.ts'
 import { nextFiresField } from '../output/jobs.ts'
 import { fields } from '../output/table.ts'
 import { bold } from '../output/text.ts'
@@ -56,7 +56,7 @@ async function patchFrom(context: Context, job: CronJobFragment, flags: Flags): 
   const orUnset = <Value>(option: string, value: Value) => value ?? (flags.unset?.includes(option) ? null : undefined)
   const current = scheduleSpec(job.schedule)
   const schedule = scheduleFrom(flags, current)
-  const target = targetFrom(flags, targetSpec(job.target))
+  const target = targetFrom(flags, targetSpec(job.target, agentOf(job.target)?.id))
   const removed = unsetNames(flags, 'label')
   const labels = new Set([...job.labels.filter((label) => !removed.includes(label)), ...(flags.label ?? [])])
   const zone = flags.tz ?? current.timezone ?? localZone()

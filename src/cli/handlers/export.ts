@@ -1,10 +1,11 @@
 import { Document, visit } from 'yaml'
 import { RefusedError } from '../../client/index.ts'
+import { agentReference } from '../agents.ts'
 import type { Context } from '../context.ts'
 import { jobDefinitions, LIVE } from '../find.ts'
 import type { JobDefinitionFragment } from '../generated/graphql.ts'
 import { changesOf, DEFAULT_POLICY } from '../jobs-file/plan.ts'
-import { toSpec } from '../jobs-file/to-spec.ts'
+import { agentOf, toSpec } from '../jobs-file/to-spec.ts'
 import { UNPRINTABLE } from '../output/text.ts'
 import { mapWithProgress } from '../paging.ts'
 
@@ -13,10 +14,14 @@ export async function exportJobs(context: Context, options: { label?: string[] }
   const viewer = await client.viewer()
   const keySetOf = ({ id, role }: JobDefinitionFragment['createdBy']) => (role === 'AGENT' ? id : 'people')
   const stored = await jobDefinitions(context, { status: LIVE, labels: options.label })
+  const references = new Map<string | undefined, string>()
+  for (const agent of stored.map(({ target }) => agentOf(target))) {
+    if (agent && !references.has(agent.id)) references.set(agent.id, await agentReference(client, agent))
+  }
   const jobs = await mapWithProgress(terminal, 'Exporting', stored, async (job) => {
     // Each agent has keys of its own, which mean nothing under another token.
     const key = (keySetOf(job.createdBy) === keySetOf(viewer) && job.dedupeKey) || job.lineageId
-    return { ...toSpec(job, key), policy: await ownPolicy(context, job) }
+    return { ...toSpec(job, key, references.get(agentOf(job.target)?.id)), policy: await ownPolicy(context, job) }
   })
   jobs.sort((a, b) => (a.key < b.key ? -1 : 1))
   terminal.document(terminal.wantsJson ? JSON.stringify({ jobs }, null, 2) : toYaml({ jobs }))

@@ -55,14 +55,13 @@ export async function importCrontab(context: Context, file: string, options: Opt
     ...describe(imported, rejected, added > 0 ? notes : [], terminal.width),
     `Imported ${count(added, 'job')}; ${imported.length - added} there already, ${rejected.length} not imported.`,
     ...(strays.length > 0 ? [yellow(`Labelled ${label}, but not in this crontab: ${strays.join(', ')}.`)] : []),
-    ...(anyPaused ? howToStart(agent, label) : []),
+    ...(anyPaused ? howToStart(agent, label, options.user ?? own[0]?.user) : []),
   ])
   return rejected.length > 0 ? EXIT.failed : EXIT.ok
 }
 
 /** A runner runs everything as one user, so it gets the lines of one user only. */
 function splitByUser(entries: Entry[], options: Options): { own: Entry[]; foreign: Rejection[] } {
-  if (entries.every(({ user }) => user === null)) return { own: entries, foreign: [] }
   const me = userInfo().username
   const user = options.user ?? me
   if (user !== me && (options.agent ?? DEFAULT_RUNNER) === DEFAULT_RUNNER) {
@@ -80,7 +79,7 @@ function splitByUser(entries: Entry[], options: Options): { own: Entry[]; foreig
           hint: `It needs a runner of its own: import --user ${shellWord(other)} --agent NAME`,
         },
   )
-  return { own: entries.filter((entry) => entry.user === user), foreign }
+  return { own: entries.filter((entry) => (entry.user ?? user) === user), foreign }
 }
 
 function defaultLabel(file: string, user: string | undefined): string {
@@ -128,10 +127,11 @@ function describe(rows: Row[], rejected: Rejection[], notes: string[], width: nu
   return sections.flatMap((section) => (section.length > 0 ? [...section, ''] : []))
 }
 
-function howToStart(agent: string, label: string): Line[] {
+function howToStart(agent: string, label: string, user?: string | null): Line[] {
+  const token = agent === DEFAULT_RUNNER ? '' : ` with the token of ${agent}`
   return [
     'The jobs are paused, so that nothing runs twice. Take their lines out of the',
-    `crontab, have "cronfire runner" running${agent === DEFAULT_RUNNER ? '' : ` with the token of ${agent}`}, then start them:`,
+    `crontab, have "cronfire runner" running as ${user ?? "the crontab's owner"}${token}, then start them:`,
     '',
     ['  ', suggestion('resume', '--label', label)],
   ]

@@ -13,7 +13,7 @@ const OWNER_PREFIX = 'file:'
 export const ownerLabel = (fileName: string) => OWNER_PREFIX + fileName
 export const isOwnerLabel = (label: string) => label.startsWith(OWNER_PREFIX)
 
-export function toSpec(job: JobDefinitionFragment, key: string): JobSpec {
+export function toSpec(job: JobDefinitionFragment, key: string, agent?: string): JobSpec {
   const labels = job.labels.filter((label) => !isOwnerLabel(label))
   return {
     key,
@@ -21,7 +21,7 @@ export function toSpec(job: JobDefinitionFragment, key: string): JobSpec {
     labels: labels.length > 0 ? labels : undefined,
     enabled: job.enabled ? undefined : false,
     schedule: scheduleSpec(job.schedule),
-    target: targetSpec(job.target),
+    target: targetSpec(job.target, agent),
     policy: job.policy,
     maxRuns: job.maxRuns ?? undefined,
     expiresAt: job.expiresAt ?? undefined,
@@ -36,13 +36,16 @@ export function scheduleSpec(schedule: ScheduleFragment): ScheduleSpec {
     : { every: exactDuration(schedule.everySeconds), ...bounds }
 }
 
-export function targetSpec(target: TargetFragment): TargetSpec {
+export const agentOf = (target: TargetFragment) => ('agent' in target ? target.agent : undefined)
+
+/** `agent` is written in place of the agent's name, which another may share. */
+export function targetSpec(target: TargetFragment, agent?: string): TargetSpec {
   switch (target.__typename) {
     case 'CommandTarget':
       return {
         command: {
           command: readable(target.command),
-          agent: target.agent.name,
+          agent: agent ?? target.agent.name,
           stdin: target.stdin ?? undefined,
           env: placeholders(target.envNames),
           timeoutSeconds: target.commandTimeoutSeconds ?? undefined,
@@ -61,7 +64,9 @@ export function targetSpec(target: TargetFragment): TargetSpec {
     case 'MessageTarget':
       return { message: { conversationId: target.conversationId, text: readable(target.text) } }
     case 'AgentTarget':
-      return { agent: { agent: target.agent.name, message: readable(target.message), payload: json(target.payload) } }
+      return {
+        agent: { agent: agent ?? target.agent.name, message: readable(target.message), payload: json(target.payload) },
+      }
     case 'ActionTarget':
       return { action: { name: target.name, input: json(target.input) } }
     case 'WorkflowTarget':

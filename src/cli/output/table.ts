@@ -1,4 +1,4 @@
-import stringWidth from 'string-width'
+import { createRequire } from 'node:module'
 import { dim, type Line, printable, type Span, spansOf, textOf } from './text.ts'
 
 export interface Column<Row> {
@@ -12,7 +12,15 @@ const GAP = 2
 const NARROWEST_CUT = 12
 const ROOMY_CUT = 28
 
-const widthOf = (line: Line) => stringWidth(printable(spansOf(line).map(textOf).join('')))
+let stringWidth: typeof import('string-width') | undefined
+
+/** The library is slow to load, and ASCII and the mark of a cut do not need it. */
+function widthOf(line: Line): number {
+  const text = printable(spansOf(line).map(textOf).join(''))
+  if (/^[ -~…]*$/.test(text)) return text.length
+  stringWidth ??= createRequire(import.meta.url)('string-width') as typeof import('string-width')
+  return stringWidth.default(text)
+}
 
 export function table<Row>(rows: readonly Row[], columns: Column<Row>[], maxWidth: number): Line[] {
   const laidOut = columns.map(({ title, cell, whenNarrow }) => {

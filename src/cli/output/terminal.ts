@@ -49,7 +49,7 @@ export class Terminal {
 
   /** JSON, or YAML that has such characters only in double quotes: there an escape keeps the value. */
   document(text: string): void {
-    const lines = text.trimEnd().split('\n')
+    const lines = text.replace(/\n$/, '').split('\n')
     this.#write(
       this.#io.stdout,
       lines.map((line) => line.replace(UNPRINTABLE, unicodeEscape)),

@@ -10,7 +10,7 @@ export function defineFileCommands(program: Command, lazy: Lazy): void {
     .description('turn a crontab into paused jobs')
     .argument('<file>', 'a crontab, or - for standard input')
     .option('--system', 'the file has a user column, as /etc/crontab has')
-    .option('--user <user>', 'whose lines of a --system file to take (default: yours)')
+    .option('--user <user>', 'whose crontab it is, or whose lines of a --system file to take (default: yours)')
     .option('--agent <name>', 'the runner that gets the commands (default: "runner")')
     .option('-l, --label <label>', "the jobs' label (default: from the file's name)")
     .option('--dry-run', 'only read the file; needs no server')
