@@ -14,7 +14,7 @@ export function outcomeOfReply(origin: string, { status, headers, chunks }: Repl
   if (status === 504) return { kind: 'timeout', error: summary, output: toOutput(chunks, whole) }
   if (status === 408 || status === 429 || (status >= 500 && status < 600)) {
     const retryAfterMs = parseRetryAfter(util.parseHeaders(headers)['retry-after'])
-    return retryAfterMs === null ? { kind: 'retry', error: summary } : { kind: 'retry', error: summary, retryAfterMs }
+    return { kind: 'retry', error: summary, output: toOutput(chunks, whole), retryAfterMs: retryAfterMs ?? undefined }
   }
   const error = status < 400 ? `${summary}; redirects are not followed` : summary
   return { kind: 'failed', error, output: toOutput(chunks, whole) }

@@ -69,7 +69,10 @@ function Editor({ latest, status, author, editable, refresh }: EditorProps) {
 
   async function save(job: CronJobPatch) {
     // Only what was touched is sent, so an untouched schedule keeps its phase to the millisecond.
-    const patch = changesTo<CronJobPatch>(readJob(draftOf(base)).job, job)
+    const before = readJob(draftOf(base)).job
+    const patch = changesTo<CronJobPatch>(before, job)
+    // Field by field, so that a default which was not touched can follow a new kind of target.
+    if (patch.policy) patch.policy = changesTo(before.policy ?? {}, patch.policy)
     if (Object.keys(patch).length === 0) return navigate(`/jobs/${base.id}`)
     const updated = await update.run({ input: { id: base.id, expectedVersion: base.version, patch } })
     if (updated?.cronJob) navigate(`/jobs/${updated.cronJob.id}`, { replace: true })
