@@ -1,4 +1,5 @@
 import { successesOf } from './audit/audit.ts'
+import { heardByKind } from './audit/events.ts'
 import type { Evidence } from './audit/evidence.ts'
 
 interface Trial {
@@ -7,7 +8,6 @@ interface Trial {
   landed: string[]
   evidence: Evidence
   violations: Record<string, string[]>
-  oddReplies: Map<string, number>
 }
 
 const VIOLATIONS_SHOWN = 5
@@ -20,7 +20,7 @@ function counted(labels: string[]): string[] {
 
 const repeats = (ids: string[]) => ids.length - new Set(ids).size
 
-export function reportOn({ site, landed, evidence, violations, oddReplies }: Trial): string {
+export function reportOn({ site, landed, evidence, violations }: Trial): string {
   const { fires, requests, actionRuns, acknowledged } = evidence
   const outcomes = fires.map(({ status, result }) => `${result?.status ?? status} ${result?.reason ?? ''}`.trim())
   const missed = fires.reduce((sum, fire) => sum + fire.missedOccurrences, 0)
@@ -30,14 +30,13 @@ export function reportOn({ site, landed, evidence, violations, oddReplies }: Tri
       row('fires', fires.length),
       row('occurrences counted as missed', missed),
       row('acknowledged mutations', acknowledged.filter(({ action, fields }) => action ?? fields.resultStatus).length),
-      row('events', evidence.transitions.length + evidence.notificationEvents.length),
+      row('events', Object.values(heardByKind(evidence)).flat().length),
       row('notifications', evidence.notifications.length),
       row(`webhook requests, ${repeats(requests.map(({ id }) => id))} of them repeats`, requests.length),
       row(`action runs, ${repeats(actionRuns.map((run) => run.deliveryId))} of them repeats`, actionRuns.length),
     ],
     'Fires by outcome': counted(outcomes),
     'Successes by target': successesOf(evidence).map(([kind, count]) => row(kind, count)),
-    'Error replies other than UNAVAILABLE': [...oddReplies].map(([reply, count]) => row(reply, count)),
   }
   for (const [guarantee, found] of Object.entries(violations)) {
     sections[`VIOLATED: ${guarantee} (${found.length})`] = found.slice(0, VIOLATIONS_SHOWN).map((line) => `  ${line}`)

@@ -49,6 +49,6 @@ export async function runTrial({ site, faults, pace, random, sabotage }: Plan) {
     await writeFile(join(site.directory, 'evidence.json'), JSON.stringify(evidence))
   }
   await site.close({ keepDatabase: count > 0 })
-  console.log(reportOn({ site: site.name, landed, evidence, violations, oddReplies: load.oddReplies }))
+  console.log(reportOn({ site: site.name, landed, evidence, violations }))
   return count
 }

@@ -1,6 +1,8 @@
+import { checkCauses } from './causes.ts'
 import { checkActions, checkHandOvers, checkWebhooks, deliveriesOf } from './deliveries.ts'
+import { checkEvents } from './events.ts'
 import type { Check, Evidence } from './evidence.ts'
-import { checkEndings, checkEvents, checkNotifications, checkResults } from './fires.ts'
+import { checkEndings, checkNotifications, checkResults } from './fires.ts'
 import { checkMutations, checkOccurrences } from './jobs.ts'
 
 const targetKinds = ['WEBHOOK', 'MESSAGE', 'ACTION', 'WORKFLOW', 'AGENT', 'COMMAND']
@@ -14,6 +16,7 @@ export function successesOf(evidence: Evidence): [kind: string, count: number][]
 /** A system that does nothing keeps every other promise. */
 function* checkService(evidence: Evidence): Iterable<string> {
   yield* evidence.failures
+  for (const [reply, count] of evidence.oddReplies) yield `The API answered ${count} times with ${reply}`
   for (const [kind, count] of successesOf(evidence)) if (count === 0) yield `No ${kind} target saw a success`
 }
 
@@ -25,6 +28,7 @@ const checks = {
   webhooks: checkWebhooks,
   actions: checkActions,
   'hand-overs': checkHandOvers,
+  causes: checkCauses,
   events: checkEvents,
   notifications: checkNotifications,
   service: checkService,

@@ -4,11 +4,6 @@ import type { Site } from '../rig/site.ts'
 import type { Evidence, Stored, Witnessed } from './evidence.ts'
 
 async function readStored(sql: Sql): Promise<Stored> {
-  const cursors = await sql.query<{ cursor: string }>(
-    `SELECT 'e' || e.position || '.' || (number - 1) AS cursor
-     FROM "Event" e, json_array_elements(events::json) WITH ORDINALITY AS page(event, number)
-     WHERE event->>0 = 'fire' ORDER BY e.position, number`,
-  )
   return {
     jobs: await sql.query('SELECT id, name, state, "replacedById" FROM "CronJob"'),
     confirmations: await sql.query('SELECT id, status, "cronJobId" FROM "Confirmation"'),
@@ -16,14 +11,18 @@ async function readStored(sql: Sql): Promise<Stored> {
     fires: await sql.query(
       `SELECT f.id, f."lineageId", (extract(epoch FROM "scheduledFor") * 1000)::float8 AS "scheduledFor", manual,
          "missedOccurrences", status, "resultStatus", result, "targetKind", "targetRef",
-         (policy->>'maxAttempts')::int AS "maxAttempts"
+         attempts, (policy->>'maxAttempts')::int AS "maxAttempts", policy->>'overlap' AS overlap, policy->>'missed' AS missed
        FROM "Fire" f LEFT JOIN "CronJob" j ON j.id = "cronJobId"`,
     ),
     runs: await sql.query('SELECT id, "fireId", status, steps FROM "WorkflowRun"'),
-    messages: await sql.query('SELECT "fireId" FROM "Message"'),
+    messages: await sql.query('SELECT id, "fireId" FROM "Message"'),
     notifications: await sql.query('SELECT id, kind, "fireId" FROM "Notification"'),
     outbox: await sql.query('SELECT id FROM "Outbox"'),
-    fireCursors: cursors.map(({ cursor }) => cursor),
+    feed: await sql.query(
+      `SELECT event->>0 AS kind, 'e' || e.position || '.' || (number - 1) AS cursor
+       FROM "Event" e, json_array_elements(events::json) WITH ORDINALITY AS page(event, number)
+       ORDER BY e.position, number`,
+    ),
   }
 }
 

@@ -1,4 +1,4 @@
-import { type Evidence, groupBy, type StoredFire } from './evidence.ts'
+import { type Evidence, groupBy, type Result, type StoredFire } from './evidence.ts'
 
 /** A fire, or one step of its run, on its way to a target. */
 export interface Delivery {
@@ -7,6 +7,8 @@ export interface Delivery {
   kind: string
   /** Of the action or the step. */
   name: string | null
+  attempts: number
+  result: Result | null
   status: string | null
 }
 
@@ -14,15 +16,18 @@ export function deliveriesOf({ fires, runs }: Evidence): Delivery[] {
   const runsOf = groupBy(runs, ({ fireId }) => fireId)
   return fires.flatMap((fire) => {
     const [run] = runsOf(fire.id)
-    const steps = (run?.steps ?? []).map(({ name, target, result }, index) => ({
+    const steps = (run?.steps ?? []).map(({ name, target, attempts, result }, index) => ({
       id: `${fire.id}_${index + 1}`,
       fire,
       kind: target.kind,
       name,
+      attempts,
+      result,
       status: result?.status ?? null,
     }))
     const status = run?.status === 'SUCCEEDED' ? 'SUCCESS' : fire.resultStatus
-    return [{ id: fire.id, fire, kind: fire.targetKind, name: fire.targetRef, status }, ...steps]
+    const { id, targetKind: kind, targetRef: name, attempts, result } = fire
+    return [{ id, fire, kind, name, attempts, result, status }, ...steps]
   })
 }
 

@@ -32,6 +32,13 @@ export interface NotificationEvent {
   notification: { id: string; fire: { id: string } | null }
 }
 
+/** An event about a job, run, message or confirmation. */
+export interface Heard {
+  cursor: string
+  change?: string
+  subject: { id: string; fire?: { id: string } }
+}
+
 /** What the API's clients saw. */
 export interface Witnessed {
   acknowledged: Acknowledged[]
@@ -41,6 +48,12 @@ export interface Witnessed {
   claimed: string[]
   transitions: FireTransition[]
   notificationEvents: NotificationEvent[]
+  jobEvents: Heard[]
+  runEvents: Heard[]
+  messageEvents: Heard[]
+  confirmationEvents: Heard[]
+  /** Error replies other than UNAVAILABLE, with how often each came. */
+  oddReplies: [reply: string, count: number][]
 }
 
 export interface WebhookRequest {
@@ -73,14 +86,17 @@ export interface StoredFire {
   targetKind: string
   /** The action's name, for an action. */
   targetRef: string | null
+  attempts: number
   maxAttempts: number
+  overlap: string
+  missed: string
 }
 
 export interface StoredRun {
   id: string
   fireId: string
   status: string
-  steps: { name: string; target: { kind: string }; result: Result | null }[]
+  steps: { name: string; target: { kind: string }; attempts: number; result: Result | null }[]
 }
 
 /** The database at the end. */
@@ -90,11 +106,11 @@ export interface Stored {
   auditEntries: { lineageId: string; action: string }[]
   fires: StoredFire[]
   runs: StoredRun[]
-  messages: { fireId: string }[]
+  messages: { id: string; fireId: string }[]
   notifications: { id: string; kind: string; fireId: string | null }[]
   outbox: { id: string }[]
-  /** The cursors of the feed's fire events, in order. */
-  fireCursors: string[]
+  /** Every event, in order. */
+  feed: { kind: string; cursor: string }[]
 }
 
 export interface Evidence extends Witnessed, Stored {

@@ -46,25 +46,3 @@ export function* checkNotifications({ fires, runs, notifications, notificationEv
     if (eventsOf(id).length !== 1) yield `The subscriber got ${id} ${eventsOf(id).length} times`
   }
 }
-
-const openStatuses = [null, 'PENDING', 'RUNNING']
-const rank = (status: string | null) => (openStatuses.includes(status) ? openStatuses.indexOf(status) : Infinity)
-
-/** The subscriber has every transition, in order, once. */
-export function* checkEvents({ fires, transitions, fireCursors }: Evidence): Iterable<string> {
-  const cursors = transitions.map(({ cursor }) => cursor)
-  const longer = cursors.length > fireCursors.length ? cursors : fireCursors
-  const at = longer.findIndex((_, index) => cursors[index] !== fireCursors[index])
-  if (at >= 0)
-    yield `Event ${at + 1} is ${show(fireCursors[at])} in the feed, and the subscriber got ${show(cursors[at])}`
-
-  // The feed could itself lack an event, so each fire's events must also lead from nothing to its stored status.
-  const eventsOf = groupBy(transitions, ({ fire }) => fire.id)
-  for (const { id, status } of fires) {
-    const events = eventsOf(id)
-    const chains = events.every(({ from, to }, i) => from === (events[i - 1]?.to ?? null) && rank(to) > rank(from))
-    if (!chains || events.at(-1)?.to !== status) {
-      yield `${id} is ${status}, and the subscriber got ${show(events.map(({ from, to }) => `${from} to ${to}`))}`
-    }
-  }
-}

@@ -14,6 +14,17 @@ const variants = [
   { everySeconds: 7, policy: { missed: 'FIRE_ALL', overlap: 'QUEUE' } },
 ]
 
+/** Saves a workflow of these targets, by step name, and returns it as a target. */
+export async function workflowOf(api: Api, name: string, targets: Record<string, object>) {
+  const steps = Object.entries(targets).map(([name, target]) => ({ name, target }))
+  const { workflow } = await api.mutate<{ workflow: { id: string } }>(
+    'saveWorkflow',
+    { name, steps },
+    'workflow { id }',
+  )
+  return { workflow: { workflowId: workflow.id } }
+}
+
 /** One target of every kind, by name. */
 export async function makeTargets(api: Api, receiverUrl: string, agentId: string) {
   const webhook = (path: string) => ({ webhook: { url: `${receiverUrl}/${path}`, timeoutSeconds: 2 } })
@@ -23,17 +34,12 @@ export async function makeTargets(api: Api, receiverUrl: string, agentId: string
     safe: { action: { name: 'safe' } },
     unsafe: { action: { name: 'unsafe' } },
   }
-  const { workflow } = await api.mutate<{ workflow: { id: string } }>(
-    'saveWorkflow',
-    { name: 'chaos', steps: Object.entries(steps).map(([name, target]) => ({ name, target })) },
-    'workflow { id }',
-  )
   return {
     ...steps,
     slow: webhook('slow'),
     flaky: webhook('flaky'),
     refused: webhook('refuse'),
-    workflow: { workflow: { workflowId: workflow.id } },
+    workflow: await workflowOf(api, 'every step', steps),
     agent: { agent: { agentId, message: 'work' } },
     command: { command: { agentId, command: 'true' } },
   }

@@ -1,13 +1,13 @@
-import type { FireTransition, NotificationEvent, Witnessed } from '../audit/evidence.ts'
+import type { Witnessed } from '../audit/evidence.ts'
 import type { Random } from '../random.ts'
 import { ADMIN_TOKEN, type Site } from '../rig/site.ts'
-import { sleep, within } from '../wait.ts'
+import { sleep } from '../wait.ts'
 import { Agent } from './agent.ts'
 import { Api, unless } from './api.ts'
-import { makeTargets, steadyJobs } from './jobs.ts'
-import { awaitEndings, awaitServed, STANDSTILL_MS } from './open-work.ts'
+import { followFeeds } from './feeds.ts'
+import { makeTargets, steadyJobs, workflowOf } from './jobs.ts'
+import { awaitEndings, awaitServed } from './open-work.ts'
 import { type Job, Operator } from './operator.ts'
-import { Subscriber } from './subscriber.ts'
 
 const STEP_MS = 150
 
@@ -26,22 +26,10 @@ function repeat(...steps: (() => Promise<unknown>)[]): () => Promise<unknown> {
   }
 }
 
-/** Puts a site under steady load: jobs on every kind of target, an operator, an agent and two subscribers. */
+/** Puts a site under steady load: jobs on every kind of target, an operator, an agent and subscribers. */
 export async function startLoad(site: Site, random: Random) {
   const api = new Api(site.nodes, random, ADMIN_TOKEN)
-  const { eventCursor } = await api.query<{ eventCursor: string }>('{ eventCursor }')
-  const fires = new Subscriber<FireTransition>(
-    api,
-    'fireStatusChanged',
-    'from to resultStatus fire { id }',
-    eventCursor,
-  )
-  const news = new Subscriber<NotificationEvent>(
-    api,
-    'notificationCreated',
-    'notification { id fire { id } }',
-    eventCursor,
-  )
+  const feeds = await followFeeds(api)
   const { principal, token } = await api.mutate<{ principal: { id: string }; token: string }>(
     'createPrincipal',
     { name: 'agent', role: 'AGENT' },
@@ -89,14 +77,17 @@ export async function startLoad(site: Site, random: Random) {
   const stopOperating = repeat(addOnceJob, replaceSteadyJob, liveOneLife, liveOneLife)
   const stopAgent = repeat(...[false, false, true, true].map((commands) => () => agent.takeTurn(commands)))
 
-  /** The feed has one order, so a subscriber that has heard of a last loss has been sent all before it. */
-  async function flushSubscribers(): Promise<void> {
-    const [job] = (await operator.create([{ ...plan(3600), target: targets.refused, firstAt: site.now() }])) as [Job]
-    const id = await operator.runNow(await operator.setEnabled(job, false))
-    const heard = () =>
-      fires.events.findLast(({ fire, to }) => fire.id === id && to === 'FINISHED') &&
-      news.events.findLast(({ notification }) => notification.fire?.id === id)
-    await within(STANDSTILL_MS, heard, 100)
+  /** Makes one last event of each kind, and waits for the subscribers to hear them. */
+  async function closeFeeds(stuck: string[]): Promise<void> {
+    const runPaused = async (target: object) => {
+      const [job] = (await operator.create([{ ...plan(3600), target, firstAt: site.now() - 1000 }])) as [Job]
+      return { pausedJobId: job.id, fireId: await operator.runNow(await operator.setEnabled(job, false)) }
+    }
+    const { fireId: lostFireId } = await runPaused(targets.refused)
+    await awaitEndings(api, site.now() + 1, stuck)
+    const last = await runPaused(await workflowOf(api, 'last', { message: targets.message }))
+    const decisions = operator.acknowledged.filter(({ action }) => action === 'REQUEST' || action === 'APPROVE')
+    await feeds.closeAfter({ ...last, lostFireId, confirmationEvents: decisions.length })
   }
 
   async function finish(): Promise<Witnessed> {
@@ -116,18 +107,16 @@ export async function startLoad(site: Site, random: Random) {
     await Promise.all(steady.map((job) => operator.setEnabled(job, false)))
     await awaitEndings(api, site.now() + 1, stuck)
     await stopAgent()
-    await flushSubscribers()
-    fires.close()
-    news.close()
+    await closeFeeds(stuck)
     return {
       acknowledged: [...operator.acknowledged, ...agent.acknowledged],
       timetables: [...operator.timetables.values()],
       stuck,
       claimed: agent.claimed,
-      transitions: fires.events,
-      notificationEvents: news.events,
+      oddReplies: [...api.oddReplies],
+      ...feeds.events,
     }
   }
 
-  return { finish, oddReplies: api.oddReplies, transitions: fires.events }
+  return { finish, transitions: feeds.events.transitions }
 }

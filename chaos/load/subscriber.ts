@@ -8,7 +8,6 @@ const RECONNECT_MS = 100
 /** Logs one subscription. Whenever it loses its node, it goes on at another, behind its last cursor. */
 export class Subscriber<Event extends { cursor: string }> {
   readonly events: Event[] = []
-  connections = 0
   #client?: Client
   #closed = false
 
@@ -39,7 +38,6 @@ export class Subscriber<Event extends { cursor: string }> {
       webSocketImpl: WebSocket,
       connectionParams: { authorization: `Bearer ${this.api.token}` },
       retryAttempts: 0,
-      on: { connected: () => this.connections++ },
     })
     try {
       // An event that comes with errors is not asked for again, so the audit finds it missing.

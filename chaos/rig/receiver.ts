@@ -52,6 +52,8 @@ export async function startReceiver() {
     state.requests.push({ id, body, accepted: answer(request.url ?? '', id, response) })
     seen.add(id)
   })
+  // Closing an idle connection could fail a request that then appears in no log.
+  server.keepAliveTimeout = 0
   await once(server.listen(0, '127.0.0.1'), 'listening')
   return Object.assign(state, {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,

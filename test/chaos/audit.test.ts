@@ -5,6 +5,13 @@ import { soundEvidence } from './evidence.ts'
 const find = (rows, id) => rows.find((row) => row.id === id)
 const drop = (rows, id) => rows.splice(rows.indexOf(find(rows, id)), 1)
 const change = (rows, id, fields) => Object.assign(find(rows, id), fields)
+const end = (e, id, status, reason, more = {}) => change(e.fires, id, { result: { status, reason }, ...more })
+
+/** Takes an event from its subscriber and from the feed alike, as if it had never been stored. */
+function neverStore(e, events) {
+  const { cursor } = events.shift()
+  e.feed = e.feed.filter((event) => event.cursor !== cursor)
+}
 
 /** By guarantee: what is planted, how, and what the audit must then say. */
 const violations = {
@@ -59,12 +66,37 @@ const violations = {
     ['a workflow started twice', (e) => e.runs.push({ ...e.runs[0], id: 'twin' }), /with 2 runs/],
     ['a fire claimed twice', (e) => e.claimed.push('command'), /command .* 2 times/],
   ],
+  causes: [
+    ['a webhook given up with tries left', (e) => end(e, 'webhook', 'UNKNOWN', 'OWNER_LOST'), /webhook .* try 1 of 3/],
+    ['a safe action given up with tries left', (e) => end(e, 'safe', 'UNKNOWN', 'OWNER_LOST'), /safe .* try 1 of 3/],
+    ["an agent's fire lost with a node", (e) => end(e, 'agent', 'UNKNOWN', 'OWNER_LOST'), /agent ended/],
+    ['a failure that no receiver caused', (e) => [e.requests.shift(), end(e, 'webhook', 'FAILED')], /webhook ended/],
+    ['a failure of an action that never throws', (e) => end(e, 'safe', 'FAILED'), /safe ended/],
+    ['an overlap under ALLOW', (e) => change(e.fires, 'tick@60', { overlap: 'ALLOW' }), /tick@60 ended .* ALLOW/],
+    ['a missed skip under FIRE_ONCE', (e) => end(e, 'tick@60', 'SKIPPED', 'MISSED'), /tick@60 ended/],
+    ['a stop that nobody asked for', (e) => end(e, 'safe', 'UNKNOWN', 'CANCELLED'), /safe ended/],
+    ['occurrences that FIRE_ALL dropped', (e) => change(e.fires, 'tick@50', { missed: 'FIRE_ALL' }), /counts 2/],
+    [
+      'a success with a step that never ran',
+      (e) => Object.assign(e.runs[0].steps[1], { result: null }),
+      /run is SUCCEEDED with/,
+    ],
+    ['a failed run whose steps all succeeded', (e) => change(e.runs, 'run', { status: 'FAILED' }), /run is FAILED/],
+  ],
   events: [
-    ['a gap', (e) => e.transitions.splice(2, 2), /Event 3 is "e2.0" in the feed, and the subscriber got "e4.0"/],
+    ['a gap', (e) => e.transitions.splice(2, 2), /Event 3 of fires is "e3.0" in the feed, .* got "e5.0"/],
     ['a missing end', (e) => e.transitions.pop(), /subscriber got nothing/],
-    ['a repeat', (e) => e.transitions.splice(2, 0, e.transitions[1]), /Event 3/],
-    ['two fires out of order', (e) => e.transitions.unshift(...e.transitions.splice(2, 2)), /Event 1/],
-    ['a transition that the feed lacks too', (e) => [e.transitions.shift(), e.fireCursors.shift()], /tick@10 is FIN/],
+    ['a repeat', (e) => e.transitions.splice(2, 0, e.transitions[1]), /Event 3 of fires/],
+    ['two fires out of order', (e) => e.transitions.unshift(...e.transitions.splice(2, 2)), /Event 1 of fires/],
+    ['jobs out of order', (e) => e.jobEvents.reverse(), /Event 1 of jobs/],
+    ["a run's event twice", (e) => e.runEvents.push(e.runEvents[1]), /Event 3 of runs/],
+    ['a transition never stored', (e) => neverStore(e, e.transitions), /tick@10 is FINISHED/],
+    ["a job's creation never stored", (e) => neverStore(e, e.jobEvents), /job tick went through \["CREATED"\]/],
+    ["a job's end never stored", (e) => change(e.jobs, 'job safe', { state: 'COMPLETED' }), /"CREATED","ENDED"/],
+    ['a pause never stored', (e) => e.acknowledged.push({ ...e.acknowledged[0], action: 'PAUSE' }), /"PAUSED"/],
+    ["a run's event never stored", (e) => neverStore(e, e.runEvents), /run is owed 2/],
+    ["a confirmation's event never stored", (e) => neverStore(e, e.confirmationEvents), /conf is owed 2/],
+    ["a message's event never stored", (e) => neverStore(e, e.messageEvents), /msg tick@10 is owed 1/],
   ],
   notifications: [
     ['a loss with none', (e) => drop(e.notifications, 'note unsafe'), /owed \["LOSS"\], and has \[\]/],
@@ -75,6 +107,7 @@ const violations = {
     ['one that the subscriber never got', (e) => e.notificationEvents.pop(), /got note unsafe 0 times/],
   ],
   service: [
+    ['an internal error', (e) => e.oddReplies.push(['INTERNAL_SERVER_ERROR', 2]), /2 times with INTERNAL/],
     ['a node that ended by itself', (e) => e.failures.push('node-1 ended'), /node-1 ended/],
     ['a kind of target with no success', (e) => drop(e.fires, 'command'), /No COMMAND target/],
   ],
@@ -90,6 +123,14 @@ describe.each(Object.entries(violations))('the check of %s', (guarantee, cases) 
     plant(evidence)
     expect(audit(evidence)[guarantee]).toContainEqual(expect.stringMatching(finding))
   })
+})
+
+test('a webhook may be lost on its last try, and fail once its receiver has refused it', () => {
+  const evidence = soundEvidence()
+  end(evidence, 'webhook', 'UNKNOWN', 'OWNER_LOST', { attempts: 3 })
+  expect(audit(evidence).causes).toBeUndefined()
+  end(evidence, 'webhook', 'FAILED', 'TARGET_ERROR')
+  expect(audit(evidence).causes).toBeUndefined()
 })
 
 test('a resume excuses one gap, and no more', () => {

@@ -14,41 +14,48 @@ export function soundEvidence() {
     auditEntries: [{ lineageId: 'tick', action: 'APPROVE' }],
     fires: [],
     runs: [],
-    messages: ['tick@10', 'tick@20', 'tick@50', 'workflow'].map((fireId) => ({ fireId })),
+    messages: ['tick@10', 'tick@20', 'tick@50', 'workflow'].map((fireId) => ({ id: `msg ${fireId}`, fireId })),
     notifications: [],
     outbox: [],
-    fireCursors: [],
+    feed: [],
+    jobEvents: [],
+    runEvents: [],
+    messageEvents: [],
+    confirmationEvents: [],
+    oddReplies: [],
     requests: [],
     actionRuns: [],
     failures: [],
   }
 
+  function announce(kind, event) {
+    const cursor = `e${evidence.feed.length}.0`
+    evidence.feed.push({ kind, cursor })
+    evidence[kind === 'fire' ? 'transitions' : `${kind}Events`].push({ cursor, ...event })
+  }
+
   function addJob(id, everyMs = null) {
     evidence.jobs.push({ id: `job ${id}`, name: id, state: 'ACTIVE', replacedById: null })
     evidence.acknowledged.push({ action: 'CREATE', lineageId: id, id: `job ${id}`, fields: { name: id } })
+    announce('job', { change: 'CREATED', subject: { id: `job ${id}` } })
     evidence.auditEntries.push({ lineageId: id, action: 'CREATE' })
     evidence.timetables.push({ lineageId: id, firstAt: 10 * SECOND, everyMs, resumes: 0, owedUntil: 65 * SECOND })
   }
 
   function addFire(id, targetKind, { result = { status: 'SUCCESS' }, ...more } = {}) {
     const [status, resultStatus] = [result ? 'FINISHED' : 'HANDED_OFF', result?.status ?? null]
-    const usual = { lineageId: id, scheduledFor: 10 * SECOND, manual: false, missedOccurrences: 0, maxAttempts: 3 }
+    const usual = { lineageId: id, scheduledFor: 10 * SECOND, manual: false, missedOccurrences: 0, attempts: 1 }
+    const policy = { maxAttempts: 3, overlap: 'SKIP', missed: 'FIRE_ONCE' }
     if (!more.lineageId) addJob(id)
-    evidence.fires.push({ id, ...usual, status, resultStatus, result, targetKind, targetRef: id, ...more })
-    for (const step of [
-      { from: null, to: 'RUNNING', resultStatus: null },
-      { from: 'RUNNING', to: status, resultStatus },
-    ]) {
-      const cursor = `e${evidence.fireCursors.length}.0`
-      evidence.fireCursors.push(cursor)
-      evidence.transitions.push({ cursor, fire: { id }, ...step })
-    }
+    evidence.fires.push({ id, ...usual, ...policy, status, resultStatus, result, targetKind, targetRef: id, ...more })
+    announce('fire', { fire: { id }, from: null, to: 'RUNNING', resultStatus: null })
+    announce('fire', { fire: { id }, from: 'RUNNING', to: status, resultStatus })
   }
 
   function notify(fireId, kind) {
     const id = `note ${fireId}`
     evidence.notifications.push({ id, kind, fireId })
-    evidence.notificationEvents.push({ cursor: id, notification: { id, fire: { id: fireId } } })
+    announce('notification', { notification: { id, fire: { id: fireId } } })
   }
 
   addJob('tick', 10 * SECOND)
@@ -71,9 +78,12 @@ export function soundEvidence() {
   addFire('command', 'COMMAND')
 
   addFire('workflow', 'WORKFLOW', { result: null })
-  const step = (name, kind) => ({ name, target: { kind }, result: { status: 'SUCCESS' } })
+  const step = (name, kind) => ({ name, target: { kind }, attempts: 1, result: { status: 'SUCCESS' } })
   const steps = [step('message', 'MESSAGE'), step('unsafe', 'ACTION')]
   evidence.runs.push({ id: 'run', fireId: 'workflow', status: 'SUCCEEDED', steps })
   evidence.actionRuns = ['safe', 'safe', 'unsafe', 'workflow_2'].map((deliveryId) => ({ deliveryId }))
+  for (const id of ['run', 'run']) announce('run', { subject: { id } })
+  for (const id of ['conf', 'conf']) announce('confirmation', { subject: { id } })
+  for (const { id } of evidence.messages) announce('message', { subject: { id } })
   return evidence
 }

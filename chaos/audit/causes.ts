@@ -1,0 +1,38 @@
+import { type Delivery, deliveriesOf } from './deliveries.ts'
+import { type Evidence, groupBy, type StoredFire, type StoredRun, show } from './evidence.ts'
+
+/** How a try can fail without reaching its target: the node froze before it had connected, or could not write. */
+const FAILED_ON_THE_WAY = /Could not connect to \S+ within|EFBIG/
+
+function isExcused({ fire, kind, name, attempts, result }: Delivery, wasRefused: boolean): boolean {
+  const isPushed = kind === 'WEBHOOK' || kind === 'ACTION'
+  if (result?.reason === 'OWNER_LOST') return isPushed && (name === 'unsafe' || attempts >= fire.maxAttempts)
+  if (result?.status === 'FAILED' && isPushed) return wasRefused || FAILED_ON_THE_WAY.test(show(result))
+  if (result?.reason === 'OVERLAP') return fire.overlap === 'SKIP' || fire.overlap === 'QUEUE'
+  if (result?.reason === 'MISSED') return fire.missed === 'SKIP'
+  // Nobody stops a fire by hand here.
+  if (result?.reason === 'CANCELLED' && result.status === 'UNKNOWN') return fire.overlap === 'REPLACE'
+  return true
+}
+
+/** No jump of the clock here is long enough to pass what FIRE_ALL catches up on. */
+const dropsOccurrences = (fire: StoredFire) => fire.missed === 'FIRE_ALL' && fire.missedOccurrences > 0
+
+const hasAllSucceeded = ({ steps }: StoredRun) => steps.every(({ result }) => result?.status === 'SUCCESS')
+
+/** Giving up is also a way to account for everything, so whatever was not done needs a cause that allows it. */
+export function* checkCauses(evidence: Evidence): Iterable<string> {
+  const refusalsOf = groupBy(evidence.requests, ({ id, accepted }) => (accepted ? null : id))
+  for (const delivery of deliveriesOf(evidence)) {
+    const { id, result, attempts, fire } = delivery
+    if (isExcused(delivery, refusalsOf(id).length > 0)) continue
+    yield `${id} ended ${show(result)} without cause: try ${attempts} of ${fire.maxAttempts}, ${fire.overlap}, ${fire.missed}`
+  }
+  for (const { id, missedOccurrences } of evidence.fires.filter(dropsOccurrences)) {
+    yield `${id} counts ${missedOccurrences} as missed under FIRE_ALL`
+  }
+  for (const run of evidence.runs) {
+    const results = run.steps.map(({ result }) => result?.status)
+    if ((run.status === 'SUCCEEDED') !== hasAllSucceeded(run)) yield `${run.id} is ${run.status} with ${show(results)}`
+  }
+}
