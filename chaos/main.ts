@@ -60,8 +60,8 @@ async function onEmbedded(root: string, count: number, random: Random): Promise<
 async function run(root: string): Promise<boolean> {
   const { faults, seed } = options
   const only = options.break ? 'postgres' : options.only
-  // Its one node makes each fault an outage, so the embedded site gets a fifth; in a short run, a third.
-  const embeddedShare = Math.floor(Math.max(faults / 5, Math.min(faults, 30) / 3))
+  // Its one node makes each fault an outage, so the embedded site gets an eighth; in a short run, a third.
+  const embeddedShare = Math.floor(Math.max(faults / 8, Math.min(faults, 30) / 3))
   const embeddedCount = only ? Number(only === 'embedded') * faults : embeddedShare
   const random = new Random(seed)
   const [one, other] = await Promise.all([
