@@ -64,7 +64,8 @@ function resultOf(attempt: Attempt): Result {
   const { error: summary, detail, output } = attempt
   if (attempt.kind === 'unavailable') return skipped('TARGET_UNAVAILABLE', summary)
   if (attempt.kind === 'invalid') return { ...skipped('INVALID_INPUT', summary), detail }
-  if (attempt.kind === 'timeout') return { status: 'TIMEOUT', source: 'SYSTEM', reason: 'TIMEOUT', summary, detail }
+  if (attempt.kind === 'timeout')
+    return { status: 'TIMEOUT', source: 'SYSTEM', reason: 'TIMEOUT', summary, detail, output }
   return { status: 'FAILED', source: 'SYSTEM', reason: 'TARGET_ERROR', summary, detail, output }
 }
 

@@ -25,7 +25,8 @@ const OUTAGE_CODE = /^(ECONN\w+|E(HOST|NET)(UNREACH|DOWN)|ETIMEDOUT|EPIPE|ENOTFO
 /** Connection, resource and shutdown errors: SQLSTATE classes 08, 53 and 57, and those of sockets and the pool. */
 export function isOutage(error: Error): boolean {
   const code = String(Reflect.get(error, 'code'))
-  if (error instanceof pg.DatabaseError) return /^(08|53|57|25P03)/.test(code)
+  if (error instanceof pg.DatabaseError)
+    return /^(08|53|57|25P03)/.test(code) || /^(FATAL|PANIC)$/.test(error.severity ?? '')
   return OUTAGE_CODE.test(code) || /connect|not queryable/i.test(error.message)
 }
 

@@ -193,7 +193,7 @@ builder.queryFields((t) => ({
   fire: t.field({
     type: Fire,
     nullable: true,
-    description: 'A fire by its id, which is also the `webhook-id` that it was sent with.',
+    description: 'A fire by its id, which a webhook carries as `data.fireId`.',
     args: { id: t.arg.id({ required: true }) },
     resolve: (_, { id }, { load }) => load.visible(load.fire(checkedId(id, 'Fire'))),
   }),

@@ -102,7 +102,7 @@ CronJob.implement({
     cancellationReason: t.exposeString('cancellationReason', {
       nullable: true,
       description:
-        "Why it was cancelled or paused itself: a person's words, `system:replaced` or `system:too_many_losses`.",
+        "Why it was cancelled or paused itself: a person's words, `system:replaced`, `system:too_many_losses` or `system:unservable`.",
     }),
     replacesCronJobId: t.exposeID('replacesId', {
       nullable: true,

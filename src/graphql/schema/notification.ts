@@ -27,7 +27,7 @@ Notification.implement({
 })
 
 const ChannelFormat = enumOf('ChannelFormat', 'The body of a push.', {
-  JSON: '`{"type":"cron.notifications","timestamp",…,"data":{"count","notifications"}}`',
+  JSON: '`{"type":"cron.notifications","timestamp":…,"data":{"count":…,"notifications":[…]}}`',
   SLACK: '`{"text"}`, as Slack\'s incoming webhooks take it.',
 })
 
