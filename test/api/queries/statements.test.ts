@@ -29,12 +29,13 @@ test('the number of statements for a nested query does not grow with its rows', 
   const operation = new AsyncLocalStorage()
   const { api, services } = server.app
   const { pool } = services.db.database
-  const [query, execute] = [pool.query.bind(pool), api.execute.bind(api)]
+  const [connect, execute] = [pool.connect.bind(pool), api.execute.bind(api)]
   let statements = []
   vi.spyOn(api, 'execute').mockImplementation((call) => operation.run(statements, execute, call))
-  vi.spyOn(pool, 'query').mockImplementation((...args) => {
+  // Each read takes a connection for one statement.
+  vi.spyOn(pool, 'connect').mockImplementation((...args) => {
     operation.getStore()?.push(args[0])
-    return query(...args)
+    return connect(...args)
   })
   async function count(first) {
     statements = []
