@@ -23,6 +23,9 @@ function project(name: string, folders: string[], except: string[] = []): TestPr
       include: folders.map(files),
       exclude: except.map(files),
       provide: { backend: name === 'postgres' ? 'postgres' : 'embedded' },
+      setupFiles: 'test/support/keep-compiled.ts',
+      // Loading the server anew for each file would take longer than most files' tests.
+      isolate: false,
       testTimeout: 120_000,
       hookTimeout: 120_000,
       expect: { poll: { timeout: 30_000 } },
@@ -35,7 +38,7 @@ export default defineConfig({
     globalSetup: 'test/support/global-setup.ts',
     reporters: ['default', leftOutReporter(missing, strict)],
     // Vitest would use one worker on two cores, and these tests mostly wait on sockets and disks.
-    maxWorkers: Math.min(Math.max(availableParallelism() - 1, 2), 6),
+    maxWorkers: Math.min(Math.max(availableParallelism() - 1, 3), 6),
     projects: [
       project('main', ['test'], ['test/api', 'test/postgres', 'test/browser']),
       project('embedded', ['test/api']),
