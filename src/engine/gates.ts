@@ -9,7 +9,7 @@ export const HOST_SHARE = 2
 
 export const REVIEW_EVERY_MS = 500
 /** A queue keeps what it would work off in this many reviews. */
-const REVIEWS_OF_BACKLOG = 16
+const REVIEWS_OF_BACKLOG = 60
 
 /** A first-come, first-served limit. */
 export class Gate<T> {
@@ -24,6 +24,7 @@ export class Gate<T> {
   #queue: (T | undefined)[] = []
   #head = 0
   #passed = 0
+  #passedBefore = 0
   #wasQueueing = false
 
   constructor(
@@ -61,11 +62,13 @@ export class Gate<T> {
   /** Measures the pace since the last review, and takes out what would wait too long at that pace. */
   review(): T[] {
     const queueing = this.waiting > 0
-    const pace = this.#passed * REVIEWS_OF_BACKLOG
+    // The better of two reviews, so that one stall of this process does not look like a dead target.
+    const pace = Math.max(this.#passed, this.#passedBefore) * REVIEWS_OF_BACKLOG
     if (queueing && this.#wasQueueing) this.room = pace
     else if (this.load < this.limit) this.room = Infinity
     else this.room = Math.max(this.room, pace, this.limit)
     this.#wasQueueing = queueing
+    this.#passedBefore = this.#passed
     this.#passed = 0
     return this.waiting > this.room ? this.remove((_, index) => index >= this.room) : []
   }

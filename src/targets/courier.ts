@@ -7,12 +7,14 @@ import { SECOND } from '../domain/time.ts'
 import { openStep, openStepIndex, outputsOf } from '../domain/workflow-run.ts'
 import type { Services } from '../services.ts'
 import type { Pulse } from '../store/work.ts'
-import { createWebhookSender, type WebhookSender } from '../webhook/index.ts'
+import { createWebhookSender, signatureOf, type WebhookRequest, type WebhookSender } from '../webhook/index.ts'
 import type { Parcel, Sending } from './parcel.ts'
 import { runAction } from './run-action.ts'
 
 const PARCEL_OVERHEAD_BYTES = 600
 const PUSH_TIMEOUT_SECONDS = 30
+/** Well within the five minutes for which receivers accept a timestamp. */
+const SIGNED_AHEAD_MS = 30 * SECOND
 const MAX_NOTE_LENGTH = 1000
 
 type Contents = Pick<Parcel, 'bytes' | 'send'>
@@ -80,20 +82,24 @@ export class Courier {
   #webhook(id: string, target: Omit<WebhookTarget, 'kind' | 'payload'>, body: string): Contents {
     const { url, method, headers, timeoutSeconds } = target
     const timeoutMs = timeoutSeconds * SECOND
-    return {
-      bytes: body.length,
-      send: () =>
-        this.#sender.send({
-          id,
-          url,
-          method,
-          headers,
-          body,
-          timeoutMs,
-          secrets: this.secrets(),
-          timestampMs: Date.now(),
-        }),
+    const signed = () => {
+      const request: WebhookRequest = {
+        id,
+        url,
+        method,
+        headers,
+        body,
+        timeoutMs,
+        secrets: this.secrets(),
+        timestampMs: Date.now(),
+      }
+      request.signature = signatureOf(request)
+      return request
     }
+    // A herd is packed before its time, and signing then takes a tenth off the time that it takes to send.
+    const ahead = signed()
+    const isFresh = () => Date.now() - ahead.timestampMs < SIGNED_AHEAD_MS && ahead.secrets[0] === this.secrets()[0]
+    return { bytes: body.length, send: () => this.#sender.send(isFresh() ? ahead : signed()) }
   }
 
   #action(work: OpenWork, { name, input }: ActionTarget): Contents {

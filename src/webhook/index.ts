@@ -1,7 +1,7 @@
 export { checkAllowEntry } from './allow-list.ts'
 export { type AddressGuard, createAddressGuard } from './guard.ts'
 export { checkHeader } from './headers.ts'
-export type { WebhookRequest } from './request.ts'
+export { signatureOf, type WebhookRequest } from './request.ts'
 export type { Lookup } from './resolver.ts'
 export { createWebhookSender, type WebhookSender } from './sender.ts'
 export { newSigningSecret } from './signature.ts'

@@ -13,14 +13,22 @@ export type WebhookRequest = {
   timeoutMs: number
   secrets: string[]
   timestampMs: number
+  /** What `signatureOf` gave for this request, if it was worked out ahead. */
+  signature?: string
 }
+
+const bodyOf = ({ method, body }: WebhookRequest) => (/^(GET|HEAD)$/i.test(method) ? '' : body)
+const timestampOf = ({ timestampMs }: WebhookRequest) => String(Math.floor(timestampMs / 1000))
+
+export const signatureOf = (request: WebhookRequest): string =>
+  sign(request.secrets, request.id, timestampOf(request), bodyOf(request))
 
 /** The signed request as undici takes it. */
 export function toDispatchOptions(request: WebhookRequest, url: WebhookUrl): Dispatcher.DispatchOptions {
   const method = request.method.toUpperCase()
-  const body = method === 'GET' || method === 'HEAD' ? '' : request.body
-  const timestamp = String(Math.floor(request.timestampMs / 1000))
-  const signature = sign(request.secrets, request.id, timestamp, body)
+  const body = bodyOf(request)
+  const timestamp = timestampOf(request)
+  const signature = request.signature ?? signatureOf(request)
   const headers = ['webhook-id', request.id, 'webhook-timestamp', timestamp, 'webhook-signature', signature]
   for (const { name, value } of request.headers) headers.push(name, value)
   if (!gives(request, 'user-agent')) headers.push('user-agent', 'cronfire')
