@@ -13,12 +13,30 @@ const JobListQuery = graphql(`
   query JobList($filter: CronJobFilter, $first: Int, $after: String, $last: Int, $before: String) {
     eventCursor
     cronJobs(filter: $filter, first: $first, after: $after, last: $last, before: $before) {
-      totalCount
       nodes { id target { __typename } ...JobRow_job }
       pageInfo { ...Pager_pageInfo }
     }
   }
 `)
+
+const JobCountQuery = graphql(`
+  query JobCount($filter: CronJobFilter) {
+    eventCursor
+    cronJobs(filter: $filter, first: 0) { totalCount }
+  }
+`)
+
+/** Counting reads every job, so the rows do not wait for it, and it is not read again for each fire. */
+function JobCount() {
+  const { filter } = useJobFilter()
+  const result = useLiveQuery({ query: JobCountQuery, variables: { filter } }, () => [
+    changes.jobs(),
+    filter.failing === true && changes.notifications,
+  ])
+  useRefreshWhenOverdue(result)
+  const count = result.data?.cronJobs.totalCount
+  return count ? plural(count, 'job') : null
+}
 
 export function JobList() {
   const { filter, clear } = useJobFilter()
@@ -37,7 +55,7 @@ export function JobList() {
     <section className="card" aria-label="All jobs">
       <JobFilters />
       <Loaded result={result}>
-        {({ cronJobs: { nodes, pageInfo, totalCount } }) => (
+        {({ cronJobs: { nodes, pageInfo } }) => (
           <>
             {nodes.length === 0 ? (
               <Empty
@@ -68,7 +86,7 @@ export function JobList() {
                 </tbody>
               </table>
             )}
-            <Pager pageInfo={pageInfo} summary={totalCount > 0 ? plural(totalCount, 'job') : undefined} />
+            <Pager pageInfo={pageInfo} summary={nodes.length > 0 && <JobCount />} />
           </>
         )}
       </Loaded>

@@ -32,9 +32,13 @@ export function relative(at: string, now: number, units?: number) {
 
 const CLOCK = { hour: '2-digit', minute: '2-digit', hourCycle: 'h23' } as const
 const DAY = { month: 'short', day: 'numeric' } as const
+/** Made on first use, as each takes milliseconds that the first paint would wait for. */
 const formatter = (options: Intl.DateTimeFormatOptions) => {
-  const { format } = new Intl.DateTimeFormat(undefined, options)
-  return (at: string) => format(new Date(at))
+  let made: Intl.DateTimeFormat | undefined
+  return (at: string) => {
+    made ??= new Intl.DateTimeFormat(undefined, options)
+    return made.format(new Date(at))
+  }
 }
 
 export const clockTime = formatter(CLOCK)

@@ -1,4 +1,5 @@
 import { ChevronLeft, ChevronRight } from 'lucide-react'
+import type { ReactNode } from 'react'
 import { type FragmentType, graphql, readFragment } from '../generated/index.ts'
 import { useUrlState } from './url-state.ts'
 
@@ -15,7 +16,7 @@ export function usePage() {
   return before ? { last: PAGE_SIZE, before } : { first: PAGE_SIZE, after: url.get('after') || null }
 }
 
-export function Pager({ pageInfo, summary }: { pageInfo: FragmentType<typeof PagerFragment>; summary?: string }) {
+export function Pager({ pageInfo, summary }: { pageInfo: FragmentType<typeof PagerFragment>; summary?: ReactNode }) {
   const { hasNextPage, hasPreviousPage, startCursor, endCursor } = readFragment(PagerFragment, pageInfo)
   const url = useUrlState()
   const paged = Boolean(url.get('after') || url.get('before'))
