@@ -45,7 +45,9 @@ async function checkServer(pool: pg.Pool): Promise<void> {
     .catch((cause: Error) => {
       // A name with several addresses fails with an AggregateError, which has no message of its own.
       const causes: Error[] = cause instanceof AggregateError ? cause.errors : [cause]
-      throw new Error(`Cannot connect to PostgreSQL (CRONFIRE_DATABASE_URL): ${causes.map(({ message }) => message).join('; ')}`)
+      throw new Error(
+        `Cannot connect to PostgreSQL (CRONFIRE_DATABASE_URL): ${causes.map(({ message }) => message).join('; ')}`,
+      )
     })
   for (const { version, encoding } of rows) {
     if (Number.parseInt(version, 10) < OLDEST_VERSION) {

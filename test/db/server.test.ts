@@ -7,7 +7,10 @@ import { createDatabase, databaseName, runSql, startPostgres } from '../support/
 import { open } from './open.ts'
 
 test.each([
-  ['postgres://me:hunter2@127.0.0.1:PORT/db', 'Cannot connect to PostgreSQL (CRONFIRE_DATABASE_URL): connect ECONNREFUSED 127.0.0.1'],
+  [
+    'postgres://me:hunter2@127.0.0.1:PORT/db',
+    'Cannot connect to PostgreSQL (CRONFIRE_DATABASE_URL): connect ECONNREFUSED 127.0.0.1',
+  ],
   ['postgres://me:hunter2@localhost:PORT/db', 'Cannot connect to PostgreSQL (CRONFIRE_DATABASE_URL): connect E'],
   ['postgres://me:hunter2@127.0.0.1:port/db', 'Invalid URL'],
   ['postgres://localhost:PORT/hunter2@127.0.0.1/db', 'percent-encoded'],
