@@ -35,6 +35,10 @@ export async function beat(sql: Sql, { nodeId, schedules, ticking, serves }: Bea
        outages = CASE WHEN $4 AND now - "apiSeenAt" > interval '${OUTAGE_AFTER_MS} ms'
          THEN (jsonb_path_query_array(outages::jsonb, '$[last - ${OUTAGES_KEPT - 2} to last]') || jsonb_build_array(
            jsonb_build_array(extract(epoch FROM "apiSeenAt") * 1000, extract(epoch FROM now) * 1000)))::json
+         -- After the clock jumps back, spans ahead of it would excuse the same time twice.
+         WHEN $4 AND now < "apiSeenAt" THEN (
+           SELECT coalesce(json_agg(json_build_array(span->0, least((span->>1)::numeric, extract(epoch FROM now) * 1000))), '[]')
+           FROM json_array_elements(outages) span WHERE (span->>0)::numeric < extract(epoch FROM now) * 1000)
          ELSE outages END
      FROM time WHERE id = 1 RETURNING "Cluster".*, now`,
     [nodeId, schedules, ticking, serves],

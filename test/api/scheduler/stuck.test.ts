@@ -106,3 +106,14 @@ test('a grant on a cancelled job can still be taken away', async () => {
   await server.mutate('setGrant', { ...grant, level: null })
   expect(await agent.job(job.id)).toBeNull()
 })
+
+test('downtime that the clock has jumped back over excuses no later silence', async () => {
+  const server = await startServer()
+  const { agent, job } = await agentJob(server, { schedule: everyMinutes(600) })
+  await server.downFor(HOUR)
+  await server.downFor(-HOUR)
+  await server.confirm('runCronJobNow', { id: job.id, expectedVersion: 1 })
+  await agent.mutate('claimFires', { workerName: 'w', startFingerprint: 'f', waitSeconds: 20 })
+  await server.advance(6 * MINUTE)
+  await eventually(async () => expect(await outcomes(server, job)).toEqual(['TIMEOUT']))
+})
