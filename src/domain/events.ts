@@ -1,8 +1,6 @@
 import type { FireStatus, ResultStatus } from './model.ts'
 
-export const jobChanges = ['CREATED', 'REPLACED', 'PAUSED', 'RESUMED', 'GRANTS', 'ENDED', 'FIRING', 'IDLE'] as const
-
-export type JobChange = (typeof jobChanges)[number]
+export type JobChange = 'CREATED' | 'REPLACED' | 'PAUSED' | 'RESUMED' | 'GRANTS' | 'ENDED' | 'FIRING' | 'IDLE'
 
 /** Stored as tuples, since a busy second writes tens of thousands. */
 export type StoredEvent =

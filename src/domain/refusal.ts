@@ -1,19 +1,16 @@
-export const userErrorCodes = [
-  'INVALID_INPUT',
-  'NOT_FOUND',
-  'FORBIDDEN',
-  'DRIFT',
-  'JOB_TERMINAL',
-  'JOB_FIRING',
-  'NO_FUTURE_OCCURRENCE',
-  'DUPLICATE_KEY',
-  'IDEMPOTENCY_CONFLICT',
-  'CONFIRMATION_CLOSED',
-  'CLAIM_LOST',
-  'QUOTA_EXCEEDED',
-] as const
-
-export type UserErrorCode = (typeof userErrorCodes)[number]
+export type UserErrorCode =
+  | 'INVALID_INPUT'
+  | 'NOT_FOUND'
+  | 'FORBIDDEN'
+  | 'DRIFT'
+  | 'JOB_TERMINAL'
+  | 'JOB_FIRING'
+  | 'NO_FUTURE_OCCURRENCE'
+  | 'DUPLICATE_KEY'
+  | 'IDEMPOTENCY_CONFLICT'
+  | 'CONFIRMATION_CLOSED'
+  | 'CLAIM_LOST'
+  | 'QUOTA_EXCEEDED'
 
 export interface UserError {
   code: UserErrorCode

@@ -78,10 +78,14 @@ export function destinationOfUrl(url: string): Destination {
   return { host: origin, lane: origin + pathname }
 }
 
+const ACTION_LANE = 'ACTION '
+
+export const leadsToAction = ({ lane }: Destination): boolean => lane.startsWith(ACTION_LANE)
+
 /** Targets that share a lane queue behind each other, and behind no others. */
 export function destinationOf(target: Target): Destination {
   if (target.kind === 'WEBHOOK') return destinationOfUrl(target.url)
-  const lane = target.kind === 'ACTION' ? `ACTION ${target.name}` : target.kind
+  const lane = target.kind === 'ACTION' ? ACTION_LANE + target.name : target.kind
   return { host: lane, lane }
 }
 

@@ -1,4 +1,5 @@
 import type { Entry } from '../domain/model.ts'
+import { leadsToAction } from '../domain/target.ts'
 import type { Parcel } from '../targets/parcel.ts'
 import { type Gate, type Gates, HOST_LIMIT, HOST_SHARE, LANE_LIMIT, TOTAL_LIMIT } from './gates.ts'
 
@@ -7,8 +8,7 @@ const MAX_BYTES_HELD = 128 * 1024 * 1024
 type Candidate = Pick<Entry, 'host' | 'lane' | 'attempts' | 'maxAttempts'>
 
 /** A crash counts a claim as a try, so only what can well afford one may be claimed before its turn. */
-const mayQueue = ({ lane, attempts, maxAttempts }: Candidate) =>
-  attempts + 1 < maxAttempts && !lane.startsWith('ACTION')
+const mayQueue = (entry: Candidate) => entry.attempts + 1 < entry.maxAttempts && !leadsToAction(entry)
 
 /** Decides which entries one transaction claims for this node, and holds their parcels until it has committed. */
 export class Intake {
