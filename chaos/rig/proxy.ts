@@ -54,6 +54,10 @@ export async function startProxy(databaseUrl: string) {
       state.stalled = stalled
       for (const socket of sockets) socket[stalled ? 'pause' : 'resume']()
     },
+    /** Holds back for good the traffic of the connections that exist now, as a failover can. */
+    silence() {
+      for (const socket of sockets) socket.pause()
+    },
     close() {
       server.close()
       cut()

@@ -4,7 +4,7 @@ import { isEnabled, requireState } from '../domain/job-status.ts'
 import type { GrantLevel, Job } from '../domain/model.ts'
 import { found, Refusal } from '../domain/refusal.ts'
 import { apply } from '../store/apply.ts'
-import { findPrincipals } from '../store/principals.ts'
+import { findPrincipals } from '../store/rows.ts'
 import { type Caller, lockManagedJob } from './caller.ts'
 
 /** Changes a job in place. Whatever stands in the way lies with the job, so refusals point at `field`. */

@@ -7,8 +7,16 @@ import type { Fire, JobVersion } from '../domain/model.ts'
 import { unknown } from '../domain/results.ts'
 import { SECOND } from '../domain/time.ts'
 import { newToken, sha256 } from '../domain/tokens.ts'
-import { findPredecessorsClaims, hasUnclaimed, lockUnclaimed, type Wanted } from '../store/agent-fires.ts'
+import {
+  findPredecessorsClaims,
+  hasUnclaimed,
+  lockUnclaimed,
+  measureResults,
+  type Wanted,
+} from '../store/agent-fires.ts'
 import { apply } from '../store/apply.ts'
+import { portionOf } from '../store/portion.ts'
+import { distinct } from '../store/tables.ts'
 import { lockOpenWork } from '../store/work.ts'
 import type { Caller } from './caller.ts'
 import { integer, labels, parse, text } from './inputs/parse.ts'
@@ -18,8 +26,8 @@ const POLL_MS = 5 * SECOND
 const CONTENDED_MS = 10
 const CONTENDED_PATIENCE_MS = 500
 
-/** With their previous results, more could make a response too large to send, and the claims would be lost. */
-const MAX_CLAIMED_BYTES = 4 * 1024 * 1024
+/** Of targets and previous results. More, as dense JSON, could pass the limit on reads, and the claims would be lost. */
+const MAX_CLAIMED_BYTES = 2 * 1024 * 1024
 
 const claimInput = z.object({
   workerName: text(255),
@@ -48,13 +56,14 @@ async function endPredecessorsRuns(tx: Transaction, agentId: string, worker: Wor
 }
 
 async function claim(tx: Transaction, wanted: Wanted, worker: Worker, limit: number): Promise<Claim[]> {
-  const waiting = await lockUnclaimed(tx, wanted, limit)
+  const waiting = await portionOf(tx, await lockUnclaimed(tx, wanted, limit))
   if (waiting.length === 0) return []
   const { works } = await lockOpenWork(tx, waiting, (entry) => !entry.workerName)
   const changes = new Changes(tx.now)
+  const resultBytes = await measureResults(tx, distinct(works.map(({ job }) => job.lastSuccessId)))
   let bytes = 0
-  const fitting = works.filter(({ source }) => {
-    bytes += JSON.stringify(source.target).length
+  const fitting = works.filter(({ source, job }) => {
+    bytes += JSON.stringify(source.target).length + (resultBytes.get(job.lastSuccessId ?? '') ?? 0)
     return bytes <= MAX_CLAIMED_BYTES
   })
   const claims = (fitting.length > 0 ? fitting : works.slice(0, 1)).map((work) => {

@@ -2,6 +2,7 @@ import { z } from 'zod'
 import { newId } from '../domain/ids.ts'
 import type { Channel } from '../domain/model.ts'
 import { found } from '../domain/refusal.ts'
+import { restartWaits } from '../store/agent-fires.ts'
 import * as cluster from '../store/cluster.ts'
 import * as pushes from '../store/pushes.ts'
 import { newSigningSecret } from '../webhook/index.ts'
@@ -37,6 +38,10 @@ export async function rotateSigningSecret({ db }: Caller): Promise<string> {
 }
 
 export async function setSchedulerSuspended({ db }: Caller, suspended: boolean): Promise<void> {
-  await db.prisma.cluster.updateMany({ data: { suspended } })
+  await db.transaction(async (tx) => {
+    // No agent could claim meanwhile. The cluster's row is written last, as every commit with events waits for it.
+    if (!suspended && (await cluster.readCluster(tx)).suspended) await restartWaits(tx)
+    await cluster.setSuspended(tx, suspended)
+  })
   await db.hint('everything')
 }

@@ -1,7 +1,7 @@
 import pg from 'pg'
+import type { Ended } from '../domain/changes.ts'
 import type { Hint } from '../domain/events.ts'
 import { uniqueId } from '../domain/ids.ts'
-import type { Fire } from '../domain/model.ts'
 import type { PrismaClient } from '../generated/client.ts'
 import { Clock } from './clock.ts'
 import { HINT_CHANNEL, Hints } from './hints.ts'
@@ -18,8 +18,14 @@ export interface Transaction extends Sql {
   readonly now: Date
   /** Sent once the transaction has committed. */
   readonly hints: Set<Hint>
-  /** Passed to `onFiresEnded` once the transaction has committed. */
-  readonly endedFires: Fire[][]
+  /** Passed to `onEnded` once the transaction has committed. */
+  readonly ended: Ended[]
+}
+
+declare module 'pg' {
+  interface QueryConfig<I> {
+    query_timeout?: number
+  }
 }
 
 const DEADLOCK = '40P01'
@@ -51,12 +57,15 @@ export class Db implements Sql {
   readonly prisma: PrismaClient
   /** Whether a pooler stands in between, which keeps neither prepared statements nor LISTEN. */
   pooled = false
-  onFiresEnded: (fires: Fire[]) => void = () => {}
+  /** After a failover a connection can go silent without closing, and TCP would wait a quarter of an hour for it. */
+  patienceMs: number | undefined
+  onEnded: (ended: Ended) => void = () => {}
   readonly #begin: string
   readonly #statementNames = new Map<string, string>()
 
   private constructor(readonly database: Database) {
     this.prisma = database.prisma
+    this.patienceMs = database.kind === 'server' ? 30_000 : undefined
     const settings = Object.entries({ ...transactionSettings, application_name: this.nodeId })
     this.#begin = `BEGIN; ${settings.map(([name, value]) => `SET LOCAL ${name} = '${value}';`).join(' ')}
       SELECT cronfire_now() AS now`
@@ -75,7 +84,12 @@ export class Db implements Sql {
   }
 
   async query<Row>(text: string, values?: unknown[]): Promise<Row[]> {
-    return (await this.database.pool.query({ text, values, types })).rows
+    return (await this.database.pool.query(this.statement(text, values))).rows
+  }
+
+  /** A statement as the driver takes it. */
+  statement(text: string, values?: unknown[], name?: string): pg.QueryConfig {
+    return { text, values, name, types, query_timeout: this.patienceMs }
   }
 
   async readClock(sql: Sql = this): Promise<Date> {
@@ -106,27 +120,25 @@ export class Db implements Sql {
   async #attempt<T>(work: (tx: Transaction) => Promise<T>): Promise<T> {
     const client = await this.database.pool.connect()
     const hints = new Set<Hint>()
-    const endedFires: Fire[][] = []
+    const ended: Ended[] = []
     let result: T
     try {
       const askedAt = performance.now()
-      const begun = (await client.query(this.#begin)) as unknown as pg.QueryResult<{ now: Date }>[]
+      const begun = (await client.query(this.statement(this.#begin))) as unknown as pg.QueryResult<{ now: Date }>[]
       const { now } = only(begun.at(-1)?.rows ?? [])
       this.clock.observe(now, askedAt)
       const query = async (text: string, values?: unknown[]) =>
-        (await client.query({ text, values, types, name: this.#nameOf(text) })).rows
-      result = await work({ now, hints, endedFires, query })
-      await client.query(hints.size > 0 && this.#notifies ? `${this.#notify(hints)}; COMMIT` : 'COMMIT')
+        (await client.query(this.statement(text, values, this.#nameOf(text)))).rows
+      result = await work({ now, hints, ended, query })
+      await client.query(this.statement(hints.size > 0 && this.#notifies ? `${this.#notify(hints)}; COMMIT` : 'COMMIT'))
     } catch (error) {
-      await client.query('ROLLBACK').then(
-        () => client.release(),
-        () => client.release(true),
-      )
+      const rollBack = () => client.query(this.statement('ROLLBACK')).catch(() => false)
+      client.release(isSilence(error) || !(await rollBack()))
       throw error
     }
     client.release()
     this.hints.emit(hints)
-    for (const fires of endedFires) this.onFiresEnded(fires)
+    ended.forEach(this.onEnded)
     return result
   }
 
@@ -152,3 +164,6 @@ export function only<Row>([row]: Row[]): Row {
   if (row === undefined) throw new Error('The statement returned no row')
   return row
 }
+
+/** Whether a statement had no answer within `patienceMs`. The driver gives that error no code. */
+export const isSilence = (error: unknown): boolean => error instanceof Error && error.message === 'Query read timeout'

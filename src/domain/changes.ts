@@ -40,6 +40,12 @@ export class Rows<T extends { id: string }> {
   }
 }
 
+/** What reached its last status, for statistics and metrics. */
+export interface Ended {
+  fires: Fire[]
+  runs: Run[]
+}
+
 /**
  * What a transaction decides. Rules change rows in memory and note them here; the store then writes
  * them all at once, so the number of statements never depends on the number of rows.
@@ -57,8 +63,7 @@ export class Changes {
   readonly hints = new Set<Hint>()
   /** The newest job of each lineage whose state may have changed. */
   readonly lineages = new Map<string, { job: Job; wasFiring: boolean }>()
-  /** Fires that reached their last status, for statistics. */
-  readonly ended: Fire[] = []
+  readonly ended: Ended = { fires: [], runs: [] }
   /** Jobs that were paused or cancelled, whose waiting fires must be skipped. */
   readonly halted = new Set<Job>()
   /** The job whose due occurrences are being made into fires. It cannot end before the last of them. */

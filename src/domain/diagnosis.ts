@@ -132,6 +132,16 @@ export function diagnoseJob(job: Job, recent: FireAndRun[], scheduler: Scheduler
     return say('SCHEDULE', `This job is overdue by ${spanInWords(+now - +job.dueAt)}.`, hint)
   }
   if (!scheduler.alive) return say('SCHEDULE', 'No scheduler is running, so this job will not fire.', start)
+  if (job.lastScheduledFor && +job.lastScheduledFor - +now > MINUTE) {
+    const served = job.lastScheduledFor.toISOString()
+    const hint =
+      "Check the database's clock. If it is right now, duplicate this job, enable the copy and cancel this one."
+    return say(
+      'SCHEDULE',
+      `The clock has gone back, and this job fires only after ${served}, which it has served.`,
+      hint,
+    )
+  }
   const first = job.nextFireAt ? ` Its next fire is at ${job.nextFireAt.toISOString()}.` : ''
   return history ?? say('HEALTHY', `This job has not run yet.${first}`)
 }

@@ -91,7 +91,7 @@ function settleOnceJob(changes: Changes, { job, fire }: Work, result: Result | n
 function closeFire(changes: Changes, work: Work, result: Result | null): void {
   const { job, fire } = work
   changes.touch(job)
-  changes.ended.push(fire)
+  changes.ended.fires.push(fire)
   dequeue(changes, work)
   moveFire(changes, fire, result ? 'FINISHED' : 'HANDED_OFF')
   if (result) countResult(changes, work, result)

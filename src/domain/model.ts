@@ -53,20 +53,23 @@ export type JobVersion = Typed<Row.CronJob, Definition & { grants: Record<string
 /** A version of a job, together with the state of its lineage. */
 export type Job = JobVersion & Row.Lineage
 
-export type ResultReason =
-  | 'QUOTA'
-  | 'PERMISSION'
-  | 'TARGET_UNAVAILABLE'
-  | 'TARGET_OFFLINE'
-  | 'TARGET_ERROR'
-  | 'TIMEOUT'
-  | 'SCHEDULE_EXHAUSTED'
-  | 'INVALID_INPUT'
-  | 'OVERLAP'
-  | 'MISSED'
-  | 'CANCELLED'
-  | 'OWNER_LOST'
-  | 'WEDGED'
+export const resultReasons = [
+  'QUOTA',
+  'PERMISSION',
+  'TARGET_UNAVAILABLE',
+  'TARGET_OFFLINE',
+  'TARGET_ERROR',
+  'TIMEOUT',
+  'SCHEDULE_EXHAUSTED',
+  'INVALID_INPUT',
+  'OVERLAP',
+  'MISSED',
+  'CANCELLED',
+  'OWNER_LOST',
+  'WEDGED',
+] as const
+
+export type ResultReason = (typeof resultReasons)[number]
 
 export interface Result {
   status: Row.ResultStatus

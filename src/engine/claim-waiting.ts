@@ -5,6 +5,7 @@ import type { Entry } from '../domain/model.ts'
 import { SECOND } from '../domain/time.ts'
 import { apply } from '../store/apply.ts'
 import { findWaitingEntries } from '../store/outbox.ts'
+import { portionOf } from '../store/portion.ts'
 import { lockOpenWork } from '../store/work.ts'
 import type { Dispatcher } from './dispatcher.ts'
 
@@ -24,7 +25,8 @@ export async function claimWaiting(db: Db, dispatcher: Dispatcher): Promise<numb
     if (!first || !isDue(first)) return { intake, sleepMs: Math.min(+(first?.dueAt ?? Infinity) - +tx.now, POLL_MS) }
 
     const admitted = waiting.filter((entry) => isDue(entry) && intake.admit(entry))
-    const { works, pushes } = await lockOpenWork(tx, admitted, (entry) => !entry.ownerId && isDue(entry), true)
+    const portion = await portionOf(tx, admitted)
+    const { works, pushes } = await lockOpenWork(tx, portion, (entry) => !entry.ownerId && isDue(entry), true)
     const changes = new Changes(tx.now)
     for (const work of works) {
       const isSuperseded = work.entry.giveUpAt !== null && work.entry.giveUpAt <= tx.now

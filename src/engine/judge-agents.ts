@@ -6,6 +6,7 @@ import type { Services } from '../services.ts'
 import { earliestCheckAt, findAgentSigns, findEntriesToJudge } from '../store/agent-fires.ts'
 import { apply } from '../store/apply.ts'
 import { readOutages } from '../store/cluster.ts'
+import { portionOf } from '../store/portion.ts'
 import { byId, distinct } from '../store/tables.ts'
 import { lockOpenWork } from '../store/work.ts'
 
@@ -19,7 +20,7 @@ export async function judgeAgents({ db, settings }: Services): Promise<number> {
   // A claim brings a check forward without a hint.
   if (+checkAt > db.clock.nowMs()) return Math.min(+checkAt - db.clock.nowMs(), SECOND)
   return db.transaction(async (tx) => {
-    const due = await findEntriesToJudge(tx, BATCH_SIZE)
+    const due = await portionOf(tx, await findEntriesToJudge(tx, BATCH_SIZE))
     const { works } = await lockOpenWork(tx, due, (entry) => entry.checkAt !== null, true)
     if (works.length === 0) return SECOND / 4
     const agents = byId(await findAgentSigns(tx, distinct(works.map(({ entry }) => entry.agentId))))

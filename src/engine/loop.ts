@@ -1,7 +1,8 @@
 import type { Logger } from 'pino'
 
 const FIRST_RETRY_MS = 100
-const LONGEST_RETRY_MS = 2000
+/** One line a minute is enough for an outage. */
+const LOG_EVERY_MS = 60_000
 
 /** Runs `step` again and again, never twice at once. It returns how long to sleep, and a failure only delays it. */
 export class Loop {
@@ -10,11 +11,13 @@ export class Loop {
   #woken = false
   #endSleep?: () => void
   #failures = 0
+  #loggedAt = 0
 
   constructor(
     private readonly name: string,
     private readonly log: Logger,
     private readonly step: (stopping: AbortSignal) => Promise<number>,
+    private readonly longestRetryMs = 2000,
   ) {}
 
   get healthy(): boolean {
@@ -60,10 +63,11 @@ export class Loop {
       this.#failures = 0
       return sleepMs
     } catch (err) {
-      // One line a minute is enough for an outage.
-      if (this.#failures % 30 === 0)
+      if (this.healthy || performance.now() - this.#loggedAt > LOG_EVERY_MS) {
         this.log.error({ err, loop: this.name }, 'A background loop failed, and will retry')
-      return Math.min(FIRST_RETRY_MS * 2 ** this.#failures++, LONGEST_RETRY_MS)
+        this.#loggedAt = performance.now()
+      }
+      return Math.min(FIRST_RETRY_MS * 2 ** this.#failures++, this.longestRetryMs)
     }
   }
 }

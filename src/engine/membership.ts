@@ -1,13 +1,22 @@
 import type { Cluster } from '../domain/model.ts'
 import { DAY, SECOND } from '../domain/time.ts'
 import type { Services } from '../services.ts'
-import { beat, findPeers, type Peer, removeDeadNode } from '../store/nodes.ts'
+import { forgetFutureSigns } from '../store/agent-fires.ts'
+import { beat, findPeers, OUTAGE_AFTER_MS, type Peer, removeDeadNode } from '../store/nodes.ts'
 import { Loop } from './loop.ts'
 import { type Session, sessionsOf } from './sessions.ts'
 
 const BEAT_MS = SECOND
 /** After a database restart every session is gone; a living node is back within this. */
 const RECONNECT_GRACE_MS = 2 * SECOND
+const RECONNECT_EVERY_MS = 250
+
+interface Silence {
+  beats: number
+  ms: number
+  /** The last part of it, in which the peer's session was gone too. Null while that is there. */
+  disconnectedMs: number | null
+}
 
 interface Duties {
   isTicking(): boolean
@@ -23,7 +32,7 @@ export class Membership {
   hasPeers = false
   readonly #sessions: Session[]
   /** How long this node has itself watched each peer not beat. No wall clock is involved, so no jump can mislead. */
-  #silences = new Map<string, { beats: number; ms: number }>()
+  #silences = new Map<string, Silence>()
   #lastLookAt = performance.now()
 
   constructor(
@@ -31,26 +40,38 @@ export class Membership {
     private readonly duties: Duties,
   ) {
     this.#sessions = sessionsOf(services.db)
-    this.loop = new Loop('membership', services.log, () => this.check().then(() => BEAT_MS))
+    this.loop = new Loop('membership', services.log, () => this.check().then(() => BEAT_MS), RECONNECT_EVERY_MS)
   }
 
   async check(): Promise<void> {
-    await this.beat()
-    await this.#watchPeers()
+    try {
+      await this.beat()
+      await this.#watchPeers()
+    } catch (error) {
+      // What cut this node off may have cut off the others.
+      this.#silences.clear()
+      throw error
+    }
   }
 
   async beat(): Promise<void> {
-    const { db, settings } = this.services
+    const { db, log, settings } = this.services
+    const serves = settings.role !== 'scheduler'
     for (const session of this.#sessions) await session.keepOpen()
     const askedAt = performance.now()
     const cluster = await beat(db, {
       nodeId: db.nodeId,
       schedules: settings.role !== 'api',
-      serves: settings.role !== 'scheduler',
+      serves,
       ticking: this.duties.isTicking(),
     })
     db.clock.observe(cluster.now, askedAt)
     this.secrets = secretsOf(cluster, cluster.now)
+    const backByMs = +(cluster.lastSeenAt ?? 0) - +cluster.now
+    if (serves && backByMs > OUTAGE_AFTER_MS) {
+      log.warn({ backByMs }, "The database's clock has jumped back. No occurrence that has fired will fire again")
+      await db.transaction(forgetFutureSigns)
+    }
   }
 
   async leave(): Promise<void> {
@@ -72,12 +93,7 @@ export class Membership {
     const elapsed = performance.now() - this.#lastLookAt
     const watched = elapsed > 3 * BEAT_MS ? 0 : elapsed
     this.#lastLookAt = performance.now()
-    this.#silences = new Map(
-      peers.map(({ id, beats }) => {
-        const last = this.#silences.get(id)
-        return [id, { beats, ms: last?.beats === beats ? last.ms + watched : 0 }]
-      }),
-    )
+    this.#silences = new Map(peers.map((peer) => [peer.id, silenceOf(peer, this.#silences.get(peer.id), watched)]))
     for (const peer of peers.filter((peer) => this.#isDead(peer))) {
       await removeDeadNode(db, peer)
       log.warn({ node: peer.id, proven: peer.disconnected }, 'Taking over from a node that is gone')
@@ -85,12 +101,18 @@ export class Membership {
     }
   }
 
-  #isDead({ id, disconnected }: Peer): boolean {
+  #isDead({ id }: Peer): boolean {
     const { db, settings } = this.services
     if (db.database.kind === 'embedded') return true
-    const silentMs = this.#silences.get(id)?.ms ?? 0
-    return silentMs >= (disconnected ? RECONNECT_GRACE_MS : settings.nodeStaleSeconds * SECOND)
+    const { ms = 0, disconnectedMs } = this.#silences.get(id) ?? {}
+    return (disconnectedMs ?? 0) >= RECONNECT_GRACE_MS || ms >= settings.nodeStaleSeconds * SECOND
   }
+}
+
+function silenceOf({ beats, disconnected }: Peer, last: Silence | undefined, watchedMs: number): Silence {
+  const { ms, disconnectedMs } = last?.beats === beats ? last : { ms: null, disconnectedMs: null }
+  const extended = (span: number | null) => (span === null ? 0 : span + watchedMs)
+  return { beats, ms: extended(ms), disconnectedMs: disconnected ? extended(disconnectedMs) : null }
 }
 
 function secretsOf({ signingSecret, previousSecret, secretRotatedAt }: Cluster, now: Date): string[] {

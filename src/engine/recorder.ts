@@ -6,6 +6,7 @@ import { claimKey } from '../domain/outbox.ts'
 import { MINUTE, SECOND } from '../domain/time.ts'
 import type { Services } from '../services.ts'
 import { apply } from '../store/apply.ts'
+import { portionOf } from '../store/portion.ts'
 import { notePushTried } from '../store/pushes.ts'
 import { lockOpenWork } from '../store/work.ts'
 import type { Parcel } from '../targets/parcel.ts'
@@ -77,18 +78,22 @@ export class Recorder {
     if (this.inBurst && performance.now() < this.#recordBy) return 10
     if (this.#pending.length > BATCH_SIZE) this.#pending.sort((a, b) => a.recordBy - b.recordBy)
     const batch = this.#pending.slice(0, BATCH_SIZE)
-    await this.services.db.transaction((tx) => this.#record(tx, batch))
-    this.#pending = this.#pending.slice(batch.length)
+    const recorded = await this.services.db.transaction((tx) => this.#record(tx, batch))
+    this.#pending = this.#pending.slice(recorded.length)
     this.#recordBy = this.#pending.reduce((soonest, { recordBy }) => Math.min(soonest, recordBy), Infinity)
-    for (const { parcel } of batch) this.onRecorded(parcel)
+    for (const parcel of recorded) this.onRecorded(parcel)
     return 0
   }
 
-  async #record(tx: Transaction, batch: Outcome[]): Promise<void> {
+  /** Stores the first outcomes of the batch, as many as it can at once, and returns their parcels. */
+  async #record(tx: Transaction, batch: Outcome[]): Promise<Parcel[]> {
+    const parcels = await portionOf(
+      tx,
+      batch.map(({ parcel }) => parcel),
+    )
     const outcomes = new Map(batch.map(({ parcel, tried }) => [claimKey(parcel), tried]))
     // The fence: an entry that was stopped, or taken over and tried again, ignores this node's outcome.
     const isOurs = (entry: Entry) => entry.ownerId === this.services.db.nodeId && outcomes.has(claimKey(entry))
-    const parcels = batch.map(({ parcel }) => parcel)
     const { works, pushes } = await lockOpenWork(tx, parcels, isOurs)
     const changes = new Changes(tx.now)
     for (const work of works) {
@@ -98,5 +103,6 @@ export class Recorder {
     }
     for (const entry of pushes) await settlePush(tx, changes, entry, outcomes.get(claimKey(entry)) ?? null)
     await apply(tx, changes)
+    return parcels
   }
 }

@@ -5,6 +5,7 @@ import { claimKey } from '../domain/outbox.ts'
 import { MINUTE, SECOND } from '../domain/time.ts'
 import { apply } from '../store/apply.ts'
 import { findOrphanedEntries, findOwnedEntries, type OwnedEntry } from '../store/outbox.ts'
+import { portionOf } from '../store/portion.ts'
 import { lockOpenWork } from '../store/work.ts'
 import type { Dispatcher } from './dispatcher.ts'
 
@@ -13,14 +14,17 @@ const BATCH_SIZE = 500
 /** How long a claim may be in the database before this node has it in hand. */
 const IN_TRANSIT_MS = 2 * SECOND
 
-async function recover(db: Db, dispatcher: Dispatcher, lost: OwnedEntry[]): Promise<void> {
+/** Recovers the first of `lost`, as many as it can at once, and returns their number. */
+function recover(db: Db, dispatcher: Dispatcher, lost: OwnedEntry[]): Promise<number> {
   const owners = new Map(lost.map((entry) => [claimKey(entry), entry.ownerId]))
-  await db.transaction(async (tx) => {
-    const { works, pushes } = await lockOpenWork(tx, lost, (entry) => owners.get(claimKey(entry)) === entry.ownerId)
+  return db.transaction(async (tx) => {
+    const portion = await portionOf(tx, lost.slice(0, BATCH_SIZE))
+    const { works, pushes } = await lockOpenWork(tx, portion, (entry) => owners.get(claimKey(entry)) === entry.ownerId)
     const changes = new Changes(tx.now)
     for (const work of works) recoverDelivery(changes, work, dispatcher.courier.isSafeToRepeat(work))
     for (const entry of pushes) releaseEntry(changes, entry, tx.now)
     await apply(tx, changes)
+    return portion.length
   })
 }
 
@@ -34,7 +38,7 @@ export async function recoverOrphans(db: Db, dispatcher: Dispatcher): Promise<nu
 
 /**
  * Makes the step that compares the claims in this node's hands with those in the database. They part when a
- * fire is stopped, when a job is paused, after a take-over, and when the reply to a commit was lost.
+ * fire is stopped, when a job is paused or firing suspended, after a take-over, and when the reply to a commit was lost.
  */
 export function claimsAudit(db: Db, dispatcher: Dispatcher): () => Promise<number> {
   let straySince = new Map<string, number>()
@@ -51,7 +55,10 @@ export function claimsAudit(db: Db, dispatcher: Dispatcher): () => Promise<numbe
     const before = [...dispatcher.held.keys()]
     const owned = new Map((await findOwnedEntries(db, db.nodeId)).map((entry) => [claimKey(entry), entry]))
     dispatcher.abandon(new Set(before.filter((parcel) => !owned.has(claimKey(parcel)))))
-    dispatcher.giveBack((parcel) => parcel.callableOff && owned.get(claimKey(parcel))?.halted === true)
+    dispatcher.giveBack((parcel) => {
+      const claim = owned.get(claimKey(parcel))
+      return claim !== undefined && (claim.suspended || (claim.halted && parcel.callableOff))
+    })
 
     for (const parcel of [...before, ...dispatcher.held.keys()]) owned.delete(claimKey(parcel))
     const now = performance.now()
@@ -59,8 +66,7 @@ export function claimsAudit(db: Db, dispatcher: Dispatcher): () => Promise<numbe
     const lost = [...owned]
       .filter(([key]) => now - (straySince.get(key) ?? now) >= IN_TRANSIT_MS)
       .map(([, entry]) => entry)
-    if (lost.length > 0) await recover(db, dispatcher, lost.slice(0, BATCH_SIZE))
-    if (lost.length > BATCH_SIZE) return 0
+    if (lost.length > 0 && (await recover(db, dispatcher, lost)) < lost.length) return 0
     return straySince.size > lost.length ? IN_TRANSIT_MS : POLL_MS
   }
 }

@@ -36,13 +36,13 @@ export class Session {
 export function sessionsOf(db: Db): Session[] {
   const { connect } = db.database
   if (!connect) return []
-  const presence = new Session(connect, (client) => client.query(holdNodeLock(db.nodeId)))
+  const presence = new Session(connect, (client) => client.query(db.statement(holdNodeLock(db.nodeId))))
   const listener = new Session(connect, async (client) => {
     client.on('notification', ({ payload = '' }) => {
       const [sender, ...hints] = payload.split(' ')
       if (sender !== db.nodeId) db.hints.emit(hints)
     })
-    await client.query(`LISTEN ${HINT_CHANNEL}`)
+    await client.query(db.statement(`LISTEN ${HINT_CHANNEL}`))
     db.hints.emit(['everything'])
   })
   return db.pooled ? [presence] : [presence, listener]

@@ -17,11 +17,12 @@ import { publicError, publicResult, unauthenticated } from './errors.ts'
 import { execute } from './execute.ts'
 import { Admission } from './limits/admission.ts'
 import { KiB, LimitError } from './limits/limits.ts'
-import { type Lease, Memory } from './limits/memory.ts'
+import { Lease, Memory } from './limits/memory.ts'
 import { Meter } from './limits/meter.ts'
 import { Subscribers } from './limits/subscribers.ts'
 import { schema } from './schema/index.ts'
-import { type Groups, resultsOf, sharingKey } from './subscription.ts'
+import { sharingKey } from './shared-results.ts'
+import { type Groups, resultsOf } from './subscription.ts'
 
 /** What an operation takes however small it is, and what each point of its cost adds. */
 const HEAP_BYTES_PER_CALL = 8 * KiB
@@ -104,8 +105,7 @@ export class Api {
         return life.signal
       }
       const meter = new Meter(lease, operation.operation === 'mutation')
-      const services = { ...this.services, db: meter.watch(this.services.db) }
-      const result = await execute(this.#argsOf(call, { services, ended, eventCursor }))
+      const result = await execute(this.#argsOf(call, { services: this.#metered(meter), ended, eventCursor }))
       meter.check(result)
       return publicResult(result, this.services.log)
     } catch (error) {
@@ -126,12 +126,13 @@ export class Api {
       prepared.checkCost(prepared.operation(call.operationName), call.variables ?? {})
       lease.take(HEAP_BYTES_PER_CALL)
       this.#subscribers.join(principal.id, prepared, life.signal)
-      const args = this.#argsOf(call, { services, ended: () => life.signal })
-      const source = await createSourceEventStream(args)
+      const ended = () => life.signal
+      const source = await createSourceEventStream(this.#argsOf(call, { services, ended }))
       if (Symbol.asyncIterator in source) {
         // A long document is parsed without its text, so it cannot be told from others.
         const key = document.loc ? sharingKey(call, principal) : uniqueId()
-        const results = resultsOf(source as AsyncIterable<object[]>, args, key, life, services.log)
+        const run = (events: object[]) => this.#executeEvents(call, events, ended)
+        const results = resultsOf(source as AsyncIterable<object[]>, run, key, life, refused)
         return this.#subscribers.paced(results, principal.id, life, refused)
       }
       life.abort()
@@ -140,6 +141,19 @@ export class Api {
       life.abort()
       return refused(error)
     }
+  }
+
+  /** The events' reads share statements, and count as those of one operation. */
+  async #executeEvents(call: Call, events: object[], ended: () => AbortSignal): Promise<ExecutionResult[]> {
+    const lease = new Lease(this.memory, call.principal?.id)
+    const args = this.#argsOf(call, { services: this.#metered(new Meter(lease, false)), ended })
+    const running = Promise.all(events.map((rootValue) => execute({ ...args, rootValue })))
+    const results = await running.finally(() => lease.release())
+    return results.map((result) => publicResult(result, this.services.log))
+  }
+
+  #metered(meter: Meter): Services {
+    return { ...this.services, db: meter.watch(this.services.db) }
   }
 
   #argsOf(call: Call, surrounds: Omit<Surrounds, 'feed' | 'principal'>): ExecutionArgs {

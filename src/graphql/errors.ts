@@ -1,6 +1,7 @@
 import { type ExecutionResult, GraphQLError } from 'graphql'
 import pg from 'pg'
 import type { Logger } from 'pino'
+import { isSilence } from '../db/db.ts'
 import { Refusal } from '../domain/refusal.ts'
 import { CursorError } from '../feed/cursor.ts'
 
@@ -27,7 +28,7 @@ export function isOutage(error: Error): boolean {
   const code = String(Reflect.get(error, 'code'))
   if (error instanceof pg.DatabaseError)
     return /^(08|53|57|25P03)/.test(code) || /^(FATAL|PANIC)$/.test(error.severity ?? '')
-  return OUTAGE_CODE.test(code) || /connect|not queryable/i.test(error.message)
+  return OUTAGE_CODE.test(code) || isSilence(error) || /connect|not queryable/i.test(error.message)
 }
 
 function publicForm(thrown: Error, log: Logger): GraphQLError {

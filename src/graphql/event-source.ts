@@ -29,7 +29,7 @@ export async function lineagesOf({ load }: Context, ids: string[] | null | undef
     refuse('INVALID_INPUT', `cronJobIds has more than ${MAX_JOBS_IN_FILTER} items.`, field)
   const pathOf = (index: number) => [...field, String(index)]
   return new Set(
-    await checkEach(ids, pathOf, async (id) => found(await load.visible(load.job(id)), 'job', []).lineageId),
+    await checkEach(ids, pathOf, async (id) => found(await load.visible(load.outline(id)), 'job', []).lineageId),
   )
 }
 
@@ -58,7 +58,7 @@ export async function follow<Kind extends EventKind>(
   // Grants and labels are as they stand when the event is read, so losing a grant takes effect at once.
   async function* ofMatchingJobs() {
     for await (const batch of batches) {
-      const jobs = await patiently(() => Promise.all(batch.map(({ data }) => load.currentJob(data[2]))), signal)
+      const jobs = await patiently(() => Promise.all(batch.map(({ data }) => load.outline(data[2]))), signal)
       yield batch.filter((_, index) => {
         const job = jobs[index]
         return job && maySee(principal, job) && (labels ?? []).every((label) => job.labels.includes(label.trim()))

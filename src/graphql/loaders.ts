@@ -5,15 +5,20 @@ import type { Fire, Job, Principal } from '../domain/model.ts'
 import { refuse } from '../domain/refusal.ts'
 import { findAgentSigns } from '../store/agent-fires.ts'
 import { readSchedulerState, type SchedulerState } from '../store/cluster.ts'
-import { findConfirmations } from '../store/confirmations.ts'
-import { findCurrentJobs, findJobs } from '../store/jobs.ts'
+import { findCurrentJobs, findJobs, findOutlines } from '../store/jobs.ts'
 import { belongsToJob, belongsToLineage, fireListing } from '../store/listings.ts'
 import { findNextAttempts, findOldestOpenFires } from '../store/outbox.ts'
 import { type Listing, readSlices, type Slice } from '../store/pages.ts'
-import { findPrincipals } from '../store/principals.ts'
-import { findWorkflows } from '../store/surroundings.ts'
+import {
+  findConfirmations,
+  findFires,
+  findMessages,
+  findNotifications,
+  findPrincipals,
+  findRuns,
+  findWorkflows,
+} from '../store/rows.ts'
 import { inOrder } from '../store/tables.ts'
-import { findFires, findRuns } from '../store/work.ts'
 
 const RECENT_FIRES = 20
 
@@ -47,14 +52,13 @@ export class Loaders {
       id ? this.batched(name, id, batch) : Promise.resolve(null)
   }
 
-  #among = (ids: readonly string[]) => ({ where: { id: { in: [...ids] } } })
-
   job = this.#byId('job', (ids) => findJobs(this.db, ids))
   currentJob = this.#byId(
     'current',
     (ids) => findCurrentJobs(this.db, ids),
     (job) => job.lineageId,
   )
+  outline = this.#byId('outline', (ids) => findOutlines(this.db, ids))
   fire = this.#byId('fire', (ids) => findFires(this.db, ids))
   run = this.#byId('run', (ids) => findRuns(this.db, ids))
   workflow = this.#byId('workflow', (ids) => findWorkflows(this.db, ids))
@@ -67,9 +71,9 @@ export class Loaders {
   )
   agentSigns = this.#byId('signs', (ids) => findAgentSigns(this.db, ids))
   nextAttempt = this.#byId('attempt', (ids) => findNextAttempts(this.db, ids))
-  message = this.#byId('message', (ids) => this.db.prisma.message.findMany(this.#among(ids)))
-  notification = this.#byId('notification', (ids) => this.db.prisma.notification.findMany(this.#among(ids)))
-  channel = this.#byId('channel', (ids) => this.db.prisma.channel.findMany(this.#among(ids)))
+  message = this.#byId('message', (ids) => findMessages(this.db, ids))
+  notification = this.#byId('notification', (ids) => findNotifications(this.db, ids))
+  channel = this.#byId('channel', (ids) => this.db.prisma.channel.findMany({ where: { id: { in: [...ids] } } }))
 
   /** A slice of a listing for a lineage or, with `ownOnly`, for one job. `name` must tell apart listings that differ. */
   sliceOfJob<Row>(name: string, id: string, listing: Listing, slice: Slice, ownOnly = false): Promise<Row[]> {
@@ -95,7 +99,7 @@ export class Loaders {
 
   async sees(lineageId: string): Promise<boolean> {
     if (this.viewer.role !== 'AGENT') return true
-    const current = await this.currentJob(lineageId)
+    const current = await this.outline(lineageId)
     return current !== null && maySee(this.viewer, current)
   }
 

@@ -1,31 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { type ExecutionArgs, type ExecutionResult, GraphQLError } from 'graphql'
-import type { Logger } from 'pino'
-import type { Principal } from '../domain/model.ts'
-import { SECOND } from '../domain/time.ts'
-import { sha256 } from '../domain/tokens.ts'
-import type { Call } from './api.ts'
-import { publicError, publicResult } from './errors.ts'
+import { type ExecutionResult, GraphQLError } from 'graphql'
 import { RETRY_MS } from './event-source.ts'
-import { execute } from './execute.ts'
+import { LimitError } from './limits/limits.ts'
 import { lengthOf } from './limits/result-length.ts'
-
-const wasUnavailable = ({ errors }: ExecutionResult) =>
-  errors?.some(({ extensions }) => extensions.code === 'UNAVAILABLE')
+import { type RunEvents, runShared } from './shared-results.ts'
 
 /** How many events run together at first. It doubles while their results are light, and halves while they are heavy. */
 const FIRST_BATCH = 16
 const MAX_BATCH = 256
 const HEAVY_BATCH_BYTES = 1024 * 1024
-
-/** The results of the last moment, by event and sharing key. A slow subscriber holds events far longer than that. */
-let executions: WeakMap<object, Map<string, Promise<ExecutionResult>>> | undefined
-
-function recentExecutions() {
-  if (!executions) setTimeout(() => (executions = undefined), SECOND / 2).unref()
-  executions ??= new WeakMap()
-  return executions
-}
 
 /** So much on its way to a subscriber is not worth accounting for. */
 export const GROUP_BYTES = 8 * 1024
@@ -47,34 +30,37 @@ function inGroups(results: ExecutionResult[]): ExecutionResult[][] {
   return groups
 }
 
-/** Subscribers with the same operation and the same rights get the same result, so it is worked out once. */
-export function sharingKey({ document, operationName, variables }: Call, { id, role }: Principal): string {
-  return sha256(JSON.stringify([role === 'AGENT' ? id : role, operationName, variables, document.loc?.source.body]))
+const READ_FAILURES: unknown[] = ['UNAVAILABLE', 'RATE_LIMITED', 'RESPONSE_TOO_LARGE']
+
+const readFailure = (results: ExecutionResult[]) =>
+  results.flatMap(({ errors = [] }) => errors).find(({ extensions }) => READ_FAILURES.includes(extensions.code))
+
+/**
+ * The results of the first events, as many as can be read together. An outage of the database or a lack of memory
+ * must not cost the subscriber an event, so only one that is too large by itself is an error.
+ */
+async function runPatiently(events: object[], run: RunEvents, signal: AbortSignal): Promise<ExecutionResult[]> {
+  for (let count = events.length; ; count = Math.ceil(count / 2)) {
+    const results = await run(events.slice(0, count))
+    const failure = readFailure(results)
+    if (!failure) return results
+    if (failure.extensions.code !== 'RESPONSE_TOO_LARGE') await sleep(RETRY_MS, undefined, { signal })
+    else if (count === 1) throw new LimitError('RESPONSE_TOO_LARGE', failure.message)
+  }
 }
 
 /**
- * The results of a subscription. Its source yields events in batches, which run together so that
- * their reads share statements. Aborting `life` ends it at once; a GraphQLError as the reason is sent first.
+ * The results of a subscription. Its source yields events in batches, which run together.
+ * Aborting `life` ends it at once; a GraphQLError as the reason is sent first.
  */
 export function resultsOf(
   source: AsyncIterable<object[]>,
-  args: ExecutionArgs,
+  run: RunEvents,
   key: string,
   life: AbortController,
-  log: Logger,
+  refusal: (error: unknown) => ExecutionResult,
 ): Groups {
   const { signal } = life
-
-  const run = async (event: object) => publicResult(await execute({ ...args, rootValue: event }), log)
-
-  function resultOf(event: object): Promise<ExecutionResult> {
-    const shared = recentExecutions().get(event) ?? new Map<string, Promise<ExecutionResult>>()
-    const known = shared.get(key)
-    if (known) return known
-    const result = run(event)
-    recentExecutions().set(event, shared.set(key, result))
-    return result
-  }
 
   async function* results() {
     try {
@@ -82,15 +68,11 @@ export function resultsOf(
       for await (const events of source) {
         for (let done = 0; done < events.length; ) {
           const batch = events.slice(done, done + size)
-          let ready = await Promise.all(batch.map(resultOf))
-          // An outage of the database must not cost the subscriber an event.
-          while (ready.some(wasUnavailable)) {
-            await sleep(RETRY_MS, undefined, { signal })
-            ready = await Promise.all(batch.map(run))
-          }
-          done += batch.length
+          let ready = await runShared(batch, key, run)
+          if (readFailure(ready)) ready = await runPatiently(batch, run, signal)
+          done += ready.length
           const bytes = ready.reduce((sum, result) => sum + lengthOf(result), 0)
-          if (bytes > HEAVY_BATCH_BYTES) size = Math.ceil(size / 2)
+          if (bytes > HEAVY_BATCH_BYTES || ready.length < batch.length) size = Math.ceil(ready.length / 2)
           else if (batch.length === size) size = Math.min(2 * size, MAX_BATCH)
           for (const group of bytes > GROUP_BYTES ? inGroups(ready) : [ready]) {
             signal.throwIfAborted()
@@ -101,7 +83,7 @@ export function resultsOf(
       signal.throwIfAborted()
     } catch (error) {
       const cause = signal.aborted ? signal.reason : error
-      if (!signal.aborted || cause instanceof GraphQLError) yield [{ errors: [publicError(cause, log)] }]
+      if (!signal.aborted || cause instanceof GraphQLError) yield [refusal(cause)]
     } finally {
       life.abort()
     }

@@ -1,12 +1,13 @@
 import { Gauge, Registry } from 'prom-client'
 import type { Sql } from '../db/db.ts'
-import { measureOutbox, measureSchedulerLag, OUTBOX_STATES } from '../store/backlog.ts'
+import { measureClockSetback, measureOutbox, measureSchedulerLag, OUTBOX_STATES } from '../store/backlog.ts'
 import { readSchedulerState } from '../store/cluster.ts'
 
 /** What the database knows, which is the same through every node. */
 export async function readClusterMetrics(sql: Sql): Promise<Registry> {
   const outbox = await measureOutbox(sql)
   const lag = await measureSchedulerLag(sql)
+  const setback = await measureClockSetback(sql)
   const { alive, suspended, nodes } = await readSchedulerState(sql)
 
   const registry = new Registry()
@@ -20,6 +21,7 @@ export async function readClusterMetrics(sql: Sql): Promise<Registry> {
     age.set({ state }, share?.oldestSeconds ?? 0)
   }
   gauge('scheduler_lag_seconds', 'How long the most overdue job has waited for its fire to be made.').set(lag)
+  gauge('clock_setback_seconds', 'How far the newest fire lies ahead of the clock.').set(setback)
   gauge('scheduler_alive', '1 if any node is ticking.').set(Number(alive))
   gauge('scheduler_suspended', '1 while firing is suspended.').set(Number(suspended))
   gauge('nodes', 'Running nodes.').set(nodes)

@@ -2,7 +2,7 @@ import { Counter, Gauge, Registry } from 'prom-client'
 import type { Db } from '../db/db.ts'
 import { promptly } from '../db/promptly.ts'
 import { readClusterMetrics } from './cluster.ts'
-import { fireMetrics } from './fires.ts'
+import { resultMetrics } from './results.ts'
 
 /** One node's metrics. Every label takes its values from a fixed list. */
 export class Metrics {
@@ -20,7 +20,7 @@ export class Metrics {
     private readonly db: Db,
     read: Record<'subscribers' | 'requestBytes', () => number>,
   ) {
-    db.onFiresEnded = fireMetrics(this.#registry)
+    db.onEnded = resultMetrics(this.#registry)
     this.#gauge('cronfire_subscribers', 'Open subscriptions on this node.', read.subscribers)
     this.#gauge(
       'cronfire_request_memory_bytes',

@@ -27,6 +27,15 @@ export async function hasUnclaimed(tx: Transaction, { agentId, kind, labels }: W
   return (await tx.query(`SELECT FROM ${UNCLAIMED} LIMIT 1`, [agentId, kind, labels])).length > 0
 }
 
+/** The length of each fire's result, without reading it. */
+export async function measureResults(sql: Sql, fireIds: string[]): Promise<Map<string, number>> {
+  const rows = await sql.query<{ id: string; bytes: number }>(
+    'SELECT id, octet_length(concat(result, "lateResult")) AS bytes FROM "Fire" WHERE id = ANY($1)',
+    [fireIds],
+  )
+  return new Map(rows.map(({ id, bytes }) => [id, bytes]))
+}
+
 /** The claims of an earlier process that went by this worker's name. */
 export function findPredecessorsClaims(tx: Transaction, agentId: string, worker: Worker): Promise<EntryRef[]> {
   return tx.query(
@@ -51,11 +60,29 @@ export async function judgeWaitingFiresNow(sql: Sql, agentId: string, now: Date)
   )
 }
 
+/** Has the fires that wait for their agents count that wait from now. */
+export async function restartWaits(tx: Transaction): Promise<void> {
+  await tx.query(`UPDATE "Outbox" SET "createdAt" = $1 WHERE "checkAt" IS NOT NULL AND "workerName" IS NULL`, [tx.now])
+}
+
+/** After the clock has jumped back, signs of life that lie ahead of it would hide silence for the length of the jump. */
+export async function forgetFutureSigns(tx: Transaction): Promise<void> {
+  const capped = (column: string) => `"${column}" = CASE WHEN "${column}" > now THEN now ELSE "${column}" END`
+  await tx.query(
+    `WITH time AS MATERIALIZED (SELECT cronfire_now() AS now),
+       sighting AS (UPDATE "Sighting" SET "seenAt" = now FROM time WHERE "seenAt" > now),
+       entry AS (
+         UPDATE "Outbox" SET "checkAt" = now, ${capped('createdAt')} FROM time WHERE "checkAt" IS NOT NULL RETURNING "fireId")
+     UPDATE "Fire" SET ${capped('heartbeatAt')}, ${capped('progressAt')} FROM time, entry WHERE id = entry."fireId"`,
+  )
+  tx.hints.add('checks')
+}
+
 export async function saveSightings(sql: Sql, sightings: Map<string, Date>): Promise<void> {
   const agentIds = [...sightings.keys()].sort()
   await sql.query(
     `INSERT INTO "Sighting" SELECT * FROM unnest($1::text[], $2::timestamptz[])
-     ON CONFLICT ("agentId") DO UPDATE SET "seenAt" = greatest("Sighting"."seenAt", excluded."seenAt")`,
+     ON CONFLICT ("agentId") DO UPDATE SET "seenAt" = least(greatest("Sighting"."seenAt", excluded."seenAt"), cronfire_now())`,
     [agentIds, agentIds.map((id) => sightings.get(id))],
   )
 }

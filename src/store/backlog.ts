@@ -27,3 +27,10 @@ export async function measureSchedulerLag(sql: Sql): Promise<number> {
   const text = `SELECT greatest(extract(epoch FROM cronfire_now() - min("dueAt")), 0)::float8 AS seconds FROM "Lineage"`
   return only(await sql.query<{ seconds: number }>(text)).seconds
 }
+
+/** How far the newest fire lies ahead of the clock, which it does only after that has jumped back. */
+export async function measureClockSetback(sql: Sql): Promise<number> {
+  const text = `SELECT greatest(extract(epoch FROM
+    (SELECT "scheduledFor" FROM "Fire" ORDER BY id DESC LIMIT 1) - cronfire_now()), 0)::float8 AS seconds`
+  return only(await sql.query<{ seconds: number }>(text)).seconds
+}

@@ -23,6 +23,10 @@ export async function setFirstAdmin(tx: Transaction, id: string): Promise<void> 
   await tx.query('UPDATE "Cluster" SET "firstAdminId" = $1 WHERE id = 1', [id])
 }
 
+export async function setSuspended(tx: Transaction, suspended: boolean): Promise<void> {
+  await tx.query('UPDATE "Cluster" SET suspended = $1 WHERE id = 1', [suspended])
+}
+
 export async function rotateSigningSecret(sql: Sql, secret: string): Promise<void> {
   await sql.query(
     `UPDATE "Cluster" SET "previousSecret" = "signingSecret", "signingSecret" = $1, "secretRotatedAt" = cronfire_now()`,

@@ -1,9 +1,5 @@
-import type { Sql, Transaction } from '../db/db.ts'
+import type { Transaction } from '../db/db.ts'
 import type { Confirmation } from '../domain/model.ts'
-
-export function findConfirmations(sql: Sql, ids: readonly string[]): Promise<Confirmation[]> {
-  return sql.query('SELECT * FROM "Confirmation" WHERE id = ANY($1)', [ids])
-}
 
 export async function lockConfirmation(tx: Transaction, id: string): Promise<Confirmation | undefined> {
   return (await tx.query<Confirmation>('SELECT * FROM "Confirmation" WHERE id = $1 FOR UPDATE', [id]))[0]

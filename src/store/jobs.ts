@@ -1,5 +1,6 @@
 import { only, type Sql, type Transaction } from '../db/db.ts'
 import type { Job, JobVersion, Lineage } from '../domain/model.ts'
+import { portionOf } from './portion.ts'
 import { byId, distinct, JOB_COLUMNS, JOBS } from './tables.ts'
 
 export function findJobs(sql: Sql, ids: readonly string[]): Promise<Job[]> {
@@ -10,6 +11,18 @@ export function findCurrentJobs(sql: Sql, lineageIds: readonly string[]): Promis
   return sql.query(
     `SELECT ${JOB_COLUMNS} FROM "Lineage" l JOIN "CronJob" j ON j.id = l."currentJobId" WHERE l."lineageId" = ANY($1)`,
     [lineageIds],
+  )
+}
+
+export type Outline = Pick<JobVersion, 'id' | 'lineageId' | 'labels' | 'readers'>
+
+/** For each id of a job or a lineage, its current labels and readers, without the target, which may be large. */
+export function findOutlines(sql: Sql, ids: readonly string[]): Promise<Outline[]> {
+  return sql.query(
+    `SELECT asked.id, j."lineageId", j.labels, j.readers FROM unnest($1::text[]) asked(id)
+     JOIN "Lineage" l ON l."lineageId" = coalesce((SELECT "lineageId" FROM "CronJob" WHERE id = asked.id), asked.id)
+     JOIN "CronJob" j ON j.id = l."currentJobId"`,
+    [ids],
   )
 }
 
@@ -68,7 +81,7 @@ export async function lockDueJobs(
      ORDER BY "dueAt" LIMIT $4 FOR UPDATE SKIP LOCKED`,
     [from, until, idleOnly, limit],
   )
-  return withCurrentJobs(tx, lineages)
+  return withCurrentJobs(tx, await portionOf(tx, lineages))
 }
 
 /** Null when nothing is scheduled, or the scheduler is suspended. */

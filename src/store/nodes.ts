@@ -23,10 +23,16 @@ export interface Beat {
   serves: boolean
 }
 
+type Reading = Cluster & {
+  now: Date
+  /** The `apiSeenAt` that this beat found. */
+  lastSeenAt: Date | null
+}
+
 /** One statement, so that a node that freezes never holds the cluster's row. */
-export async function beat(sql: Sql, { nodeId, schedules, ticking, serves }: Beat): Promise<Cluster & { now: Date }> {
-  const rows = await sql.query<Cluster & { now: Date }>(
-    `WITH time AS MATERIALIZED (SELECT cronfire_now() AS now), node AS (
+export async function beat(sql: Sql, { nodeId, schedules, ticking, serves }: Beat): Promise<Reading> {
+  const rows = await sql.query<Reading>(
+    `WITH time AS MATERIALIZED (SELECT cronfire_now() AS now, "apiSeenAt" AS "lastSeenAt" FROM "Cluster"), node AS (
        INSERT INTO "Node" (id, schedules, beats, "beatAt") SELECT $1, $2, 0, now FROM time
        ON CONFLICT (id) DO UPDATE SET beats = ("Node".beats + 1) % 1000000, "beatAt" = excluded."beatAt")
      UPDATE "Cluster" SET
@@ -40,7 +46,7 @@ export async function beat(sql: Sql, { nodeId, schedules, ticking, serves }: Bea
            SELECT coalesce(json_agg(json_build_array(span->0, least((span->>1)::numeric, extract(epoch FROM now) * 1000))), '[]')
            FROM json_array_elements(outages) span WHERE (span->>0)::numeric < extract(epoch FROM now) * 1000)
          ELSE outages END
-     FROM time WHERE id = 1 RETURNING "Cluster".*, now`,
+     FROM time WHERE id = 1 RETURNING "Cluster".*, time.*`,
     [nodeId, schedules, ticking, serves],
   )
   return only(rows)

@@ -55,12 +55,15 @@ export function findWaitingEntries(tx: Transaction, full: string[], limit: numbe
 
 export type OwnedEntry = Pick<Entry, 'id' | 'lineageId' | 'attempts'> & { ownerId: string }
 
-/** A node's claims, each with whether its job has since been paused or cancelled. */
-export function findOwnedEntries(sql: Sql, nodeId: string): Promise<(OwnedEntry & { halted: boolean })[]> {
+/** A node's claims, each with whether its job has since been paused or cancelled, and whether all firing is suspended. */
+export function findOwnedEntries(
+  sql: Sql,
+  nodeId: string,
+): Promise<(OwnedEntry & Record<'halted' | 'suspended', boolean>)[]> {
   return sql.query(
     `SELECT id, "lineageId", attempts, "ownerId", coalesce((
        SELECT j.state <> 'ACTIVE' FROM "Lineage" l JOIN "CronJob" j ON j.id = l."currentJobId"
-       WHERE l."lineageId" = o."lineageId"), false) AS halted
+       WHERE l."lineageId" = o."lineageId"), false) AS halted, (SELECT suspended FROM "Cluster" WHERE id = 1)
      FROM "Outbox" o WHERE "ownerId" = $1`,
     [nodeId],
   )

@@ -1,10 +1,6 @@
 import { only, type Sql, type Transaction } from '../db/db.ts'
 import type { Principal } from '../domain/model.ts'
 
-export async function findPrincipals(sql: Sql, ids: readonly string[]): Promise<Principal[]> {
-  return ids.length === 0 ? [] : sql.query('SELECT * FROM "Principal" WHERE id = ANY($1)', [ids])
-}
-
 export async function lockPrincipals(tx: Transaction, ids: string[]): Promise<Principal[]> {
   return ids.length === 0 ? [] : tx.query('SELECT * FROM "Principal" WHERE id = ANY($1) ORDER BY id FOR UPDATE', [ids])
 }

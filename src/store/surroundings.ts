@@ -1,13 +1,10 @@
-import type { Sql, Transaction } from '../db/db.ts'
+import type { Transaction } from '../db/db.ts'
 import type { Surroundings } from '../domain/fire-start.ts'
-import type { JobVersion, Workflow } from '../domain/model.ts'
+import type { JobVersion } from '../domain/model.ts'
 import { isPulled } from '../domain/target.ts'
 import { lockPrincipals, savePrincipals } from './principals.ts'
+import { findWorkflows } from './rows.ts'
 import { byId, distinct } from './tables.ts'
-
-export async function findWorkflows(sql: Sql, ids: readonly string[]): Promise<Workflow[]> {
-  return ids.length === 0 ? [] : sql.query('SELECT * FROM "Workflow" WHERE id = ANY($1)', [ids])
-}
 
 /** Runs `decide` with the agents and workflows of `jobs`. The agents are locked, so quotas are exact and a revocation wins. */
 export async function withSurroundings<T>(

@@ -1,19 +1,12 @@
-import type { Sql, Transaction } from '../db/db.ts'
-import type { Entry, Fire, Job, JobVersion, OpenWork, PushEntry, Run, Work } from '../domain/model.ts'
+import type { Transaction } from '../db/db.ts'
+import type { Entry, Job, JobVersion, OpenWork, PushEntry, Work } from '../domain/model.ts'
 import { stepEntryId } from '../domain/outbox.ts'
 import { isOpen } from '../domain/results.ts'
 import { openStepIndex } from '../domain/workflow-run.ts'
 import { findVersions, lockJobs } from './jobs.ts'
 import { lockEntries } from './outbox.ts'
+import { findFires, findRuns } from './rows.ts'
 import { byId, distinct } from './tables.ts'
-
-export async function findFires(sql: Sql, ids: readonly string[]): Promise<Fire[]> {
-  return ids.length === 0 ? [] : sql.query('SELECT * FROM "Fire" WHERE id = ANY($1)', [ids])
-}
-
-export async function findRuns(sql: Sql, ids: readonly string[]): Promise<Run[]> {
-  return ids.length === 0 ? [] : sql.query('SELECT * FROM "WorkflowRun" WHERE id = ANY($1)', [ids])
-}
 
 async function loadWork(tx: Transaction, locked: Job[], fireIds: string[]): Promise<Work[]> {
   const fires = await findFires(tx, fireIds)

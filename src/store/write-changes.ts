@@ -90,7 +90,7 @@ function addHints(tx: Transaction, changes: Changes): void {
 export async function writeChanges(tx: Transaction, changes: Changes): Promise<void> {
   changes.announceFiring()
   addHints(tx, changes)
-  tx.endedFires.push(changes.ended)
+  tx.ended.push(changes.ended)
   const { jobs, fires, outbox, runs, confirmations, notifications } = changes
   const lineages = [...changes.lineages.values()].map(({ job }) => job)
   const isNew = (job: Job) => jobs.added.has(job.lineageId)
@@ -125,7 +125,7 @@ export async function writeChanges(tx: Transaction, changes: Changes): Promise<v
     (ids) => `INSERT INTO "PendingPush" SELECT channel.id, unnest(${ids}) FROM "Channel" channel`,
   )
   writes.insert('AuditEntry', changes.audit)
-  writes.insert('Tally', tally(changes.ended))
+  writes.insert('Tally', tally(changes.ended.fires))
   writes.insert('Event', eventPages(changes))
   await writes.run(tx)
 }

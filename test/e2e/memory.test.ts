@@ -1,8 +1,13 @@
+import { once } from 'node:events'
+import { createServer } from 'node:http'
 import { connect as connectTcp } from 'node:net'
 import { expect, onTestFinished, test } from 'vitest'
-import { connect, createHeavyJobs, hourly, MiB, PAYLOAD, repeat, times } from '../api/limits/support.ts'
+import { connect, createHeavyJobs, DENSE, hourly, MiB, PAYLOAD, repeat, times } from '../api/limits/support.ts'
 import { scrape } from '../api/operations/support.ts'
-import { eventually, until } from '../support/api.ts'
+import { eventually, HOUR, until } from '../support/api.ts'
+import { shiftClock } from '../support/clock.ts'
+import { hasPostgres } from '../support/database.ts'
+import { runSql } from '../support/postgres.ts'
 import { startWithSmallHeap } from '../support/small-heap.ts'
 
 /** Sends `count` requests down one connection, and never reads. */
@@ -92,3 +97,30 @@ test('a thousand subscribers fit on one token, and 10,000 subscribe and unsubscr
   const before = await retainedAfter(2)
   expect((await retainedAfter(10)) - before).toBeLessThan(2 * MiB)
 }, 180_000)
+
+test.runIf(hasPostgres)(
+  'jobs whose payloads would fill the heap together are all told to a subscriber, fired and recorded',
+  async () => {
+    const server = await startWithSmallHeap()
+    const receiver = createServer((request, response) => request.resume().on('end', () => response.end()))
+    await once(receiver.listen(0, '127.0.0.1'), 'listening')
+    onTestFinished(() => void receiver.close())
+    const job = hourly({ webhook: { url: `http://127.0.0.1:${receiver.address().port}`, payload: DENSE } })
+    // Light events first, so that many run together by the time that the heavy ones come.
+    await server.mutate('createCronJobs', {
+      jobs: times(300, () => hourly({ message: { conversationId: 'room', text: 'light' } })),
+    })
+    for (let made = 0; made < 150; made += 2) await server.mutate('createCronJobs', { jobs: [job, job] })
+
+    const subscription = server.subscribe('subscription { cronJobChanged(after: "e0") { cronJob { id } } }')
+    await until(() => subscription.events.length === 450 || subscription.ended)
+    expect(subscription).toMatchObject({ ended: false, errors: [] })
+    expect(new Set(subscription.events.map((event) => JSON.stringify(event))).size).toBe(450)
+    await subscription.close()
+    await server.reaches(IDLE)
+
+    await shiftClock({ query: (text) => runSql(server.database.databaseUrl, text) }, HOUR)
+    await server.reaches({ 'cronfire_fires_total{status="SUCCESS",reason="NONE"}': 450 })
+  },
+  180_000,
+)

@@ -9,10 +9,12 @@ const PROBE = new URL('./heap-probe.mjs', import.meta.url)
 /** A server process with a 512 MB heap. On PostgreSQL if there is one, as that starts sooner. */
 export async function startWithSmallHeap() {
   const env = { NODE_OPTIONS: `--max-old-space-size=512 --expose-gc --import=${PROBE}` }
-  const server = await startProcess(await (hasPostgres ? freshPostgres() : freshEmbedded()), { env })
+  const database = await (hasPostgres ? freshPostgres() : freshEmbedded())
+  const server = await startProcess(database, { env })
   const readings = () => server.output.stdout.match(/(?<=^memory ).*\n/gm) ?? []
   return {
     ...server,
+    database,
     /** The bytes that survive a full collection. */
     async retained() {
       const before = readings().length

@@ -46,7 +46,7 @@ export class Meter {
       try {
         // Checked with the connection in hand, so that statements which queued before a refusal never run.
         if (this.#refusal) throw this.#refusal
-        const { rows } = await client.query({ text, values, types: { getTypeParser } })
+        const { rows } = await client.query({ ...db.statement(text, values), types: { getTypeParser } })
         client.release()
         return rows
       } catch (error) {

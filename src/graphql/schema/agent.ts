@@ -65,7 +65,10 @@ const ClaimFiresInput = builder.inputType('ClaimFiresInput', {
       description: 'New with each process. Claims held under the same name and another fingerprint end as OWNER_LOST.',
     }),
     labels: t.stringList({ description: 'Only fires of jobs with all of these.' }),
-    limit: t.int({ defaultValue: 1, description: '100 at most, and fewer if their targets pass 4 MiB.' }),
+    limit: t.int({
+      defaultValue: 1,
+      description: '100 at most, and fewer if their targets and previous results pass 2 MiB.',
+    }),
     waitSeconds: t.int({ defaultValue: 0, description: 'How long to wait for a fire if there is none; 300 at most.' }),
     commands: t.boolean({
       defaultValue: false,

@@ -180,3 +180,27 @@ test('time during which no server was up is not the agent’s silence', async ()
   expect(await agent.claim()).toMatchObject([{ fire: { id: waiting.id } }])
   expect(await endsAfter(server, dead.fire, 5 * MINUTE)).toMatchObject({ status: 'TIMEOUT' })
 })
+
+test('after the clock has jumped back, silence counts from the jump', async () => {
+  const server = await startServer()
+  const agent = await newAgent(server)
+  const dead = await agent.startRun()
+  const waiting = await fireNext(server, await server.createJob({ target: agent.target, schedule: yearly(server) }))
+  await agent.heartbeat(dead, true)
+  await call(server, agent)
+  await server.downFor(-2 * DAY)
+
+  expect(await endsAfter(server, dead.fire, 5 * MINUTE)).toMatchObject({ status: 'TIMEOUT' })
+  expect(await endsAfter(server, waiting, 53 * MINUTE)).toMatchObject(OFFLINE)
+})
+
+test('time in which firing was suspended is not held against an agent that could not claim', async () => {
+  const server = await startServer()
+  const agent = await newAgent(server)
+  const waiting = await fireNext(server, await server.createJob({ target: agent.target, schedule: yearly(server) }))
+  await server.mutate('setSchedulerSuspended', { suspended: true })
+  await server.advance(2 * DAY)
+  await server.mutate('setSchedulerSuspended', { suspended: false })
+
+  expect(await endsAfter(server, waiting, HOUR)).toMatchObject(OFFLINE)
+})

@@ -1,12 +1,14 @@
 import { Readable } from 'node:stream'
 import { expect, test } from 'vitest'
-import { eventually } from '../../support/api.ts'
+import { eventually, HOUR, until } from '../../support/api.ts'
+import { newAgent } from '../../support/runs.ts'
 import { startServer } from '../../support/server.ts'
 import { scrape } from '../operations/support.ts'
 import {
   ask,
   connect,
   createHeavyJobs,
+  DENSE,
   hourly,
   INTROSPECTION,
   MiB,
@@ -103,4 +105,20 @@ test('a response is bounded by what it weighs, however cheap its query looks', a
       'cronfire_refusals_total{code="RESPONSE_TOO_LARGE"}': 8,
     }),
   )
+}, 120_000)
+
+test('claims whose previous results are too heavy for one response come in turns, and none is lost', async () => {
+  const server = await startServer()
+  const agent = await newAgent(server)
+  const jobs = await Promise.all(times(12, () => server.createJob({ target: agent.target })))
+  await server.advance(HOUR)
+  await until(async () => (await server.sql('SELECT FROM "Outbox"')).length === jobs.length)
+  for (const { claimToken } of await agent.claim({ limit: 100 }))
+    await agent.mutate('recordRunResult', { claimToken, status: 'SUCCESS', output: DENSE })
+  await server.advance(HOUR)
+  await until(async () => (await server.sql('SELECT FROM "Outbox"')).length === jobs.length)
+
+  const turns = [await agent.claim({ limit: 100 }), await agent.claim({ limit: 100 })]
+  expect(turns.map((claims) => claims.length)).toEqual([8, 4])
+  expect(turns.flat().map(({ previousResult }) => previousResult.output.length)).toEqual(times(12, () => DENSE.length))
 }, 120_000)

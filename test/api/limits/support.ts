@@ -78,3 +78,6 @@ export async function createHeavyJobs(server, count) {
 }
 
 export const PAYLOAD = 'target { ... on WebhookTarget { payload } }'
+
+/** A payload within the limit that takes twenty times its text once parsed. */
+export const DENSE = times(85_000, () => ({}))

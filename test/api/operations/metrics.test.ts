@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest'
 import { eventually, HOUR, MINUTE, until } from '../../support/api.ts'
 import { startReceiver } from '../../support/receiver.ts'
+import { saveWorkflow } from '../../support/runs.ts'
 import { startServer } from '../../support/server.ts'
 import { get, scrape } from './support.ts'
 
@@ -23,6 +24,8 @@ test('ended fires are counted by status and reason, with their lateness and with
   const receiver = await startReceiver((_, response) => void response.writeHead(400).end('secret reply'))
   await server.createJob({ name: 'secret name' })
   await server.createJob({ target: { webhook: { url: `${receiver.url}/secret`, payload: { secret: 1 } } } })
+  // An alert on an increase would miss the first failure of a series that did not exist before it.
+  expect(await scrape(server)).toMatchObject({ 'cronfire_fires_total{status="FAILED",reason="TARGET_ERROR"}': 0 })
   await server.advance(HOUR + 20_000)
 
   await eventually(async () =>
@@ -34,6 +37,22 @@ test('ended fires are counted by status and reason, with their lateness and with
     }),
   )
   expect(await (await get(server, '/metrics')).text()).not.toMatch(/secret|job_|fire_[0-9]|127\.0/)
+})
+
+test('a workflow run is counted by how it ended, which its handed-off fire does not tell', async () => {
+  const server = await startServer()
+  const receiver = await startReceiver((_, response) => void response.writeHead(400).end())
+  const workflowId = await saveWorkflow(server, { post: { webhook: { url: receiver.url } } })
+  await server.createJob({ target: { workflow: { workflowId } } })
+  await server.advance(HOUR)
+
+  await eventually(async () =>
+    expect(await scrape(server)).toMatchObject({
+      'cronfire_fires_total{status="HANDED_OFF",reason="NONE"}': 1,
+      'cronfire_workflow_runs_total{status="FAILED"}': 1,
+      'cronfire_workflow_runs_total{status="SUCCEEDED"}': 0,
+    }),
+  )
 })
 
 test('the outbox shows its depth and the age of its oldest entry', async () => {

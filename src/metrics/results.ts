@@ -1,11 +1,12 @@
 import { Counter, Histogram, type Registry } from 'prom-client'
-import type { Fire } from '../domain/model.ts'
+import type { Ended } from '../domain/changes.ts'
+import { resultReasons } from '../domain/model.ts'
 import { latenessMs } from '../domain/results.ts'
 import { SECOND } from '../domain/time.ts'
 import { ResultStatus } from '../generated/enums.ts'
 
-/** Returns the function that counts the fires that a commit of this node has ended. */
-export function fireMetrics(registry: Registry): (fires: Fire[]) => void {
+/** Returns the function that counts the fires and runs that a commit of this node has ended. */
+export function resultMetrics(registry: Registry): (ended: Ended) => void {
   const results = new Counter({
     name: 'cronfire_fires_total',
     help: 'Fires that this node ended, by result status and reason.',
@@ -18,10 +19,20 @@ export function fireMetrics(registry: Registry): (fires: Fire[]) => void {
     buckets: [0.005, 0.025, 0.1, 0.25, 0.5, 1, 2.5, 5, 15, 60, 300, 3600],
     registers: [registry],
   })
+  const runResults = new Counter({
+    name: 'cronfire_workflow_runs_total',
+    help: 'Workflow runs that this node ended, by status.',
+    labelNames: ['status'],
+    registers: [registry],
+  })
   // Prometheus cannot see a rise in a series that begins with it.
   for (const status of [...Object.values(ResultStatus), 'HANDED_OFF']) results.inc({ status, reason: 'NONE' }, 0)
+  for (const status of ['FAILED', 'TIMEOUT', 'UNKNOWN', 'SKIPPED'])
+    for (const reason of resultReasons) results.inc({ status, reason }, 0)
+  for (const status of ['SUCCEEDED', 'FAILED', 'CANCELLED']) runResults.inc({ status }, 0)
 
-  return (fires) => {
+  return ({ fires, runs }) => {
+    for (const { status } of runs) runResults.inc({ status })
     // Nearly all fires are plain successes, and labels are dear, so those are counted together.
     let successes = 0
     for (const fire of fires) {
