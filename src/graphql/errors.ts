@@ -23,11 +23,17 @@ export const unauthenticated = (message = 'Send a valid token as "Authorization:
 
 const OUTAGE_CODE = /^(ECONN\w+|E(HOST|NET)(UNREACH|DOWN)|ETIMEDOUT|EPIPE|ENOTFOUND|EAI_AGAIN|EADDRNOTAVAIL|P10\d\d)$/
 
-/** Connection, resource and shutdown errors: SQLSTATE classes 08, 53 and 57, and those of sockets and the pool. */
+/** The classes of connection, resource and shutdown errors. */
+const OUTAGE_STATE = /^(08|53|57|25P03)/
+
+/** What Prisma adds to an error of the database. */
+type Wrapped = { meta?: { driverAdapterError?: { cause?: { originalCode?: string } } } }
+
+/** Whether the database, a socket or the pool failed, so that the same may work later. */
 export function isOutage(error: Error): boolean {
   const code = String(Reflect.get(error, 'code'))
-  if (error instanceof pg.DatabaseError)
-    return /^(08|53|57|25P03)/.test(code) || /^(FATAL|PANIC)$/.test(error.severity ?? '')
+  if (error instanceof pg.DatabaseError) return OUTAGE_STATE.test(code) || /^(FATAL|PANIC)$/.test(error.severity ?? '')
+  if (OUTAGE_STATE.test((error as Wrapped).meta?.driverAdapterError?.cause?.originalCode ?? '')) return true
   return OUTAGE_CODE.test(code) || isSilence(error) || /connect|not queryable/i.test(error.message)
 }
 
