@@ -8,10 +8,10 @@ import { listen } from './listen.ts'
  * /missing and /silent are there to make fires fail and time out.
  */
 export default async function openReceiver({ ports = 1, delayMs = 0 }) {
-  const arrivals: { path: string; at: number }[] = []
+  const arrivals: { path: string; at: number; signed: boolean }[] = []
   const receive: RequestListener = (request, response) => {
     request.resume().on('end', () => {
-      arrivals.push({ path: request.url ?? '', at: Date.now() })
+      arrivals.push({ path: request.url ?? '', at: Date.now(), signed: 'webhook-signature' in request.headers })
       if (request.url === '/silent') return
       response.statusCode = request.url === '/missing' ? 404 : 204
       if (delayMs > 0) setTimeout(() => response.end(), delayMs)

@@ -95,3 +95,6 @@ export async function confirmed(endpoint: Endpoint, field: 'runCronJobNow' | 'ca
   const { confirmation } = await mutate<{ confirmation: { id: string } }>(endpoint, field, input, 'confirmation { id }')
   await mutate(endpoint, 'approveConfirmation', confirmation, '', 'DecideConfirmationInput')
 }
+
+export const setSuspended = (endpoint: Endpoint, suspended: boolean) =>
+  mutate(endpoint, 'setSchedulerSuspended', { suspended })

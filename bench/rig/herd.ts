@@ -57,6 +57,8 @@ export function herdTrial(contender: HerdContender, herd: Herd): Trial {
       // A request that is sent again comes after the others.
       await sleepUntil(recordedAt + 500)
       const lateness = await receiver.lateness(jobs)
+      const isSigned = (await receiver.arrivals()).every(({ signed }) => signed)
+      assert(isSigned || contender.system !== 'cronfire', 'A request was not signed')
       assert.equal(await (scheduler.listed ?? scheduler.recorded)(), count, 'Not every success is stored')
       return {
         'fires/s': (count * 1000) / percentile(lateness, 100),

@@ -1,4 +1,4 @@
-import { createJobs } from './api.ts'
+import { createJobs, setSuspended } from './api.ts'
 import { cronfire } from './contenders.ts'
 import { type Cronfire, startCronfire } from './cronfire.ts'
 import { withDueTime } from './due.ts'
@@ -24,30 +24,37 @@ export function scaling(title: string, count: number, trial: (count: number) => 
 
 interface DueWork {
   target: object
-  /** Runs from the due time until the work is done. */
-  finish(): Promise<unknown>
-  verify(): Promise<void>
+  /** Runs until `count` more items are done, which makes `total`. */
+  finish(count: number, total: number): Promise<unknown>
+  verify(total: number): Promise<void>
 }
 
-type Prepare = (count: number, server: Cronfire, scope: Scope) => Promise<DueWork>
+type Prepare = (server: Cronfire, scope: Scope) => Promise<DueWork>
 
-/** Jobs with one target, all due at one second, each making `perJob` items. */
+/**
+ * Jobs with one target, each making `perJob` items. They fall due while the scheduler is suspended and are timed from
+ * its resume, so that nothing is prepared ahead. A first round of `warmUp` items is not timed.
+ */
 export const dueTogether =
-  (items: string, prepare: Prepare, perJob = 1) =>
+  (items: string, warmUp: number, prepare: Prepare, perJob = 1) =>
   (count: number): Trial => ({
     name: `cronfire, ${format(count)} ${items}`,
     system: 'cronfire',
-    ...withDueTime({ ...cronfire, jobs: count / perJob }, async (scope, createDue) => {
+    ...withDueTime({ ...cronfire, jobs: Math.max(count, warmUp) / perJob }, async (scope, createDue) => {
       const server = await startCronfire(scope)
-      const { target, finish, verify } = await prepare(count, server, scope)
-      const { dueAt } = await createDue((dueAt) => {
-        const job = (index: number) => ({ name: `job-${index}`, schedule: { cron: dailyAt(dueAt) }, target })
-        return createJobs(server, range(count / perJob).map(job))
-      })
-      await sleepUntil(dueAt)
-      await scope.time('fire', finish)
-      const ms = Date.now() - dueAt
-      await verify()
+      const { target, finish, verify } = await prepare(server, scope)
+      async function round(phase: string, size: number, total: number) {
+        await setSuspended(server, true)
+        const { dueAt } = await createDue((dueAt) => {
+          const job = (index: number) => ({ name: `job-${index}`, schedule: { cron: dailyAt(dueAt) }, target })
+          return createJobs(server, range(size / perJob).map(job))
+        })
+        await sleepUntil(dueAt)
+        return scope.time(phase, () => setSuspended(server, false).then(() => finish(size, total)))
+      }
+      await round('warm up', warmUp, warmUp)
+      const ms = await round('fire', count, warmUp + count)
+      await verify(warmUp + count)
       return { 'per second': (count * 1000) / ms, 'ms each': ms / count }
     }),
   })

@@ -1,9 +1,8 @@
 // Millions of rows would take hours through the API, so rows that the server made are copied by SQL.
 import { fireIdFloor } from '../../src/domain/ids.ts'
 import { runSql } from '../../test/support/postgres.ts'
-import { call, confirmed, createJobs, type JobVersion, jobInput } from './api.ts'
+import { call, confirmed, createJobs, type JobVersion } from './api.ts'
 import type { Cronfire } from './cronfire.ts'
-import { restingJobs } from './jobs.ts'
 import { range } from './numbers.ts'
 import { startReceiver } from './receiver.ts'
 import type { Scope } from './scope.ts'
@@ -12,14 +11,20 @@ import { untilCount } from './time.ts'
 const HOUR = 3_600_000
 const ROOMY = encodeURIComponent('-c work_mem=256MB -c maintenance_work_mem=1GB')
 
+type Run = (text: string, parameters?: unknown[]) => Promise<Record<string, string>[]>
+
+export const onPostgres =
+  (url: string): Run =>
+  (text, parameters) =>
+    runSql(`${url}?options=${ROOMY}`, text, parameters)
+
 /** Inserts the rows that `from` calls `original`, with the columns in `changes` set to those expressions. */
-async function copyRows(url: string, table: string, changes: Record<string, string>, from: string, values: unknown[]) {
-  const sql = (text: string, parameters?: unknown[]) => runSql(`${url}?options=${ROOMY}`, text, parameters)
+async function copyRows(sql: Run, table: string, changes: Record<string, string>, from: string, values: unknown[]) {
   const columns = await sql(
     'SELECT column_name AS name FROM information_schema.columns WHERE table_name = $1 ORDER BY ordinal_position',
     [table],
   )
-  const copied = columns.map(({ name }) => changes[name] ?? `original."${name}"`)
+  const copied = columns.map(({ name }) => changes[String(name)] ?? `original."${name}"`)
   // Building an index afterwards is several times quicker than keeping it up.
   const indexes = await sql(
     `SELECT indexrelid::regclass AS name, pg_get_indexdef(indexrelid) AS definition
@@ -29,21 +34,17 @@ async function copyRows(url: string, table: string, changes: Record<string, stri
   for (const { name } of indexes) await sql(`DROP INDEX ${name}`)
   await sql(`INSERT INTO "${table}" SELECT ${copied} FROM ${from}`, values)
   await sql(`VACUUM ANALYZE "${table}"`)
-  await Promise.all(indexes.map(({ definition }) => sql(definition)))
+  await Promise.all(indexes.map(({ definition }) => sql(String(definition))))
 }
 
-/** Fills a new server with `count` jobs, none of them due. */
-export async function seedJobs(server: Cronfire, count: number, origin: string) {
-  const originals = Math.min(count, 1000)
-  await createJobs(server, restingJobs(originals, origin).map(jobInput))
+/** Makes `times` as many jobs of those in the database. */
+export async function multiplyJobs(sql: Run, times: number) {
   const newId = (column: string) => `left("${column}", 14) || lpad(copy::text, 4, '0') || right("${column}", 12)`
   const copy = (table: string, changes: Record<string, string>) =>
-    copyRows(server.postgres.url, table, changes, `"${table}" original, generate_series(2, $1) copy`, [
-      count / originals,
-    ])
+    copyRows(sql, table, changes, `"${table}" original, generate_series(2, $1) copy`, [times])
   await copy('CronJob', { id: newId('id'), lineageId: newId('lineageId'), name: `name || '-' || copy` })
   await copy('Lineage', { lineageId: newId('lineageId'), currentJobId: newId('currentJobId') })
-  await runSql(server.postgres.url, 'CHECKPOINT')
+  await sql('CHECKPOINT')
 }
 
 /** Has the server make a success, a failure, a timeout and a manual success, and returns their jobs' ids. */
@@ -70,7 +71,7 @@ export async function seedFires({ postgres: { url } }: Cronfire, modelJobIds: st
   const times = range(perJob).map((index) => new Date(new Date().setUTCMinutes(0, 0, 0) - (perJob + 1 - index) * HOUR))
   const moved = ['scheduledFor', 'dueAt', 'createdAt', 'startedAt', 'deliveredAt', 'finishedAt']
   await copyRows(
-    url,
+    onPostgres(url),
     'Fire',
     {
       id: `hour.prefix || right(job."lineageId", 16)`,

@@ -34,14 +34,15 @@ async function work(agent: Endpoint, count: number) {
 }
 
 export default scaling(
-  'from the due time until an agent has claimed and reported every fire',
+  'making the fires, until an agent has claimed and reported every one',
   size(300, 5),
-  dueTogether('agent runs', async (count, server) => {
+  dueTogether('agent runs', size(1000, 5), async (server) => {
     const agent = await createAgent(server)
     return {
       target: { agent: { agentId: agent.id, message: 'Summarise yesterday’s orders.' } },
-      finish: () => work(agent, count),
-      verify: async () => assert.equal(await countNodes(server, 'fires', 'filter: { resultStatus: [SUCCESS] }'), count),
+      finish: (count) => work(agent, count),
+      verify: async (total) =>
+        assert.equal(await countNodes(server, 'fires', 'filter: { resultStatus: [SUCCESS] }'), total),
     }
   }),
 )

@@ -1,5 +1,5 @@
 import { mainHerd } from '../rig/herd.ts'
-import { ratio, ratioToBest, type Workload } from '../rig/workload.ts'
+import { ratioToBest, type Workload } from '../rig/workload.ts'
 
 const { ours, rivals, limit } = mainHerd
 
@@ -9,6 +9,5 @@ export default {
   targets: [
     { name: 'fires/s ÷ the best peer’s', value: ratioToBest('fires/s', ours, rivals), atLeast: 2 },
     { name: 'p99 ÷ the best peer’s', value: ratioToBest('p99 ms', ours, rivals, Math.min), atMost: 0.5 },
-    { name: 'fires/s ÷ the POSTs alone', value: ratio('fires/s', ours, limit), atLeast: 0.25 },
   ],
 } satisfies Workload

@@ -5,15 +5,11 @@ import { dueTogether, scaling } from '../rig/scaling.ts'
 import { untilCount } from '../rig/time.ts'
 
 export default scaling(
-  'from the due time until every message is stored',
+  'making the fires and storing every message',
   size(1000, 5),
-  dueTogether('messages', async (count, server) => {
-    // Asked once beforehand, so that compiling the query is no part of the time.
-    assert.equal(await countSuccesses(server), 0)
-    return {
-      target: { message: { conversationId: 'team', text: 'Stand-up starts in five minutes.' } },
-      finish: () => untilCount('successes were recorded', count, () => countSuccesses(server)),
-      verify: async () => assert.equal(await countNodes(server, 'messages', 'conversationId: "team"'), count),
-    }
-  }),
+  dueTogether('messages', size(3000, 5), async (server) => ({
+    target: { message: { conversationId: 'team', text: 'Stand-up starts in five minutes.' } },
+    finish: (_, total) => untilCount('successes were recorded', total, () => countSuccesses(server)),
+    verify: async (total) => assert.equal(await countNodes(server, 'messages', 'conversationId: "team"'), total),
+  })),
 )

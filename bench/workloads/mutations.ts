@@ -22,10 +22,11 @@ const LIFE: Record<string, (server: Endpoint, job: JobVersion) => Promise<JobVer
   'cancel ms': (server, job) => confirmed(server, 'cancelCronJob', job).then(() => job),
 }
 
+const WARM_UP = size(200, 1)
+
 const trial = (count: number): Trial => ({
   name: `cronfire, ${format(count)} of each mutation`,
   system: 'cronfire',
-  once: true,
   async measure(scope) {
     const receiver = await startReceiver(scope)
     const server = await startCronfire(scope)
@@ -36,19 +37,23 @@ const trial = (count: number): Trial => ({
       const ms = await scope.time(figure, async () => {
         for (const item of items) jobs.push(await step(item))
       })
-      figures[figure] = ms / count
+      figures[figure] = ms / items.length
       return jobs
     }
 
-    const inputs = restingJobs(count, receiver.origin()).map(jobInput)
-    let jobs = await oneByOne('create ms', inputs, (job) => change(server, 'createCronJob', { job }))
-    for (const [figure, step] of Object.entries(LIFE)) {
-      // A cancel would skip a manual fire that is still pending.
-      if (figure === 'cancel ms') await untilCount('manual fires succeeded', count, () => countSuccesses(server))
-      jobs = await oneByOne(figure, jobs, (job) => step(server, job))
+    let total = 0
+    for (const round of [WARM_UP, count]) {
+      total += round
+      const inputs = restingJobs(round, receiver.origin()).map(jobInput)
+      let jobs = await oneByOne('create ms', inputs, (job) => change(server, 'createCronJob', { job }))
+      for (const [figure, step] of Object.entries(LIFE)) {
+        // A cancel would skip a manual fire that is still pending.
+        if (figure === 'cancel ms') await untilCount('manual fires succeeded', total, () => countSuccesses(server))
+        jobs = await oneByOne(figure, jobs, (job) => step(server, job))
+      }
     }
     const cancelled = await call(server, '{ cronJobs(filter: { status: [CANCELLED] }) { totalCount } }')
-    assert.deepEqual(cancelled, { totalCount: count })
+    assert.deepEqual(cancelled, { totalCount: total })
     return figures
   },
 })

@@ -86,12 +86,14 @@ const pageTrials = ({ field, filterType, selection, sql, filters }: Connection) 
         const ids = (rows: Row[]) => rows.map(({ id }) => id)
         assert.deepEqual(ids((await page()).nodes), ids(await barePage()))
 
-        const { edges } = await call<{ edges: { cursor: string }[] }>(
+        const { edges } = await call<{ edges: { cursor: string; node: Row }[] }>(
           server,
-          `query($filter: ${filterType}) { ${field}(filter: $filter, last: 51) { edges { cursor } } }`,
+          `query($filter: ${filterType}) { ${field}(filter: $filter, last: 51) { edges { cursor node { id } } } }`,
           { filter },
         )
         const lastPage = edges.length === 51 ? [() => page(edges[0]?.cursor)] : []
+        for (const read of lastPage)
+          assert.deepEqual(ids((await read()).nodes), ids(edges.slice(1).map(({ node }) => node)))
         let times: number[] = []
         await shared.time(`${field} ${name}`, async () => {
           times = await sample([barePage, page, ...lastPage])

@@ -1,14 +1,17 @@
 import assert from 'node:assert/strict'
+import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { call } from '../rig/api.ts'
+import { openBackend } from '../../src/db/open-database.ts'
+import { call, createJobs, jobInput } from '../rig/api.ts'
 import { type Contender, peers, type Scheduler } from '../rig/contenders.ts'
-import { serve, startCronfire } from '../rig/cronfire.ts'
+import { serve } from '../rig/cronfire.ts'
 import { restingJobs } from '../rig/jobs.ts'
 import { format } from '../rig/numbers.ts'
 import { type System, size } from '../rig/options.ts'
 import { startReceiver } from '../rig/receiver.ts'
 import type { Scope } from '../rig/scope.ts'
-import { seedJobs } from '../rig/seed.ts'
+import { multiplyJobs, onPostgres } from '../rig/seed.ts'
+import { freshPostgres } from '../rig/stores.ts'
 import { cpuSeconds, residentMegabytes } from '../rig/usage.ts'
 import { ratio, type Trial, type Workload } from '../rig/workload.ts'
 
@@ -20,8 +23,8 @@ const SECONDS = size(30, 1)
 
 type Start = (scope: Scope, origin: string) => Promise<Pick<Scheduler, 'pid' | 'store'>>
 
-const restTrial = (system: System, jobs: number, start: Start): Trial => ({
-  name: `${system}, ${format(jobs)} at rest`,
+const restTrial = (system: System, jobs: number, start: Start, variant?: string): Trial => ({
+  name: [system, `${format(jobs)} at rest`, variant].filter(Boolean).join(', '),
   system,
   once: true,
   async measure(scope) {
@@ -37,16 +40,31 @@ const restTrial = (system: System, jobs: number, start: Start): Trial => ({
   },
 })
 
-const ours = (jobs: number) =>
-  restTrial('cronfire', jobs, async (scope, origin) => {
-    const first = await startCronfire(scope)
-    await seedJobs(first, jobs, origin)
-    // Whatever a server keeps in memory for each job, it can only learn of copied ones by starting.
-    await first.stop()
-    const server = await serve(scope, first.directory, first.postgres)
-    assert.deepEqual(await call(server, '{ cronJobs { totalCount } }'), { totalCount: jobs })
-    return { pid: server.pid, store: first.postgres }
-  })
+async function multiplyEmbedded(directory: string, times: number) {
+  const { pool, close } = await openBackend(join(directory, '.cronfire'))
+  await multiplyJobs(async (text, values) => (await pool.query(text, values)).rows, times).finally(close)
+}
+
+const ours = (jobs: number, variant?: 'embedded') =>
+  restTrial(
+    'cronfire',
+    jobs,
+    async (scope, origin) => {
+      const store = variant ? undefined : await freshPostgres(scope)
+      const directory = await scope.directory()
+      const originals = Math.min(jobs, 1000)
+      const first = await serve(scope, directory, store)
+      await createJobs(first, restingJobs(originals, origin).map(jobInput))
+      await first.stop()
+      await (store
+        ? multiplyJobs(onPostgres(store.url), jobs / originals)
+        : multiplyEmbedded(directory, jobs / originals))
+      const server = await serve(scope, directory, store)
+      assert.deepEqual(await call(server, '{ cronJobs { totalCount } }'), { totalCount: jobs })
+      return { pid: server.pid, store }
+    },
+    variant,
+  )
 
 const rival = (contender: Contender) =>
   restTrial(contender.system, FEW, async (scope, origin) => {
@@ -58,14 +76,21 @@ const rival = (contender: Contender) =>
 
 const many = ours(MANY)
 const few = ours(FEW)
+const embedded = { many: ours(MANY, 'embedded'), few: ours(FEW, 'embedded') }
 
 export default {
   title: 'CPU of server and database while nothing is due',
   together: true,
-  trials: [many, few, ...peers.map(rival)],
+  trials: [many, few, embedded.many, embedded.few, ...peers.map(rival)],
   targets: [
     { name: '% of a core', value: (median) => median(many, '% of a core'), atMost: 1 },
     { name: 'server MB', value: (median) => median(many, 'server MB'), atMost: 200 },
     { name: 'memory ÷ that with a hundredth of the jobs', value: ratio('server MB', many, few), atMost: 1.1 },
+    { name: 'embedded: % of a core', value: (median) => median(embedded.many, '% of a core'), atMost: 1 },
+    {
+      name: 'embedded: memory ÷ that with a hundredth',
+      value: ratio('server MB', embedded.many, embedded.few),
+      atMost: 1.1,
+    },
   ],
 } satisfies Workload

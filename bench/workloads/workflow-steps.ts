@@ -10,11 +10,12 @@ const STEPS = 5
 const OPEN_RUN = '{ workflowRuns(filter: { status: [PENDING, RUNNING] }, first: 1) { nodes { id } } }'
 
 export default scaling(
-  `from the due time until every run of ${STEPS} webhook steps has ended`,
+  `making the fires and taking every run through its ${STEPS} webhook steps`,
   size(1000, 10),
   dueTogether(
     'workflow steps',
-    async (count, server, scope) => {
+    size(3000, 10),
+    async (server, scope) => {
       const receiver = await startReceiver(scope)
       const steps = range(STEPS).map((step) => ({
         name: `step${step}`,
@@ -23,17 +24,15 @@ export default scaling(
       type Saved = { workflow: { id: string } }
       const { workflow } = await mutate<Saved>(server, 'saveWorkflow', { name: 'report', steps }, 'workflow { id }')
       const allEnded = async () => 1 - (await call<{ nodes: unknown[] }>(server, OPEN_RUN)).nodes.length
-      // Asked once beforehand, so that compiling the query is no part of the time.
-      await allEnded()
       return {
         target: { workflow: { workflowId: workflow.id } },
-        async finish() {
-          await receiver.received(count)
+        async finish(_, total) {
+          await receiver.received(total)
           await untilCount('looks found every run ended', 1, allEnded)
         },
-        async verify() {
-          assert.equal(await countNodes(server, 'workflowRuns', 'filter: { status: [SUCCEEDED] }'), count / STEPS)
-          assert.equal((await receiver.arrivals()).length, count)
+        async verify(total) {
+          assert.equal(await countNodes(server, 'workflowRuns', 'filter: { status: [SUCCEEDED] }'), total / STEPS)
+          assert.equal((await receiver.arrivals()).length, total)
         },
       }
     },
