@@ -36,7 +36,7 @@ const fieldsByRoles: [Role[], string][] = [
   [
     admins,
     `createPrincipal updatePrincipal revokePrincipal rotateToken channels saveChannel deleteChannel
-     webhookSigningSecret rotateWebhookSigningSecret setSchedulerSuspended`,
+     webhookSigningSecret rotateWebhookSigningSecret setSchedulerSuspended adminChanged`,
   ],
 ]
 

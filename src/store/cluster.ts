@@ -51,3 +51,16 @@ export async function readSchedulerState(sql: Sql): Promise<SchedulerState> {
   )
   return only(rows)
 }
+
+/** A digest of what admins manage. It differs after any change to a principal, a channel or the signing secret. */
+export async function readAdminDigest(sql: Sql): Promise<string> {
+  const rows = await sql.query<{ digest: string }>(
+    `SELECT encode(sha256(convert_to(concat(
+       (SELECT array_agg((id, name, role, "maxLiveJobs", "maxFiresPerHour", "allowedTargets", "revokedAt") ORDER BY id)
+        FROM "Principal"),
+       (SELECT array_agg(channel ORDER BY id) FROM "Channel" channel),
+       "secretRotatedAt"), 'UTF8')), 'hex') AS digest
+     FROM "Cluster"`,
+  )
+  return only(rows).digest
+}

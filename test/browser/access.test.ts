@@ -35,7 +35,7 @@ test('a viewer is offered nothing to change, and reads no content', async ({ pag
   await open(`/jobs/${job.id}`, (await addPrincipal(server, api, 'wallboard', 'VIEWER')).token)
   await shows(page.getByRole('region', { name: 'Target' }), 'team')
   expect(await page.getByRole('main').innerText()).not.toMatch(
-    /Good morning|Run now|Pause\b|Duplicate|Cancel job|Edit\b/,
+    /Good morning|Run now|Pause\b|Duplicate|Cancel job|Edit\b|Change\b/,
   )
   expect(await link(page, 'Admin').count()).toBe(0)
   await page.goto(`/fires/${fire.id}`)
@@ -83,6 +83,39 @@ test('an admin adds and deletes a channel', async ({ page, open, api }) => {
   expect(await api.channels()).toMatchObject([{ name: 'alerts' }])
   await button(page.getByRole('dialog'), 'Delete').click()
   await shows(page.getByRole('main'), 'No channels yet')
+})
+
+test("another admin's tokens and channels appear without a reload", async ({ page, open, server, api }) => {
+  await open('/admin')
+  await shows(page.getByRole('table'), 'you')
+  await addPrincipal(server, api, 'newcomer', 'VIEWER')
+  await shows(page.getByRole('table'), 'newcomer')
+  await link(page, 'Channels').click()
+  await shows(page.getByRole('main'), 'No channels yet')
+  await api.saveChannel({ name: 'alerts', url: 'http://127.0.0.1:8099/alerts' })
+  await shows(page.getByRole('main'), 'alerts')
+})
+
+test('an agent is given access to a job, and loses it again', async ({ page, open, server, api }) => {
+  const job = await addJob(api)
+  const agent = await addPrincipal(server, api, 'planner', 'AGENT')
+  await open(`/jobs/${job.id}`)
+  const card = page.getByRole('region', { name: 'Agent access' })
+  async function give(level) {
+    await button(card, 'Change').click()
+    await field(page, 'Agent').selectOption('planner')
+    await page.getByRole('radio', { name: level }).check()
+    expect(await violations(page)).toEqual([])
+    await button(page, 'Save').click()
+    await page.getByRole('dialog').waitFor({ state: 'detached' })
+  }
+
+  await give('Manage')
+  await shows(card, /Manage\s+planner/)
+  expect((await agent.api.cronJob({ id: job.id })).availableActions).toContain('UPDATE')
+  await give('None')
+  await shows(card, 'None can see')
+  expect(await agent.api.cronJob({ id: job.id })).toBeNull()
 })
 
 test('suspending the scheduler is announced on every page', async ({ page, open }) => {

@@ -1,19 +1,17 @@
 import { BellRing, Plus } from 'lucide-react'
 import { useState } from 'react'
 import { useAction } from '../api/action.ts'
-import * as changes from '../api/changes.ts'
-import { useLiveQuery } from '../api/live-query.ts'
 import { type FragmentType, graphql, readFragment } from '../generated/index.ts'
 import { ConfirmButton } from '../ui/confirm-button.tsx'
 import { FeedItem } from '../ui/feed-item.tsx'
 import { Card } from '../ui/page.tsx'
 import { Empty, Loaded } from '../ui/states.tsx'
 import { RelativeTime } from '../ui/time.tsx'
+import { useAdminQuery } from './admin-query.ts'
 import { ChannelDialog, FORMATS } from './channel-dialog.tsx'
 
 const ChannelsQuery = graphql(`
   query Channels {
-    eventCursor
     channels { id ...Channel_channel }
   }
 `)
@@ -32,7 +30,7 @@ const DeleteChannel = graphql(`
 const context = { additionalTypenames: ['Channel'] }
 
 export function Channels() {
-  const result = useLiveQuery({ query: ChannelsQuery, context }, () => [changes.notifications])
+  const result = useAdminQuery({ query: ChannelsQuery, context })
   const [adding, setAdding] = useState(false)
   const add = (
     <button type="button" className="button primary" onClick={() => setAdding(true)}>

@@ -1,13 +1,13 @@
 import { CalendarClock, Signature } from 'lucide-react'
 import { useState } from 'react'
 import { useAction } from '../api/action.ts'
-import { useSteadyQuery } from '../api/live-query.ts'
 import { graphql } from '../generated/index.ts'
 import { useScheduler } from '../shell/scheduler.tsx'
 import { ConfirmButton } from '../ui/confirm-button.tsx'
 import { Copyable } from '../ui/facts.tsx'
 import { FeedItem } from '../ui/feed-item.tsx'
 import { Loaded, Skeleton } from '../ui/states.tsx'
+import { useAdminQuery } from './admin-query.ts'
 
 const SigningSecretQuery = graphql(`
   query SigningSecret { webhookSigningSecret }
@@ -54,7 +54,7 @@ function Suspension() {
 
 function SigningSecret() {
   const [shown, setShown] = useState(false)
-  const result = useSteadyQuery({ query: SigningSecretQuery, pause: !shown })
+  const result = useAdminQuery({ query: SigningSecretQuery, pause: !shown })
   const button = (
     <button type="button" className="button small" onClick={() => setShown(!shown)}>
       {shown ? 'Hide' : 'Show'}

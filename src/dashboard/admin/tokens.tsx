@@ -1,12 +1,12 @@
 import { Plus } from 'lucide-react'
 import { useState } from 'react'
-import { useSteadyQuery } from '../api/live-query.ts'
 import { graphql } from '../generated/index.ts'
 import { CloseButton, Dialog } from '../ui/dialog.tsx'
 import { Copyable } from '../ui/facts.tsx'
 import { Card } from '../ui/page.tsx'
 import { Pager, usePage } from '../ui/pager.tsx'
 import { Loaded } from '../ui/states.tsx'
+import { useAdminQuery } from './admin-query.ts'
 import { PrincipalDialog } from './principal-dialog.tsx'
 import { TokenRow } from './token-row.tsx'
 
@@ -20,7 +20,7 @@ const TokensQuery = graphql(`
 `)
 
 export function Tokens() {
-  const result = useSteadyQuery({ query: TokensQuery, variables: usePage() })
+  const result = useAdminQuery({ query: TokensQuery, variables: usePage() })
   const [creating, setCreating] = useState(false)
   const [token, setToken] = useState<string | null>()
 

@@ -1,3 +1,4 @@
+import { AgentAccess } from './agent-access.tsx'
 import './job.css'
 import { Link } from 'wouter'
 import * as changes from '../api/changes.ts'
@@ -35,6 +36,7 @@ const JobQuery = graphql(`
         ...JobStatus_job
         ...JobActions_job
         ...JobSettings_job
+        ...AgentAccess_job
         ...NextOccurrences_job
       }
     }
@@ -103,6 +105,7 @@ export function JobPage({ id, tab }: { id: string; tab?: string }) {
               <div className="stack">
                 <NextOccurrences job={job} />
                 <JobSettings job={job} />
+                <AgentAccess job={job} />
               </div>
             </div>
           </Page>

@@ -13,7 +13,6 @@ const SettingsFragment = graphql(`
     changedBy { id name }
     createdBy { id name }
     replacesCronJobId
-    grants { level agent { id name } }
     ...Definition_job
   }
 `)
@@ -56,9 +55,6 @@ export function JobSettings(props: { job: FragmentType<typeof SettingsFragment> 
           <Fact label="Owner">{job.createdBy.name}</Fact>
           <Fact label={job.replacesCronJobId ? 'Edited' : 'Created'}>
             <RelativeTime at={job.createdAt} /> by {job.changedBy.name}
-          </Fact>
-          <Fact label="Agent access">
-            {job.grants.map(({ agent, level }) => `${agent.name} (${level.toLowerCase()})`).join(', ')}
           </Fact>
           <Fact label="Dedupe key">{definition.dedupeKey}</Fact>
           <Fact label="Id">

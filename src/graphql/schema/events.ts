@@ -6,6 +6,7 @@ import { isOpen } from '../../domain/results.ts'
 import { SECOND } from '../../domain/time.ts'
 import { formatCursor } from '../../feed/cursor.ts'
 import type { FeedEvent } from '../../feed/feed.ts'
+import { readAdminDigest } from '../../store/cluster.ts'
 import { builder, enumOf } from '../builder.ts'
 import { follow, inBatches, lineagesOf, patiently } from '../event-source.ts'
 import { required } from '../loaders.ts'
@@ -193,6 +194,21 @@ builder.subscriptionFields((t) => {
         return inBatches(pulses(await read()))
       },
       resolve,
+    }),
+    adminChanged: t.string({
+      description:
+        'An opaque value now, and another within a second of each change to principals, channels or the signing secret. For admins. Not from the feed: it has no cursor.',
+      subscribe(_, __, { db, call }) {
+        async function* digests() {
+          for (let last = ''; ; await sleep(SECOND, undefined, { signal: call.ended() })) {
+            const digest = await patiently(() => readAdminDigest(db), call.ended())
+            if (digest !== last) yield [{ digest }]
+            last = digest
+          }
+        }
+        return inBatches(digests())
+      },
+      resolve: ({ digest }) => digest,
     }),
     schedulerChanged: t.field({
       type: SchedulerStatus,

@@ -22,7 +22,7 @@ const rules = [
   [[ADMIN, EDITOR], 'approveConfirmation principals rejectConfirmation saveWorkflow setGrant'],
   [
     [ADMIN],
-    `channels createPrincipal deleteChannel revokePrincipal rotateToken rotateWebhookSigningSecret saveChannel
+    `adminChanged channels createPrincipal deleteChannel revokePrincipal rotateToken rotateWebhookSigningSecret saveChannel
      setSchedulerSuspended updatePrincipal webhookSigningSecret`,
   ],
   [[AGENT], 'claimFires heartbeatFire recordRunResult releaseFire'],

@@ -1,0 +1,16 @@
+import { type AnyVariables, type UseQueryArgs, useSubscription } from 'urql'
+import { useOnChange, useSteadyQuery } from '../api/live-query.ts'
+import { graphql } from '../generated/index.ts'
+
+const AdminChanged = graphql(`
+  subscription AdminChanged { adminChanged }
+`)
+
+/** A query of tokens, channels or the secret, which are not in the feed, that stays current. */
+export function useAdminQuery<Data, Variables extends AnyVariables>(args: UseQueryArgs<Variables, Data>) {
+  const result = useSteadyQuery(args)
+  const [{ data }] = useSubscription({ query: AdminChanged, pause: args.pause })
+  // The first value counts too, as something may have changed since the query was read.
+  useOnChange(data?.adminChanged ?? null, result.refresh)
+  return result
+}
