@@ -9,6 +9,7 @@ export const systems = [
   'graphile-worker',
   'posts',
   'yoga',
+  'sockets',
   'cron-parser',
 ] as const
 export type System = (typeof systems)[number]

@@ -12,6 +12,7 @@ import { ratio, type Trial, type Workload } from '../rig/workload.ts'
 
 const SUBSCRIBERS = size(1000, 10)
 const EVENTS = size(50, 3)
+const ONE_BY_ONE = size(200, 3)
 
 type Start = (scope: Scope) => Promise<Endpoint & { subscribed?(count: number): Promise<unknown> }>
 
@@ -38,24 +39,28 @@ const fanOutTrial = (system: System, start: Start): Trial => ({
         await received(published)
       }
     }
-    await publish(1, 5)
-    const perSecond = (ms: number) => (EVENTS * SUBSCRIBERS * 1000) / ms
+    await publish(1, EVENTS)
+    const perSecond = async (phase: string, events: number, times: number) =>
+      (events * times * SUBSCRIBERS * 1000) / (await scope.time(phase, () => publish(events, times)))
     return {
-      'one by one, events/s': perSecond(await scope.time('one by one', () => publish(1, EVENTS))),
-      'in a burst, events/s': perSecond(await scope.time('burst', () => publish(EVENTS, 1))),
+      'one by one, events/s': await perSecond('one by one', 1, ONE_BY_ONE),
+      'in a burst, events/s': await perSecond('burst', EVENTS, 1),
     }
   },
 })
 
 const ours = fanOutTrial('cronfire', startCronfire)
-const plain = fanOutTrial('yoga', async (scope) => {
-  const { remote } = await startProcess<typeof openPlainYoga>(scope, 'processes/plain-yoga.ts', {})
-  return { url: await remote.url(), token: 'none', subscribed: remote.subscribed }
-})
+const inMemory = (system: System, module: string) =>
+  fanOutTrial(system, async (scope) => {
+    const { remote } = await startProcess<typeof openPlainYoga>(scope, module, {})
+    return { url: await remote.url(), token: 'none', subscribed: remote.subscribed }
+  })
+const plain = inMemory('yoga', 'processes/plain-yoga.ts')
+const limit = inMemory('sockets', 'processes/bare-sockets.ts')
 
 export default {
   title: 'from a mutation until every subscriber has its event',
-  trials: [ours, plain],
+  trials: [ours, plain, limit],
   targets: ['one by one, events/s', 'in a burst, events/s'].map((figure) => ({
     name: `${figure} ÷ plain Yoga’s`,
     value: ratio(figure, ours, plain),

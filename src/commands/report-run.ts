@@ -1,16 +1,13 @@
 import { z } from 'zod'
-import type { Transaction } from '../db/db.ts'
 import { isInactive } from '../domain/agent-run.ts'
-import { Changes } from '../domain/changes.ts'
 import { finishFire } from '../domain/fire.ts'
 import type { Fire, Result, ResultStatus, Work } from '../domain/model.ts'
 import { refuse, type UserError } from '../domain/refusal.ts'
 import { isPulled } from '../domain/target.ts'
 import { sha256 } from '../domain/tokens.ts'
-import { apply } from '../store/apply.ts'
 import { readOutages } from '../store/cluster.ts'
-import { lockFire } from '../store/work.ts'
 import type { Caller } from './caller.ts'
+import { type Change, changeFire } from './fire-batches.ts'
 import { json, parse, verbatim } from './inputs/parse.ts'
 
 interface Held {
@@ -29,28 +26,13 @@ function claimLost({ result }: Fire, consequence: string): UserError[] {
 }
 
 /** Runs `report` for the holder of a claim, and for nobody else. */
-function asHolder<T>(
-  { db, principal }: Caller,
-  { claimToken }: Held,
-  report: (changes: Changes, work: Work, tx: Transaction) => T | Promise<T>,
-): Promise<T> {
-  return db.transaction(async (tx) => {
-    const work = await lockFire(tx, claimToken.split('.')[0] ?? '')
-    const target = work?.source.target
-    if (
-      !work ||
-      !target ||
-      !isPulled(target) ||
-      target.agentId !== principal.id ||
-      work.fire.claimHash !== sha256(claimToken)
-    ) {
-      refuse('NOT_FOUND', 'claimToken is not one that claimFires gave to this agent.', ['claimToken'])
-    }
-    const changes = new Changes(tx.now)
-    const answer = await report(changes, work, tx)
-    await apply(tx, changes)
-    return answer
-  })
+async function asHolder<T>({ db, principal }: Caller, { claimToken }: Held, report: Change<T>): Promise<T> {
+  const holds = ({ fire, source: { target } }: Work) =>
+    isPulled(target) && target.agentId === principal.id && fire.claimHash === sha256(claimToken)
+  const answer = await changeFire(db, claimToken.split('.')[0] ?? '', (changes, work, tx) =>
+    holds(work) ? report(changes, work, tx) : undefined,
+  )
+  return answer ?? refuse('NOT_FOUND', 'claimToken is not one that claimFires gave to this agent.', ['claimToken'])
 }
 
 export function heartbeatFire(caller: Caller, input: Held & { progressed: boolean; note?: string | null }) {

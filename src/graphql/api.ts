@@ -21,8 +21,8 @@ import { Lease, Memory } from './limits/memory.ts'
 import { Meter } from './limits/meter.ts'
 import { Subscribers } from './limits/subscribers.ts'
 import { schema } from './schema/index.ts'
-import { sharingKey } from './shared-results.ts'
-import { type Groups, resultsOf } from './subscription.ts'
+import { sharingKey } from './sharing.ts'
+import { Subscription } from './subscription.ts'
 
 /** What an operation takes however small it is, and what each point of its cost adds. */
 const HEAP_BYTES_PER_CALL = 8 * KiB
@@ -116,7 +116,7 @@ export class Api {
     }
   }
 
-  async subscribe(call: Call): Promise<ExecutionResult | Groups> {
+  async subscribe(call: Call): Promise<ExecutionResult | Subscription> {
     const { principal, prepared, document, lease } = call
     const { services } = this
     const refused = (error: unknown) => ({ errors: [this.refusal(error)] })
@@ -129,11 +129,15 @@ export class Api {
       const ended = () => life.signal
       const source = await createSourceEventStream(this.#argsOf(call, { services, ended }))
       if (Symbol.asyncIterator in source) {
-        // A long document is parsed without its text, so it cannot be told from others.
-        const key = document.loc ? sharingKey(call, principal) : uniqueId()
-        const run = (events: object[]) => this.#executeEvents(call, events, ended)
-        const results = resultsOf(source as AsyncIterable<object[]>, run, key, life, refused)
-        return this.#subscribers.paced(results, principal.id, life, refused)
+        return new Subscription({
+          source: source as AsyncIterable<object[]>,
+          run: (events) => this.#executeEvents(call, events, ended),
+          // A long document is parsed without its text, so it cannot be told from others.
+          key: document.loc ? sharingKey(call, principal) : uniqueId(),
+          life,
+          withMemory: (group, send) => this.#subscribers.withMemory(principal.id, life.signal, group, send),
+          refusal: refused,
+        })
       }
       life.abort()
       return publicResult(source, services.log)

@@ -8,6 +8,7 @@ import type { Admitted } from '../graphql/limits/admission.ts'
 import { anonymousLimits } from '../graphql/limits/limits.ts'
 import { Lease } from '../graphql/limits/memory.ts'
 import { schema } from '../graphql/schema/index.ts'
+import { Subscription } from '../graphql/subscription.ts'
 import { onceOver, readBody } from './body.ts'
 import { graphiql, renderGraphiQL } from './graphiql.ts'
 import { httpFormOf } from './reply.ts'
@@ -96,7 +97,7 @@ function executionPlugin(api: Api): Plugin<Exchange, Exchange> {
           api.onDrain(() => res.destroy()),
         )
         const result = await api.subscribe(callOf(args))
-        return Symbol.asyncIterator in result ? oneByOne(result) : withStatus(result)
+        return result instanceof Subscription ? oneByOne(result) : withStatus(result)
       }),
   }
 }

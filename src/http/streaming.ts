@@ -1,12 +1,30 @@
 import type { ExecutionResult } from 'graphql'
-import { type Groups, iteratorOf } from '../graphql/subscription.ts'
+import { Repeater } from 'graphql-yoga'
+import type { Subscription } from '../graphql/subscription.ts'
 
-/** For SSE, where Yoga takes one result at a time. */
-export function oneByOne(groups: Groups): AsyncIterableIterator<ExecutionResult> {
-  async function* results() {
-    for await (const group of groups) yield* group
+/** An iterator that is waiting, or has not begun, would not pass on its return, so `end` is called first. */
+function ending<T>(iterator: AsyncIterator<T>, end: () => void): AsyncIterableIterator<T> {
+  return {
+    next: () => iterator.next(),
+    async return() {
+      end()
+      return (await iterator.return?.()) ?? { done: true, value: undefined }
+    },
+    [Symbol.asyncIterator]() {
+      return this
+    },
   }
-  return iteratorOf(results(), () => void groups.return?.())
+}
+
+/** For SSE, where Yoga takes one result at a time, and asks for the next once it has written the last. */
+export function oneByOne(subscription: Subscription): AsyncIterableIterator<ExecutionResult> {
+  const results = new Repeater<ExecutionResult>(async (push, stop) => {
+    await subscription.sendTo(async (results) => {
+      for (const result of results) await push(result)
+    })
+    stop()
+  })
+  return ending(results, () => subscription.end())
 }
 
 /** Subscribers share results, so each is turned into text once. */
@@ -25,22 +43,22 @@ function textOf(result: ExecutionResult): string {
  * `next` messages itself and yields nothing. graphql-ws still starts, stops and completes the operation.
  */
 export function sentDirectly(
-  groups: Groups,
+  subscription: Subscription,
   id: string,
   send: (message: string) => Promise<void> | undefined,
 ): AsyncIterableIterator<never> {
   const start = `{"id":${JSON.stringify(id)},"type":"next","payload":`
   let isWanted = true
-  // biome-ignore lint/correctness/useYield: only its end is of interest
-  async function* sendAll() {
-    for await (const group of groups) {
+  async function next(): Promise<IteratorResult<never>> {
+    await subscription.sendTo((results) => {
       let written: Promise<void> | undefined
-      for (const result of isWanted ? group : []) written = send(`${start}${textOf(result)}}`)
-      if (written) await written
-    }
+      for (const result of isWanted ? results : []) written = send(`${start}${textOf(result)}}`)
+      return written
+    })
+    return { done: true, value: undefined }
   }
-  return iteratorOf(sendAll(), () => {
+  return ending({ next }, () => {
     isWanted = false
-    void groups.return?.()
+    subscription.end()
   })
 }

@@ -5,6 +5,7 @@ import type { Api, Call } from '../graphql/api.ts'
 import { LimitError } from '../graphql/limits/limits.ts'
 import type { Lease } from '../graphql/limits/memory.ts'
 import { schema } from '../graphql/schema/index.ts'
+import { Subscription } from '../graphql/subscription.ts'
 import { sentDirectly } from './streaming.ts'
 
 const TRY_AGAIN_LATER = 1013
@@ -88,7 +89,7 @@ export function protocolServer(api: Api) {
     async subscribe(args) {
       const call = callOf(args)
       const result = await api.subscribe(call)
-      return Symbol.asyncIterator in result ? sentDirectly(result, call.id, call.connection.send) : result
+      return result instanceof Subscription ? sentDirectly(result, call.id, call.connection.send) : result
     },
   })
 }

@@ -24,17 +24,25 @@ function pauseIfBehind(socket: WebSocket, stream: Socket): void {
   stream.once('drain', () => socket.resume())
 }
 
-/** Sends what one turn of the event loop produces in one write. */
+const corked: Socket[] = []
+
+/** Gathers what else this turn of the event loop sends to the stream into one write. */
+function corkForThisTurn(stream: Socket): void {
+  if (stream.writableCorked) return
+  stream.cork()
+  if (corked.push(stream) > 1) return
+  setImmediate(() => {
+    for (const stream of corked.splice(0)) stream.uncork()
+  })
+}
+
 function senderFor(socket: WebSocket, stream: Socket) {
   return (data: string): Promise<void> | undefined => {
     if (socket.readyState !== socket.OPEN) return undefined
-    if (!stream.writableCorked) {
-      stream.cork()
-      setImmediate(() => stream.uncork())
-    }
-    if (socket.bufferedAmount + data.length <= HIGH_WATER_BYTES) return void socket.send(data)
-    const written = new Promise<void>((resolve) => socket.send(data, () => resolve()))
-    pauseIfBehind(socket, stream)
+    const fits = socket.bufferedAmount + data.length <= HIGH_WATER_BYTES
+    const written = fits ? void socket.send(data) : new Promise<void>((resolve) => socket.send(data, () => resolve()))
+    corkForThisTurn(stream)
+    if (!fits) pauseIfBehind(socket, stream)
     return written
   }
 }

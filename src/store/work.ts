@@ -5,6 +5,7 @@ import { isOpen } from '../domain/results.ts'
 import { openStepIndex } from '../domain/workflow-run.ts'
 import { findVersions, lockJobs } from './jobs.ts'
 import { lockEntries } from './outbox.ts'
+import { portionOf } from './portion.ts'
 import { findFires, findRuns } from './rows.ts'
 import { byId, distinct } from './tables.ts'
 
@@ -59,20 +60,30 @@ export async function lockOpenWork(
   }
 }
 
-/** Locks one fire's lineage, whether or not the fire is still open. */
-export async function lockFire(tx: Transaction, id: string): Promise<Work | undefined> {
-  const found = await tx.query<{ lineageId: string }>('SELECT "lineageId" FROM "Fire" WHERE id = $1', [id])
+/** Locks the lineages of a portion of these fires, whether or not they are still open. */
+export async function lockFires(tx: Transaction, ids: string[], skipLocked = false): Promise<Work[]> {
+  const found = await portionOf(
+    tx,
+    await tx.query<EntryRef>('SELECT id, "lineageId" FROM "Fire" WHERE id = ANY($1)', [ids]),
+  )
   const jobs = await lockJobs(
     tx,
     found.map((fire) => fire.lineageId),
+    skipLocked,
   )
-  const [work] = await loadWork(tx, jobs, [id])
-  if (work && isOpen(work.run ?? work.fire)) {
-    const [entry = null] = await lockEntries(tx, [work.run ? stepEntryId(id, openStepIndex(work.run)) : id])
-    work.entry = entry
-  }
-  return work
+  const works = await loadWork(
+    tx,
+    jobs,
+    found.map((fire) => fire.id),
+  )
+  const entryIdOf = ({ fire, run }: Work) => (run ? stepEntryId(fire.id, openStepIndex(run)) : fire.id)
+  const open = works.filter(({ fire, run }) => isOpen(run ?? fire))
+  const entries = byId(await lockEntries(tx, open.map(entryIdOf)))
+  for (const work of open) work.entry = entries.get(entryIdOf(work)) ?? null
+  return works
 }
+
+export const lockFire = async (tx: Transaction, id: string): Promise<Work | undefined> => (await lockFires(tx, [id]))[0]
 
 export interface Pulse {
   id: string

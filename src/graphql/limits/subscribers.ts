@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { ExecutionResult } from 'graphql'
 import type { Prepared } from '../documents.ts'
-import { GROUP_BYTES, type Groups } from '../subscription.ts'
+import type { Group } from '../event-batch.ts'
 import { count, LimitError } from './limits.ts'
 import { Lease, type Memory } from './memory.ts'
 import { weighResult } from './meter.ts'
@@ -35,36 +34,15 @@ export class Subscribers {
     })
   }
 
-  /** Holds a large event back until there is memory to send it. One that is too large ends the subscription. */
-  paced(results: Groups, caller: string, life: AbortController, refusal: (error: unknown) => ExecutionResult): Groups {
-    let taken = 0
-    const giveBack = () => {
-      if (taken > 0) this.memory.giveBack(caller, taken)
-      taken = 0
-    }
-    life.signal.addEventListener('abort', giveBack)
-    const pace = async (step: IteratorResult<ExecutionResult[]>, bytes: number) => {
-      while (!life.signal.aborted && !this.memory.tryTake(caller, bytes)) await sleep(RETRY_MS)
-      if (!life.signal.aborted) taken = bytes
-      return step
-    }
-    const check = (step: IteratorResult<ExecutionResult[]>) => {
-      if (step.done) return step
-      try {
-        const length = step.value.reduce((sum, result) => sum + weighResult(result), 0)
-        return length <= GROUP_BYTES ? step : pace(step, 2 * length)
-      } catch (error) {
-        life.abort()
-        return { value: [refusal(error)] }
-      }
-    }
-    return {
-      ...results,
-      next() {
-        // A transport asks for the next event only once it has written the last.
-        giveBack()
-        return results.next().then(check)
-      },
+  /** Holds a large event back until there is memory to send it. Throws for one that is too large. */
+  async withMemory(caller: string, life: AbortSignal, { results, bytes }: Group, send: () => unknown): Promise<void> {
+    results.forEach(weighResult)
+    // Once as text, and once as bytes on their way out.
+    while (!this.memory.tryTake(caller, 2 * bytes)) await sleep(RETRY_MS, undefined, { signal: life })
+    try {
+      await send()
+    } finally {
+      this.memory.giveBack(caller, 2 * bytes)
     }
   }
 
