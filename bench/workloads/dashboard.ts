@@ -13,7 +13,7 @@ import type { Trial, Workload } from '../rig/workload.ts'
 
 const JOBS = size(100_000, 200)
 const FIRES_PER_SECOND = size(1000, 20)
-const LOADS = size(5, 1)
+const LOADS = size(11, 1)
 const WARM_UP_MS = size(10_000, 2000)
 const TYPED = 'job-42'
 
@@ -28,13 +28,25 @@ async function startBusyServer(scope: Scope) {
   return server
 }
 
-/** From the start of navigation, with an empty cache, until the jobs and the chart are painted. */
+/** Notes the time of the first frame that shows the totals, the chart and the jobs. */
+const WATCH_FOR_USABLE = `window.usableAt = new Promise((resolve) => {
+  const observer = new MutationObserver(() => {
+    const isShown = (selector) => document.querySelector(selector)?.closest('[hidden]') === null
+    if (!['.stats', '[role=slider]', 'tbody tr'].every(isShown)) return
+    observer.disconnect()
+    requestAnimationFrame(() => setTimeout(() => resolve(performance.now())))
+  })
+  observer.observe(document, { childList: true, subtree: true, attributes: true })
+})`
+
+/** From the start of navigation, with an empty cache, until the page is painted with its data. */
 async function load(page: Page, link: string) {
+  await page.addInitScript(WATCH_FOR_USABLE)
+  // Lets the new tab settle, and meets the server at any point of its second.
+  await sleep(size(1000 + Math.random() * 1000, 0))
   await page.goto(link, { waitUntil: 'commit' })
-  const painted = await page.waitForFunction(
-    () => document.querySelector('tbody tr') && document.querySelector('[role=slider]') && performance.now(),
-  )
-  return Number(await painted.jsonValue())
+  const gaveUp = sleep(30_000, null, { ref: false }).then(() => assert.fail('The page never became usable'))
+  return Promise.race([page.evaluate<number>('window.usableAt'), gaveUp])
 }
 
 /** Works the page for a while. The browser reports each input that took 16 ms or more to reach the screen. */
@@ -89,6 +101,7 @@ const firstPage: Trial = {
 
     return {
       'usable, ms': median(loads),
+      'slowest load, ms': percentile(loads, 100),
       'slowest input, ms': slowestInputMs,
       'search, ms': searchMs,
       'fires/s': (fires * 1000) / (Date.now() - start.at),

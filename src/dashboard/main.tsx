@@ -1,12 +1,14 @@
-import '@fontsource-variable/inter/wght.css'
 import './styles/index.css'
 import { StrictMode } from 'react'
 import { createRoot } from 'react-dom/client'
-import { signInFromLink } from './api/session.ts'
+import { followSession } from './api/client.ts'
+import { session, signInFromLink } from './api/session.ts'
 import { App } from './app.tsx'
 
 signInFromLink()
 addEventListener('hashchange', signInFromLink)
+followSession()
+session.subscribe(followSession)
 
 const root = document.getElementById('root')
 if (root) {

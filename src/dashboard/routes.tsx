@@ -7,12 +7,25 @@ import { FiresPage } from './fires/fires-page.tsx'
 import { InboxPage } from './inbox/inbox-page.tsx'
 import { JobPage } from './job/job-page.tsx'
 import { JobsPage } from './jobs/jobs-page.tsx'
+import { WithViewer } from './shell/viewer.ts'
 import { NotFound } from './ui/states.tsx'
 
 export function Routes() {
   return (
     <Switch>
       <Route path="/" component={JobsPage} />
+      <Route>
+        <WithViewer>
+          <OtherPages />
+        </WithViewer>
+      </Route>
+    </Switch>
+  )
+}
+
+function OtherPages() {
+  return (
+    <Switch>
       <Route path="/jobs/new" component={NewJobPage} />
       <Route path="/jobs/:id/edit">{({ id }) => <EditJobPage key={id} id={id} />}</Route>
       <Route path="/jobs/:id/:tab?">{({ id, tab }) => <JobPage key={id} id={id} tab={tab} />}</Route>

@@ -47,6 +47,12 @@ function hasStatus(status: JobStatus): string {
   return status === 'ACTIVE' ? `j.state = 'DRAFT' OR j.state = 'ACTIVE' AND l."openFires" = 0` : `j.state = '${status}'`
 }
 
+/**
+ * A condition on a job's lineage that few meet. Those are looked up first: statistics about them are soon out of date,
+ * and the planner would otherwise walk every job.
+ */
+const inTrouble = (condition: string) => `j.id = ANY(ARRAY(SELECT "currentJobId" FROM "Lineage" WHERE ${condition}))`
+
 export type JobFilter = Filter<{
   status: JobStatus[]
   enabled: boolean
@@ -81,14 +87,13 @@ export function jobListing(viewer: Principal, filter: JobFilter, now: Date): Lis
       equals(params, 'j."targetKind"', filter.targetKind),
       agentId && `j."targetKind" IN ('AGENT', 'COMMAND') AND j."targetRef" = ${params.add(agentId)}`,
       conversationId != null && `j."targetKind" = 'MESSAGE' AND j."targetRef" = ${params.add(conversationId.trim())}`,
-      whether(
-        filter.overdue,
-        () => `j.state = 'ACTIVE' AND l."nextFireAt" IS NOT NULL
-          AND l."dueAt" < ${params.add(later(now, -OVERDUE_AFTER_MS))}`,
-      ),
+      whether(filter.overdue, () => {
+        const isLate = `"nextFireAt" IS NOT NULL AND "dueAt" < ${params.add(later(now, -OVERDUE_AFTER_MS))}`
+        return `j.state = 'ACTIVE' AND ${filter.overdue ? inTrouble(isLate) : isLate}`
+      }),
       whether(
         filter.failing,
-        () => `l.failing AND (j."endedAt" IS NULL
+        () => `${filter.failing ? inTrouble('failing') : 'failing'} AND (j."endedAt" IS NULL
           OR j.state = 'FAILED' AND j."endedAt" > ${params.add(later(now, -FAILED_JOB_SHOWN_MS))})`,
       ),
     ],

@@ -1,6 +1,7 @@
 import { Client, type CombinedError, cacheExchange, fetchExchange, mapExchange, subscriptionExchange } from 'urql'
-import { signOut } from './session.ts'
+import { session, signOut } from './session.ts'
 import { openSocket } from './socket.ts'
+import { createStore } from './store.ts'
 
 export const hasCode = (error: CombinedError | undefined, ...codes: string[]) =>
   error?.graphQLErrors.some(({ extensions }) => codes.includes(String(extensions.code))) ?? false
@@ -8,7 +9,7 @@ export const hasCode = (error: CombinedError | undefined, ...codes: string[]) =>
 export const explain = (error: CombinedError) => error.graphQLErrors[0]?.message ?? 'The server could not be reached.'
 
 /** Queries and mutations go over HTTP, subscriptions over one WebSocket. */
-export function connect(token: string) {
+function connect(token: string) {
   const authorization = `Bearer ${token}`
   const refuse = () => signOut({ refused: true })
   const socket = openSocket(authorization, refuse)
@@ -34,5 +35,15 @@ export function connect(token: string) {
       }),
     ],
   })
-  return { client, close: socket.close }
+  return { token, client, close: socket.close }
+}
+
+/** Each token has a client of its own, so that nothing cached outlives a sign-out. */
+export const api = createStore<ReturnType<typeof connect> | null>(null)
+
+export function followSession() {
+  const { token } = session.get()
+  if (token === api.get()?.token) return
+  api.get()?.close()
+  api.set(token ? connect(token) : null)
 }

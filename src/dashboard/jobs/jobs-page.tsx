@@ -6,7 +6,7 @@ import { useLiveQuery } from '../api/live-query.ts'
 import { Activity } from '../chart/activity.tsx'
 import { graphql } from '../generated/index.ts'
 import { useRefreshWhenOverdue } from '../shell/scheduler.tsx'
-import { useViewer } from '../shell/viewer.ts'
+import { useViewer, WithViewer } from '../shell/viewer.ts'
 import { Page } from '../ui/page.tsx'
 import { Loaded } from '../ui/states.tsx'
 import { Attention } from './attention.tsx'
@@ -23,8 +23,16 @@ const OverviewQuery = graphql(`
   }
 `)
 
+function NewJobLink() {
+  if (!useViewer().mayCreate) return null
+  return (
+    <Link href="/jobs/new" className="button primary">
+      <Plus /> New job
+    </Link>
+  )
+}
+
 export function JobsPage() {
-  const { mayCreate } = useViewer()
   // A job starts to fail with a notification, and stops with one of its own fires.
   const result = useLiveQuery({ query: OverviewQuery }, ({ failing, overdue }) => [
     changes.jobs(),
@@ -35,16 +43,24 @@ export function JobsPage() {
   const { data } = result
   const hasJobs = Boolean(data?.any.nodes.length)
 
-  const newJob = (
-    <Link href="/jobs/new" className="button primary">
-      <Plus /> New job
-    </Link>
-  )
   return (
-    <Page title="Jobs" actions={mayCreate && newJob}>
+    <Page
+      title="Jobs"
+      actions={
+        <WithViewer>
+          <NewJobLink />
+        </WithViewer>
+      }
+    >
       <Loaded result={result}>
         {({ failing, overdue }) =>
-          hasJobs ? <Health failing={failing.totalCount} overdue={overdue.totalCount} /> : <FirstJob />
+          hasJobs ? (
+            <Health failing={failing.totalCount} overdue={overdue.totalCount} />
+          ) : (
+            <WithViewer>
+              <FirstJob />
+            </WithViewer>
+          )
         }
       </Loaded>
       {/* Hidden rather than absent, so that these queries do not wait for the one above. */}

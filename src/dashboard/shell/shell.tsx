@@ -7,7 +7,7 @@ import { Loaded } from '../ui/states.tsx'
 import { Banners } from './banners.tsx'
 import { SchedulerProvider } from './scheduler.tsx'
 import { Sidebar } from './sidebar.tsx'
-import { ViewerContext, ViewerFragment } from './viewer.ts'
+import { ViewerContext, ViewerFragment, WithViewer } from './viewer.ts'
 
 const ViewerQuery = graphql(`
   query Viewer {
@@ -27,24 +27,24 @@ export function Shell({ children }: { children: ReactNode }) {
     main.current?.focus({ preventScroll: true })
   })
 
-  return (
-    <Loaded result={result} placeholder={<title>cronfire</title>}>
-      {({ viewer }) => (
-        <ViewerContext value={readFragment(ViewerFragment, viewer)}>
-          <SchedulerProvider>
-            <div className="shell">
-              <a className="skip-link button" href="#main">
-                Skip to content
-              </a>
-              <Sidebar />
-              <main id="main" ref={main} tabIndex={-1}>
-                <Banners />
-                {children}
-              </main>
-            </div>
-          </SchedulerProvider>
-        </ViewerContext>
-      )}
-    </Loaded>
+  // The page does not wait for the viewer, so that its own queries can start.
+  const shell = () => (
+    <ViewerContext value={readFragment(ViewerFragment, result.data?.viewer) ?? null}>
+      <SchedulerProvider>
+        <div className="shell">
+          <a className="skip-link button" href="#main">
+            Skip to content
+          </a>
+          <WithViewer placeholder={<div className="sidebar" />}>
+            <Sidebar />
+          </WithViewer>
+          <main id="main" ref={main} tabIndex={-1}>
+            <Banners />
+            {children}
+          </main>
+        </div>
+      </SchedulerProvider>
+    </ViewerContext>
   )
+  return result.error && !result.data ? <Loaded result={result}>{shell}</Loaded> : shell()
 }

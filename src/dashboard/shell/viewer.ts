@@ -1,4 +1,4 @@
-import { createContext, use } from 'react'
+import { createContext, type ReactNode, use } from 'react'
 import type { Viewer_PrincipalFragment } from '../generated/graphql.ts'
 import { graphql } from '../generated/index.ts'
 
@@ -8,10 +8,15 @@ export const ViewerFragment = graphql(`
 
 export const ViewerContext = createContext<Viewer_PrincipalFragment | null>(null)
 
+/** Renders what needs `useViewer`, once the viewer is known. */
+export function WithViewer({ children, placeholder }: { children: ReactNode; placeholder?: ReactNode }) {
+  return use(ViewerContext) ? children : placeholder
+}
+
 /** Who is signed in. What may be done to a job or a fire comes with it, as `availableActions`. */
 export function useViewer() {
   const viewer = use(ViewerContext)
-  if (!viewer) throw new Error('useViewer needs a Shell around it')
+  if (!viewer) throw new Error('useViewer needs WithViewer around it')
   return {
     ...viewer,
     isAdmin: viewer.role === 'ADMIN',
