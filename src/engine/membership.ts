@@ -7,6 +7,8 @@ import { Loop } from './loop.ts'
 import { type Session, sessionsOf } from './sessions.ts'
 
 const BEAT_MS = SECOND
+/** On the embedded database a beat only records that the API is up, and it is most of what an idle server does. */
+const LONE_BEAT_MS = 2 * SECOND
 /** After a database restart every session is gone; a living node is back within this. */
 const RECONNECT_GRACE_MS = 2 * SECOND
 const RECONNECT_EVERY_MS = 250
@@ -40,7 +42,10 @@ export class Membership {
     private readonly duties: Duties,
   ) {
     this.#sessions = sessionsOf(services.db)
-    this.loop = new Loop('membership', services.log, () => this.check().then(() => BEAT_MS), RECONNECT_EVERY_MS)
+    // The embedded database has no other nodes, once the first check has removed an earlier process.
+    const step = () =>
+      services.db.database.kind === 'embedded' ? this.beat().then(() => LONE_BEAT_MS) : this.check().then(() => BEAT_MS)
+    this.loop = new Loop('membership', services.log, step, RECONNECT_EVERY_MS)
   }
 
   async check(): Promise<void> {

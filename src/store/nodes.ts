@@ -1,7 +1,7 @@
 import { only, type Sql } from '../db/db.ts'
 import type { Cluster } from '../domain/model.ts'
 
-/** Nodes beat each second; a longer gap than this means that no API was up. */
+/** Nodes beat every second or two; a longer gap than this means that no API was up. */
 export const OUTAGE_AFTER_MS = 3000
 const OUTAGES_KEPT = 100
 
