@@ -1,4 +1,5 @@
 import type { Db, Transaction } from '../db/db.ts'
+import { promptly } from '../db/promptly.ts'
 import { Changes } from '../domain/changes.ts'
 import type { Work } from '../domain/model.ts'
 import { apply } from '../store/apply.ts'
@@ -34,18 +35,20 @@ function runTogether(db: Db, requests: Request[], skipLocked: boolean): Promise<
   })
 }
 
+/** What the batch leaves runs alone, so that one locked job or one failure holds up nobody else. */
+async function answerAll(db: Db, batch: Waiting[]): Promise<void> {
+  const answers = await runTogether(db, batch, true).catch(() => undefined)
+  const alone = async (request: Request) => (await runTogether(db, [request], false)).get(request)
+  for (const request of batch) request.resolve(answers?.has(request) ? answers.get(request) : alone(request))
+}
+
 /** The requests that wait for a batch to end, by database. There is a queue only while a batch runs. */
 const queues = new WeakMap<object, Waiting[]>()
 
 async function drain(db: Db, queue: Waiting[]): Promise<void> {
   queues.set(db.database, queue)
-  while (queue.length > 0) {
-    const batch = queue.splice(0, BATCH_SIZE)
-    const answers = await runTogether(db, batch, true).catch(() => undefined)
-    // What is left runs alone, so that one locked job or one failure holds up nobody else.
-    const alone = async (request: Request) => (await runTogether(db, [request], false)).get(request)
-    for (const request of batch) request.resolve(answers?.has(request) ? answers.get(request) : alone(request))
-  }
+  // A batch on a connection that has gone silent is not waited for.
+  while (queue.length > 0) await promptly(answerAll(db, queue.splice(0, BATCH_SIZE))).catch(() => {})
   queues.delete(db.database)
 }
 

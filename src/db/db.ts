@@ -30,6 +30,7 @@ declare module 'pg' {
 
 const DEADLOCK = '40P01'
 const UNIQUE_VIOLATION = '23505'
+const PATIENCE_MS = 30_000
 const MAX_TRIES = 5
 /** NOTIFY takes 8,000 bytes. */
 const MAX_HINTS_LENGTH = 7000
@@ -65,8 +66,13 @@ export class Db implements Sql {
 
   private constructor(readonly database: Database) {
     this.prisma = database.prisma
-    this.patienceMs = database.kind === 'server' ? 30_000 : undefined
-    const settings = Object.entries({ ...transactionSettings, application_name: this.nodeId })
+    this.patienceMs = database.kind === 'server' ? PATIENCE_MS : undefined
+    const settings = Object.entries({
+      ...transactionSettings,
+      application_name: this.nodeId,
+      // Hanging up does not end a statement that waits for a lock, so the server is to give up first.
+      ...(this.patienceMs && { statement_timeout: this.patienceMs - 1000 }),
+    })
     this.#begin = `BEGIN; ${settings.map(([name, value]) => `SET LOCAL ${name} = '${value}';`).join(' ')}
       SELECT cronfire_now() AS now`
   }

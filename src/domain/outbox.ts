@@ -46,5 +46,7 @@ export function dequeue(changes: Changes, work: Work): void {
 
 export const stepEntryId = (fireId: string, stepIndex: number): string => `${fireId}_${stepIndex + 1}`
 
+export const fireIdOfEntry = (entryId: string): string => entryId.replace(/_\d{1,3}$/, '')
+
 /** Names one try of an entry. */
 export const claimKey = ({ id, attempts }: Pick<Entry, 'id' | 'attempts'>): string => `${id} ${attempts}`

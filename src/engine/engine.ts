@@ -14,6 +14,7 @@ import { prune } from './prune.ts'
 import { pushNews } from './push-news.ts'
 import { claimsAudit, recoverOrphans } from './recovery.ts'
 import { Scheduler } from './scheduler.ts'
+import { setbackRepairs } from './setbacks.ts'
 
 /** Behind a pooler no hints arrive from other nodes, so everything is looked at this often. */
 const POOLED_POLL_MS = 500
@@ -29,9 +30,11 @@ export class Engine {
   constructor(private readonly services: Services) {
     const { db, log, settings } = services
     const schedules = settings.role !== 'api'
+    const setbacks = setbackRepairs(services)
     this.membership = new Membership(services, {
       isTicking: () => schedules && this.#scheduler.tick.healthy,
       onNodeLost: () => this.#orphans.wake(),
+      onSetback: setbacks.notice,
     })
     const courier = new Courier(services, () => this.membership.secrets)
     const claims = new Loop('claim', log, () => claimWaiting(db, this.dispatcher))
@@ -40,6 +43,7 @@ export class Engine {
     this.#orphans = new Loop('orphans', log, () => recoverOrphans(db, this.dispatcher))
     db.hints.on('secrets', this.membership.loop.wake)
 
+    this.#add(setbacks.loop)
     this.#every('hints', db.pooled ? POOLED_POLL_MS : HOUR, async () => {
       if (db.pooled && this.membership.hasPeers) db.hints.emit(['everything'])
     })

@@ -1,7 +1,6 @@
 import type { Cluster } from '../domain/model.ts'
 import { DAY, SECOND } from '../domain/time.ts'
 import type { Services } from '../services.ts'
-import { forgetFutureSigns } from '../store/agent-fires.ts'
 import { beat, findPeers, OUTAGE_AFTER_MS, type Peer, removeDeadNode } from '../store/nodes.ts'
 import { Loop } from './loop.ts'
 import { type Session, sessionsOf } from './sessions.ts'
@@ -23,6 +22,7 @@ interface Silence {
 interface Duties {
   isTicking(): boolean
   onNodeLost(): void
+  onSetback(): void
 }
 
 /** Keeps this node known to the others, and removes those that have died. */
@@ -75,7 +75,7 @@ export class Membership {
     const backByMs = +(cluster.lastSeenAt ?? 0) - +cluster.now
     if (serves && backByMs > OUTAGE_AFTER_MS) {
       log.warn({ backByMs }, "The database's clock has jumped back. No occurrence that has fired will fire again")
-      await db.transaction(forgetFutureSigns)
+      this.duties.onSetback()
     }
   }
 

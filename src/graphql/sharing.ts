@@ -9,18 +9,17 @@ export function sharingKey({ document, operationName, variables }: Call, { id, r
   return sha256(JSON.stringify([role === 'AGENT' ? id : role, operationName, variables, document.loc?.source.body]))
 }
 
-/** The batches of the last moment, by sharing key. A slow subscriber holds events far longer than that. */
-const recent = new Map<string, { events: object[]; batch: Promise<Batch | null> }[]>()
+/** The last moment's batches, by their first event. A slow subscriber holds events far longer than that. */
+const recent = new Map<object | undefined, Map<string, { events: object[]; batch: Promise<Batch | null> }>>()
 
 /** Runs the events, unless a subscriber with this key has just run the same. */
 export function shareBatch(events: object[], key: string, run: RunEvents): Promise<Batch | null> {
-  const known = recent.get(key) ?? []
-  const same = known.findLast(
-    (other) => other.events.length === events.length && other.events.every((event, i) => event === events[i]),
-  )
-  if (same) return same.batch
+  const byKey = recent.get(events[0])
+  const known = byKey?.get(key)
+  if (known?.events.length === events.length && known.events.every((event, i) => event === events[i]))
+    return known.batch
   if (recent.size === 0) setTimeout(() => recent.clear(), SECOND / 2).unref()
   const batch = tryBatch(events, run)
-  recent.set(key, [...known, { events, batch }])
+  recent.set(events[0], (byKey ?? new Map()).set(key, { events, batch }))
   return batch
 }

@@ -60,20 +60,30 @@ export async function judgeWaitingFiresNow(sql: Sql, agentId: string, now: Date)
   )
 }
 
+async function lockAgentsLineages(tx: Transaction): Promise<void> {
+  await tx.query(
+    `SELECT count(*) FROM (SELECT FROM "Lineage" WHERE "lineageId" = ANY(ARRAY(
+       SELECT "lineageId" FROM "Outbox" WHERE "checkAt" IS NOT NULL)) ORDER BY "lineageId" FOR UPDATE) locked`,
+  )
+}
+
 /** Has the fires that wait for their agents count that wait from now. */
 export async function restartWaits(tx: Transaction): Promise<void> {
+  await lockAgentsLineages(tx)
   await tx.query(`UPDATE "Outbox" SET "createdAt" = $1 WHERE "checkAt" IS NOT NULL AND "workerName" IS NULL`, [tx.now])
 }
 
 /** After the clock has jumped back, signs of life that lie ahead of it would hide silence for the length of the jump. */
 export async function forgetFutureSigns(tx: Transaction): Promise<void> {
+  await lockAgentsLineages(tx)
   const capped = (column: string) => `"${column}" = CASE WHEN "${column}" > now THEN now ELSE "${column}" END`
   await tx.query(
     `WITH time AS MATERIALIZED (SELECT cronfire_now() AS now),
        sighting AS (UPDATE "Sighting" SET "seenAt" = now FROM time WHERE "seenAt" > now),
        entry AS (
          UPDATE "Outbox" SET "checkAt" = now, ${capped('createdAt')} FROM time WHERE "checkAt" IS NOT NULL RETURNING "fireId")
-     UPDATE "Fire" SET ${capped('heartbeatAt')}, ${capped('progressAt')} FROM time, entry WHERE id = entry."fireId"`,
+     UPDATE "Fire" SET ${['startedAt', 'heartbeatAt', 'progressAt'].map(capped)}
+     FROM time, entry WHERE id = entry."fireId"`,
   )
   tx.hints.add('checks')
 }

@@ -80,6 +80,17 @@ test('operations pipelined by a client that never reads hold bounded memory, and
   await eventually(async () => expect((await server.retained()) - before).toBeLessThan(20 * MiB))
 }, 180_000)
 
+test('a pipelined event stream that never got its turn holds no memory once its connection is gone', async () => {
+  const server = await startWithSmallHeap()
+  await createHeavyJobs(server, 4)
+  const query = `subscription { cronJobChanged(after: "e0") { cronJob { ${PAYLOAD} } } }`
+  const stream = postUnread(server, query, { accept: 'text/event-stream', count: 3 })
+  await server.reaches({ cronfire_subscribers: 3 })
+  await until(async () => (await scrape(server)).cronfire_request_memory_bytes > 500_000)
+  stream.destroy()
+  await server.reaches(IDLE)
+})
+
 test('a thousand subscribers fit on one token, and 10,000 subscribe and unsubscribe cycles leave memory flat', async () => {
   const server = await startWithSmallHeap()
   const { socket, subscribe } = await connect(server)

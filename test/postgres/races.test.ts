@@ -16,6 +16,8 @@ import {
   webhook,
 } from '../support/jobs.ts'
 import { startReceiver } from '../support/receiver.ts'
+import { newAgent } from '../support/runs.ts'
+import { startServer } from '../support/server.ts'
 
 async function startTwoNodes() {
   const one = await startCleanServer()
@@ -124,4 +126,25 @@ test('subscribers on different nodes get the events of concurrent writers in one
   await until(() => subscriptions.every(({ events }) => events.length >= jobs.length))
   expect(subscriptions[1].events).toEqual(subscriptions[0].events)
   expect(subscriptions[0].events.map(({ cronJob }) => cronJob.id).sort()).toEqual(jobs.map(({ id }) => id).sort())
+})
+
+test("a report on a job that someone has locked waits for it, and holds up no other job's", async () => {
+  const server = await startServer()
+  const agent = await newAgent(server)
+  const [blocked, free] = [await agent.startRun(), await agent.startRun()]
+  const { waiting } = await server.app.services.db.transaction(async (tx) => {
+    await tx.query('SELECT FROM "Lineage" WHERE "lineageId" = $1 FOR UPDATE', [blocked.job.lineageId])
+    const waiting = agent.report(blocked)
+    await until(
+      async () =>
+        (
+          await server.sql(
+            "SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'",
+          )
+        ).length > 0,
+    )
+    expect((await agent.report(free)).fire.result.status).toBe('SUCCESS')
+    return { waiting }
+  })
+  expect((await waiting).fire.result.status).toBe('SUCCESS')
 })

@@ -1,5 +1,13 @@
 import { useCallback, useEffect, useEffectEvent, useRef, useState } from 'react'
-import { type AnyVariables, type CombinedError, type UseQueryArgs, useClient, useQuery } from 'urql'
+import {
+  type AnyVariables,
+  type CombinedError,
+  type TypedDocumentNode,
+  type UseQueryArgs,
+  useClient,
+  useQuery,
+  useSubscription,
+} from 'urql'
 import type { Change } from './changes.ts'
 import { hasCode } from './client.ts'
 import { connection } from './socket.ts'
@@ -12,7 +20,9 @@ const LONGEST_REST_MS = 3000
 /** A view rests this many times as long as its query took, so a busy server is asked less often. */
 const REST_FACTOR = 10
 
-const visible = createStore(!document.hidden)
+const RESUBSCRIBE_MS = 3000
+
+export const visible = createStore(!document.hidden)
 document.addEventListener('visibilitychange', () => visible.set(!document.hidden))
 
 /** Calls `effect` when `value` changes from one known value to another. */
@@ -36,6 +46,18 @@ export function useSteadyQuery<Data, Variables extends AnyVariables>(args: UseQu
   useOnChange(live, () => live && result.error && refresh())
 
   return { data: result.data ?? last, error: result.error, reading: result.fetching || result.stale, refresh }
+}
+
+/** The latest value of a subscription that has no cursor, or undefined while it has failed. */
+export function useReading<Data>(query: TypedDocumentNode<Data, Record<string, never>>, pause = false) {
+  const [{ data, error }, resubscribe] = useSubscription({ query, pause, variables: {} })
+  // This also reopens a socket that graphql-ws has given up on, as it does after an internal error of the server.
+  useEffect(() => {
+    if (!error) return
+    const timer = setTimeout(resubscribe, RESUBSCRIBE_MS)
+    return () => clearTimeout(timer)
+  }, [error, resubscribe])
+  return error ? undefined : data
 }
 
 /**

@@ -1,6 +1,5 @@
-import { createContext, type ReactNode, use, useEffect } from 'react'
-import { useSubscription } from 'urql'
-import { type Loadable, useOnChange } from '../api/live-query.ts'
+import { createContext, type ReactNode, use } from 'react'
+import { type Loadable, useOnChange, useReading } from '../api/live-query.ts'
 import type { SchedulerChangedSubscription } from '../generated/graphql.ts'
 import { graphql } from '../generated/index.ts'
 
@@ -10,19 +9,10 @@ const SchedulerChanged = graphql(`
   }
 `)
 
-const RETRY_MS = 3000
-
 const SchedulerContext = createContext<SchedulerChangedSubscription['schedulerChanged'] | undefined>(undefined)
 
 export function SchedulerProvider({ children }: { children: ReactNode }) {
-  const [{ data, error }, resubscribe] = useSubscription({ query: SchedulerChanged })
-  // This also reopens a socket that graphql-ws has given up on, as it does after an internal error of the server.
-  useEffect(() => {
-    if (!error) return
-    const timer = setTimeout(resubscribe, RETRY_MS)
-    return () => clearTimeout(timer)
-  }, [error, resubscribe])
-  return <SchedulerContext value={error ? undefined : data?.schedulerChanged}>{children}</SchedulerContext>
+  return <SchedulerContext value={useReading(SchedulerChanged)?.schedulerChanged}>{children}</SchedulerContext>
 }
 
 export const useScheduler = () => use(SchedulerContext)

@@ -1,3 +1,4 @@
+import { once } from 'node:events'
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Prepared } from '../documents.ts'
 import type { Group } from '../event-batch.ts'
@@ -39,9 +40,13 @@ export class Subscribers {
     results.forEach(weighResult)
     // Once as text, and once as bytes on their way out.
     while (!this.memory.tryTake(caller, 2 * bytes)) await sleep(RETRY_MS, undefined, { signal: life })
+    const sent = new AbortController()
     try {
-      await send()
+      life.throwIfAborted()
+      // A write to a connection that has gone may never end.
+      await Promise.race([send(), once(life, 'abort', { signal: sent.signal })])
     } finally {
+      sent.abort()
       this.memory.giveBack(caller, 2 * bytes)
     }
   }

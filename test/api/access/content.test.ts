@@ -26,7 +26,8 @@ test('content reaches editors, and never viewers, logs, metrics or notifications
   expect(JSON.stringify(asViewer)).toContain('private job')
 
   // The same operation for both, as subscribers with equal rights share their results.
-  for (const field of Object.values(schema.getSubscriptionType().getFields())) {
+  const { adminChanged: _, ...forEveryone } = schema.getSubscriptionType().getFields()
+  for (const field of Object.values(forEveryone)) {
     const text = `subscription { ${everythingUnder(field, 1)} }`
     const full = editor.subscribe(text)
     await until(() => full.events[0] ?? full.errors[0])

@@ -1,5 +1,6 @@
 import { expect, test, vi } from 'vitest'
-import { MINUTE, until } from '../../support/api.ts'
+import { HOUR, MINUTE, until } from '../../support/api.ts'
+import { hourlyJobs } from '../../support/nodes.ts'
 import { codesOf, fireNext, newAgent, notificationsOf, runNow, update, yearly } from '../../support/runs.ts'
 import { startServer } from '../../support/server.ts'
 
@@ -175,4 +176,35 @@ test('a claim outlasts a restart, an update and a pause, which calls off only wh
   expect(await agent.heartbeat(claim)).toEqual({ stop: false, userErrors: [] })
   expect((await agent.report(claim, 'FAILED')).fire.cronJob.id).toBe(claim.job.id)
   expect(await server.job(next.id)).toMatchObject({ status: 'PAUSED', consecutiveFailures: 1 })
+})
+
+test('reports that arrive together are each answered as if alone, whatever the others are', async () => {
+  const server = await startServer()
+  const agent = await newAgent(server)
+  await hourlyJobs(server, 30, agent.target)
+  await server.advance(HOUR)
+  await until(async () => (await server.sql('SELECT FROM "Outbox"')).length === 30)
+  const claims = await agent.claim({ limit: 30 })
+
+  const answers = await Promise.all(
+    claims.map((claim) =>
+      Promise.all([
+        agent.report({ claimToken: `${claim.claimToken}x` }),
+        agent.report({ claimToken: 'nothing' }),
+        agent.report(claim, 'SUCCESS'),
+        agent.report(claim, 'FAILED'),
+      ]),
+    ),
+  )
+
+  for (const [index, [forged, unknown, ...rivals]] of answers.entries()) {
+    expect([forged, unknown].map(codesOf)).toEqual([['NOT_FOUND'], ['NOT_FOUND']])
+    expect(rivals.flatMap(codesOf)).toEqual(['CLAIM_LOST'])
+    const [won, lost] = codesOf(rivals[0]).length === 0 ? ['SUCCESS', 'FAILED'] : ['FAILED', 'SUCCESS']
+    expect(await server.fire(claims[index].fire.id)).toMatchObject({
+      result: { status: won },
+      lateResult: { status: lost },
+    })
+  }
+  expect(await server.sql('SELECT sum("openFires")::int AS open FROM "Lineage"')).toEqual([{ open: 0 }])
 })

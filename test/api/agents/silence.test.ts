@@ -189,6 +189,7 @@ test('after the clock has jumped back, silence counts from the jump', async () =
   await agent.heartbeat(dead, true)
   await call(server, agent)
   await server.downFor(-2 * DAY)
+  await until(async () => Date.parse((await server.fire(dead.fire.id)).startedAt) < +server.now() + MINUTE)
 
   expect(await endsAfter(server, dead.fire, 5 * MINUTE)).toMatchObject({ status: 'TIMEOUT' })
   expect(await endsAfter(server, waiting, 53 * MINUTE)).toMatchObject(OFFLINE)
