@@ -46,7 +46,9 @@ function greeting({ url, adminToken, services: { settings } }: App): string {
   if (settings.role === 'scheduler') return `cronfire is scheduling. Health and metrics are at ${url}\n`
   const lines = [`cronfire is listening on ${url}`, '', `  GraphQL     ${url}/graphql  (opens GraphiQL in a browser)`]
   if (adminToken && !settings.adminToken) {
-    lines.push(`  Dashboard   ${url}/#token=${adminToken}`)
+    // Under a supervisor or in a container, the output is a log, where the token must not end up.
+    const isForAPerson = process.stdout.isTTY || process.env.npm_lifecycle_event === 'start'
+    lines.push(`  Dashboard   ${url}/${isForAPerson ? `#token=${adminToken}` : ''}`)
     lines.push(
       `  Sign in     send "Authorization: Bearer TOKEN"; the admin token is in ${adminTokenPath(settings.dataDir)}`,
     )

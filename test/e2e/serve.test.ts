@@ -18,8 +18,8 @@ const quickDatabase = hasPostgres ? freshPostgres : freshEmbedded
 test('with no settings it makes a database and a private token, says how to sign in, and keeps both', async () => {
   const cwd = scratchDirectory()
   const tokenFile = join(cwd, '.cronfire/admin-token')
-  async function serve() {
-    const running = runCronfire(['serve', '--port', '0'], { cwd })
+  async function serve(npmScript = '') {
+    const running = runCronfire(['serve', '--port', '0'], { cwd, env: { npm_lifecycle_event: npmScript } })
     const url = await vi.waitUntil(() => /http:\/\/\S+/.exec(running.output.stdout)?.[0], SLOW_START_MS)
     return { ...running, url, ...apiOf({ url }, readFileSync(tokenFile, 'utf8').trim()) }
   }
@@ -36,11 +36,11 @@ test('with no settings it makes a database and a private token, says how to sign
   const job = await first.createJob()
   const stopped = await first.kill('SIGINT')
   expect(stopped).toMatchObject({ code: 0, signal: null })
-  expect(stopped.stderr).not.toContain(first.token)
+  expect(stopped.stdout + stopped.stderr).not.toContain(first.token)
   expect(existsSync(join(cwd, '.cronfire/url'))).toBe(false)
 
-  const second = await serve()
-  expect(second.token).toBe(first.token)
+  const second = await serve('start')
+  expect(second.output.stdout).toContain(`${second.url}/#token=${first.token}`)
   expect(await second.job(job.id)).toEqual(job)
 })
 
