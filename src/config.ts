@@ -71,7 +71,7 @@ export const settingsSchema = z.strictObject({
   keepFiresDays: whole(1, 36_500).default(90).describe('How long ended fires are kept'),
   keepSuccesses: whole(100, 2 ** 31 - 1)
     .default(100_000)
-    .describe("Successes beyond this many of a job's newest fires go"),
+    .describe('A success is deleted once its job has this many newer fires'),
   keepCompletedJobsDays: whole(1, 36_500).default(90).describe('How long completed jobs are kept'),
   keepConfirmationsDays: whole(1, 36_500).default(30).describe('How long closed confirmations are kept'),
   keepEventsHours: whole(1, 8760).default(24).describe('How far back a subscription can resume'),

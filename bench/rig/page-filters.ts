@@ -21,6 +21,10 @@ export const fires = {
     'open (none are)': () => [{ status: ['PENDING', 'RUNNING'] }, `status IN ('PENDING', 'RUNNING')`],
     succeeded: () => [{ resultStatus: ['SUCCESS'] }, `"resultStatus" = 'SUCCESS'`],
     'failed or timed out': () => [{ resultStatus: ['FAILED', 'TIMEOUT'] }, `"resultStatus" IN ('FAILED', 'TIMEOUT')`],
+    troubled: () => [
+      { troubled: true },
+      `"resultStatus" IN ('FAILED', 'TIMEOUT', 'UNKNOWN') OR id IN (SELECT "fireId" FROM "WorkflowRun" WHERE status = 'FAILED')`,
+    ],
     manual: () => [{ manual: true }, 'manual'],
     'in a span': ({ span: { since, until, fromId, toId } }) => [
       { since, until },

@@ -43,7 +43,7 @@ export class Rows<T extends { id: string }> {
 /** What reached its last status, for statistics and metrics. */
 export interface Ended {
   fires: Fire[]
-  runs: Run[]
+  runs: { run: Run; fire: Fire }[]
 }
 
 /**

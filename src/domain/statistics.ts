@@ -1,4 +1,5 @@
 import type { Tally as TallyRow } from '../generated/client.ts'
+import type { Ended } from './changes.ts'
 import { uniqueId } from './ids.ts'
 import type { Fire } from './model.ts'
 import { refuse } from './refusal.ts'
@@ -14,12 +15,11 @@ type Measures = Pick<TallyRow, 'outcome' | 'fires' | 'started' | 'latenessSumMs'
 /** The fires of one outcome in one bucket of a period. */
 export type Sum = Measures & { bucket: number }
 
-/** Sums fires that have just ended, by minute and outcome. */
-export function tally(ended: Fire[]): TallyRow[] {
+/** Sums what has just ended, by minute and outcome. A failed run moves its fire from HANDED_OFF to RUN_FAILED. */
+export function tally({ fires, runs }: Ended): TallyRow[] {
   const rows = new Map<string, TallyRow>()
-  for (const fire of ended) {
-    const minute = Math.floor(+fire.scheduledFor / MINUTE) * MINUTE
-    const outcome = fire.resultStatus ?? 'HANDED_OFF'
+  function rowOf({ scheduledFor }: Fire, outcome: string): TallyRow {
+    const minute = Math.floor(+scheduledFor / MINUTE) * MINUTE
     const row = rows.get(outcome + minute) ?? {
       id: uniqueId(),
       minute: new Date(minute),
@@ -31,12 +31,21 @@ export function tally(ended: Fire[]): TallyRow[] {
       fresh: true,
     }
     rows.set(outcome + minute, row)
+    return row
+  }
+
+  for (const fire of fires) {
+    const row = rowOf(fire, fire.resultStatus ?? 'HANDED_OFF')
     row.fires++
     const lateness = latenessMs(fire)
     if (lateness === null) continue
     row.started++
     row.latenessSumMs += lateness
     row.latenessMaxMs = Math.max(row.latenessMaxMs ?? 0, lateness)
+  }
+  for (const { fire } of runs.filter(({ run }) => run.status === 'FAILED')) {
+    rowOf(fire, 'HANDED_OFF').fires--
+    rowOf(fire, 'RUN_FAILED').fires++
   }
   return [...rows.values()]
 }

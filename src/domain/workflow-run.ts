@@ -90,7 +90,7 @@ export function finishStep(changes: Changes, work: Work, run: Run, result: Resul
   const failure = result.reason === 'CANCELLED' ? 'CANCELLED' : 'FAILED'
   run.status = succeeded(result) ? 'SUCCEEDED' : failure
   run.finishedAt = at
-  changes.ended.runs.push(run)
+  changes.ended.runs.push({ run, fire: work.fire })
   countResult(changes, work, resultOfRun(run))
   if (work.fire.manual) return
   work.job.openRuns--

@@ -32,7 +32,7 @@ export function resultMetrics(registry: Registry): (ended: Ended) => void {
   for (const status of ['SUCCEEDED', 'FAILED', 'CANCELLED']) runResults.inc({ status }, 0)
 
   return ({ fires, runs }) => {
-    for (const { status } of runs) runResults.inc({ status })
+    for (const { run } of runs) runResults.inc({ status: run.status })
     // Nearly all fires are plain successes, and labels are dear, so those are counted together.
     let successes = 0
     for (const fire of fires) {

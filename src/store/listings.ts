@@ -100,9 +100,12 @@ export function jobListing(viewer: Principal, filter: JobFilter, now: Date): Lis
   }
 }
 
+export const RUN_HAS_FAILED = `(SELECT status FROM "WorkflowRun" WHERE id = "workflowRunId") = 'FAILED'`
+
 export type FireFilter = Filter<{
   status: FireStatus[]
   resultStatus: ResultStatus[]
+  troubled: boolean
   manual: boolean
   since: Date
   until: Date
@@ -116,6 +119,10 @@ export const fireListing = (viewer: Principal, filter: FireFilter): Listing =>
     ofJob(params, filter.cronJobId),
     oneOf(params, 'status', filter.status),
     oneOf(params, '"resultStatus"', filter.resultStatus),
+    whether(
+      filter.troubled,
+      () => `"resultStatus" IN ('FAILED', 'TIMEOUT', 'UNKNOWN') OR status = 'HANDED_OFF' AND ${RUN_HAS_FAILED}`,
+    ),
     filter.manual != null && (filter.manual ? 'manual' : 'NOT manual'),
     filter.since && `id >= ${params.add(fireIdFloor(filter.since))}`,
     filter.until && `id < ${params.add(fireIdFloor(later(filter.until, 1)))}`,

@@ -2,7 +2,7 @@ import type { Sql, Transaction } from '../db/db.ts'
 import { fireIdFloor } from '../domain/ids.ts'
 import type { Principal } from '../domain/model.ts'
 import type { Period, Sum } from '../domain/statistics.ts'
-import { visibleTo } from './listings.ts'
+import { RUN_HAS_FAILED, visibleTo } from './listings.ts'
 import { Params } from './tables.ts'
 
 const bucketOf = (time: string, { since, bucketMs }: Period, params: Params) =>
@@ -12,7 +12,8 @@ function sumFires<Extra>(sql: Sql, period: Period, params: Params, where: string
   const lateness = `CASE WHEN "startedAt" IS NOT NULL THEN greatest(0, extract(epoch FROM "startedAt" - "dueAt") * 1000) END`
   return sql.query<Sum & Extra>(
     `SELECT ${[bucketOf('"scheduledFor"', period, params), ...groupBy].join(', ')},
-       coalesce("resultStatus"::text, 'HANDED_OFF') AS outcome, count(*)::int AS fires, count("startedAt")::int AS started,
+       coalesce("resultStatus"::text, CASE WHEN ${RUN_HAS_FAILED} THEN 'RUN_FAILED' ELSE 'HANDED_OFF' END) AS outcome,
+       count(*)::int AS fires, count("startedAt")::int AS started,
        coalesce(sum(${lateness}), 0)::float8 AS "latenessSumMs", max(${lateness})::float8 AS "latenessMaxMs"
      FROM "Fire" WHERE ${where} AND status IN ('FINISHED', 'HANDED_OFF')
        AND id >= ${params.add(fireIdFloor(period.since))} AND id < ${params.add(fireIdFloor(period.until))}

@@ -125,7 +125,7 @@ export async function writeChanges(tx: Transaction, changes: Changes): Promise<v
     (ids) => `INSERT INTO "PendingPush" SELECT channel.id, unnest(${ids}) FROM "Channel" channel`,
   )
   writes.insert('AuditEntry', changes.audit)
-  writes.insert('Tally', tally(changes.ended.fires))
+  writes.insert('Tally', tally(changes.ended))
   writes.insert('Event', eventPages(changes))
   await writes.run(tx)
 }

@@ -133,3 +133,20 @@ test('a drift error offers the fresh state, and loses neither what was typed nor
   await button(page, 'Run now').waitFor()
   expect(await newest(api)).toMatchObject({ name: 'Renamed elsewhere', target: { text: 'Typed with care' } })
 })
+
+test('a schedule that is over is refused at its time, until that is corrected', async ({ page, open }) => {
+  await open('/jobs/new')
+  await field(page, 'Name').fill('Launch')
+  await page.getByRole('radio', { name: 'Once' }).check()
+  await field(page, 'Run at').fill('2020-01-01T00:00')
+  await page.getByRole('radio', { name: 'Message' }).check()
+  await field(page, 'Conversation').fill('team')
+  await field(page, 'Text').fill('Go')
+  await button(page, 'Create job').click()
+  expect(await errorAt(page, 'Run at')).toMatch('no occurrence')
+
+  await field(page, 'Run at').fill('2099-01-01T00:00')
+  await page.locator('[aria-invalid=true]').waitFor({ state: 'detached' })
+  await button(page, 'Create job').click()
+  await shows(page.getByRole('note'), 'Jan 1, 2099')
+})

@@ -34,7 +34,7 @@ export const test = base.extend({
 
   api: ({ server }, use) => use(createClient({ url: server.url, token: server.token })),
 
-  /** Every test also fails on an uncaught error, a breach of the Content-Security-Policy or a request to elsewhere. */
+  /** Every test also fails on an uncaught error, a 404, a breach of the Content-Security-Policy or a request to elsewhere. */
   async page({ browser, server }, use) {
     const context = await browser.newContext({
       baseURL: server.url,
@@ -49,6 +49,7 @@ export const test = base.extend({
     page.on('pageerror', (error) => faults.push(error.message))
     page.on('console', (message) => message.text().includes('Content Security Policy') && faults.push(message.text()))
     page.on('request', (request) => !request.url().startsWith('http://127.0.0.1:') && faults.push(request.url()))
+    page.on('response', (response) => response.status() === 404 && faults.push(`404: ${response.url()}`))
     await use(page)
     await context.close()
     expect(faults).toEqual([])

@@ -25,7 +25,7 @@ export function Activity({ jobId }: { jobId?: string }) {
   const variables = { all: !jobId, jobId: jobId ?? '', ...useRange().window }
   const result = useLiveQuery(
     { query: ActivityQuery, variables },
-    () => [changes.fires({ cronJobIds: jobId ? [jobId] : null })],
+    () => [changes.fires({ cronJobIds: jobId ? [jobId] : null }), changes.notifications],
     REST_MS,
   )
   return (

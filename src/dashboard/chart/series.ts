@@ -4,18 +4,18 @@ import { graphql } from '../generated/index.ts'
 
 export const TallyFragment = graphql(`
   fragment Chart_tally on Tally {
-    start fires success partial failed skipped timeout unknown handedOff meanLatenessMs maxLatenessMs
+    start fires success partial failed skipped timeout unknown handedOff failedRuns meanLatenessMs maxLatenessMs
   }
 `)
 
 /** From the baseline up, where trouble is easiest to compare. */
 export const SERIES: { outcome: Outcome; count: (tally: Tally) => number }[] = [
-  { outcome: 'FAILED', count: (tally) => tally.failed },
+  { outcome: 'FAILED', count: (tally) => tally.failed + tally.failedRuns },
   { outcome: 'TIMEOUT', count: (tally) => tally.timeout },
   { outcome: 'UNKNOWN', count: (tally) => tally.unknown },
   { outcome: 'PARTIAL', count: (tally) => tally.partial },
   { outcome: 'SKIPPED', count: (tally) => tally.skipped },
-  { outcome: 'HANDED_OFF', count: (tally) => tally.handedOff },
+  { outcome: 'HANDED_OFF', count: (tally) => tally.handedOff - tally.failedRuns },
   { outcome: 'SUCCESS', count: (tally) => tally.success },
 ]
 

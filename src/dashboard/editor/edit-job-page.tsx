@@ -91,13 +91,9 @@ function Editor({ latest, status, author, editable, refresh }: EditorProps) {
     </button>
   )
   const drift = (
-    <Notice
-      tone="warning"
-      role="alert"
-      title="Not saved: the job changed while you were editing"
-      action={editable && continueButton}
-    >
+    <Notice tone="warning" role="alert" title="Not saved: the job changed while you were editing">
       {latest.id !== base.id && `${author} edited it. `}It is now {status}. What you typed is still here.
+      {editable && <div className="actions way-forward">{continueButton}</div>}
       <Diff before={base} after={latest} />
     </Notice>
   )

@@ -41,6 +41,14 @@ const secretsInput = (secrets: Secret[]) =>
     .filter(({ name, value }) => name.trim() || value)
     .map(({ name, value, stored }) => ({ name: name.trim(), value: stored && !value ? undefined : value }))
 
+function everySeconds(draft: Draft, read: Reader) {
+  const name = 'schedule.interval.everySeconds'
+  const seconds = read.int(name, UNIT_SECONDS[draft.intervalUnit])
+  // The server would speak of seconds, whatever the unit.
+  if (seconds !== null && seconds < 1) read.refuse(name, 'Enter more than 0.')
+  return seconds ?? 0
+}
+
 function scheduleInput(draft: Draft, read: Reader): ScheduleInput {
   switch (draft.schedule) {
     case 'cron':
@@ -55,7 +63,7 @@ function scheduleInput(draft: Draft, read: Reader): ScheduleInput {
     case 'interval':
       return {
         interval: {
-          everySeconds: read.int('schedule.interval.everySeconds', UNIT_SECONDS[draft.intervalUnit]) ?? 0,
+          everySeconds: everySeconds(draft, read),
           startAt: read.time('schedule.interval.startAt'),
           endAt: read.time('schedule.interval.endAt'),
         },

@@ -4,7 +4,7 @@ import { explain } from '../api/client.ts'
 import { graphql } from '../generated/index.ts'
 import { Occurrences } from '../job/occurrences.tsx'
 import { useDebounced } from '../ui/debounce.ts'
-import { localZone } from '../ui/format.ts'
+import { localTimes, localZone } from '../ui/format.ts'
 import { Card } from '../ui/page.tsx'
 import { Skeleton } from '../ui/states.tsx'
 import type { Draft } from './draft.ts'
@@ -37,7 +37,7 @@ export function Preview({ preview }: { preview: ReturnType<typeof usePreview> })
     <div className="preview">
       <Card title="Preview" aside={<small>{localZone}</small>}>
         <p className={obstacle ? 'card-body muted' : 'preview-words'} aria-live="polite">
-          {obstacle ?? description}
+          {obstacle ?? localTimes(description ?? '')}
         </p>
         {!obstacle && (occurrences ? <Occurrences times={occurrences} /> : <Skeleton />)}
       </Card>

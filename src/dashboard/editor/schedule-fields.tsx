@@ -23,9 +23,13 @@ const ZONES = [...new Set(['UTC', ...Intl.supportedValuesOf('timeZone')])]
 
 export function ScheduleFields({ form: { values, bind } }: { form: Fields<Draft> }) {
   const kind = values.schedule
+  // The whole schedule is refused only when it is over, so that shows at its last time.
+  const { error: isOver, ...chosen } = bind('schedule')
+  const last = bind(kind === 'once' ? 'schedule.once.runAt' : `schedule.${kind}.endAt`)
+  const lastTime = { ...last, error: last.error ?? isOver }
   return (
     <div className="card-body stack">
-      <Choice label="Kind of schedule" options={KINDS} {...bind('schedule')} />
+      <Choice label="Kind of schedule" options={KINDS} {...chosen} />
       {kind === 'cron' && <CronFields bind={bind} />}
       {kind === 'interval' && (
         <div className="field-row">
@@ -35,11 +39,11 @@ export function ScheduleFields({ form: { values, bind } }: { form: Fields<Draft>
       )}
       <div className="field-row">
         {kind === 'once' ? (
-          <TimeField label="Run at" required {...bind('schedule.once.runAt')} />
+          <TimeField label="Run at" required {...lastTime} />
         ) : (
           <>
             <TimeField label="Starts" {...bind(`schedule.${kind}.startAt`)} />
-            <TimeField label="Ends" {...bind(`schedule.${kind}.endAt`)} />
+            <TimeField label="Ends" {...lastTime} />
           </>
         )}
       </div>

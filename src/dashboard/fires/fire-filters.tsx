@@ -5,7 +5,7 @@ import { OUTCOMES } from './outcome.ts'
 
 const RESULTS = {
   '': { label: 'Any result', filter: {} },
-  problems: { label: 'Failed, timed out or unknown', filter: { resultStatus: ['FAILED', 'TIMEOUT', 'UNKNOWN'] } },
+  problems: { label: 'Failed, timed out or unknown', filter: { troubled: true } },
   open: { label: 'Pending or running', filter: { status: ['PENDING', 'RUNNING'] } },
   success: { ...OUTCOMES.SUCCESS, filter: { resultStatus: ['SUCCESS'] } },
   partial: { ...OUTCOMES.PARTIAL, filter: { resultStatus: ['PARTIAL'] } },

@@ -24,6 +24,8 @@ export function FireHistory({ jobId }: { jobId?: string }) {
   const result = useLiveQuery({ query: HistoryQuery, variables }, ({ fires }) => [
     changes.fires({ cronJobIds: jobId ? [jobId] : null }),
     fires.nodes.some((fire) => fire.workflowRunId) && changes.workflowRuns(),
+    // A run that fails makes no event of its fire.
+    filter.troubled === true && changes.notifications,
   ])
 
   return (

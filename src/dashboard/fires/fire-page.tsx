@@ -79,7 +79,7 @@ export function FirePage({ id }: { id: string }) {
                   <Fact label="Job">
                     <Link href={`/jobs/${job.id}`}>{job.name}</Link>
                   </Fact>
-                  <Fact label="Schedule">{job.schedule.description}</Fact>
+                  <Fact label="Schedule">{localTimes(job.schedule.description)}</Fact>
                   <Fact label="Target">{job.target.description}</Fact>
                   <Fact label="Due">{fullTime(fire.scheduledFor)}</Fact>
                   <Fact label="Worker">{fire.workerName}</Fact>

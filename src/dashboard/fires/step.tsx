@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react'
 import { type FragmentType, graphql, readFragment } from '../generated/index.ts'
+import { useViewer } from '../shell/viewer.ts'
 import type { Look } from '../ui/badge.tsx'
 import { exactTime, json, words } from '../ui/format.ts'
 import { Time } from '../ui/time.tsx'
@@ -29,6 +30,7 @@ const ReportFragment = graphql(`
 
 export function Report({ result }: { result: FragmentType<typeof ReportFragment> }) {
   const { reason, summary, output } = readFragment(ReportFragment, result)
+  const { role } = useViewer()
   return (
     <>
       {(reason || summary) && (
@@ -37,6 +39,7 @@ export function Report({ result }: { result: FragmentType<typeof ReportFragment>
         </p>
       )}
       {output != null && <Output output={output} />}
+      {role === 'VIEWER' && <small>Your role cannot read a run’s own summary or output.</small>}
     </>
   )
 }

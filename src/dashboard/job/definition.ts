@@ -1,6 +1,6 @@
 import type { Definition_JobFragment as Definition } from '../generated/graphql.ts'
 import { graphql } from '../generated/index.ts'
-import { duration, fullTime, json, words } from '../ui/format.ts'
+import { duration, fullTime, json, localTimes, words } from '../ui/format.ts'
 
 /** All that a person sets on a job: what the job's page shows, the editor edits and a replacement changes. */
 export const DefinitionFragment = graphql(`
@@ -51,7 +51,7 @@ const seconds = (count?: number | null) => (count ? duration(count * 1000, 4) : 
 
 export function scheduleSettings({ schedule, maxRuns, expiresAt }: Definition): Settings {
   return {
-    Schedule: schedule.description,
+    Schedule: localTimes(schedule.description),
     ...('expression' in schedule && { Expression: schedule.expression, 'Time zone': schedule.timezone }),
     ...('startAt' in schedule && { Starts: time(schedule.startAt), Ends: time(schedule.endAt) }),
     'Run limit': maxRuns?.toString(),

@@ -4,7 +4,7 @@ import { useLiveQuery } from '../api/live-query.ts'
 import type { AuditAction } from '../generated/graphql.ts'
 import { type FragmentType, graphql, readFragment } from '../generated/index.ts'
 import { FeedItem } from '../ui/feed-item.tsx'
-import { dayAndTime } from '../ui/format.ts'
+import { dayAndTime, localTimes } from '../ui/format.ts'
 import { Pager, usePage } from '../ui/pager.tsx'
 import { Empty, Loaded } from '../ui/states.tsx'
 import { Time } from '../ui/time.tsx'
@@ -75,17 +75,15 @@ export function JobChanges({ id }: { id: string }) {
 
 function Change({ entry }: { entry: FragmentType<typeof EntryFragment> }) {
   const { action, summary, createdAt, principal, cronJob } = readFragment(EntryFragment, entry)
+  const replaced = action === 'UPDATE' && cronJob.replaces
   return (
     <FeedItem icon={ICONS[action]}>
-      <strong>{summary}</strong>
+      <strong>{replaced ? 'Edited' : localTimes(summary)}</strong>
       <small>
         {principal?.name ?? 'cronfire'} · <Time at={createdAt} format={dayAndTime} />
       </small>
-      {action === 'UPDATE' && cronJob.replaces && (
-        <Diff
-          before={readFragment(DefinitionFragment, cronJob.replaces)}
-          after={readFragment(DefinitionFragment, cronJob)}
-        />
+      {replaced && (
+        <Diff before={readFragment(DefinitionFragment, replaced)} after={readFragment(DefinitionFragment, cronJob)} />
       )}
     </FeedItem>
   )

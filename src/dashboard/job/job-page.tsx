@@ -82,7 +82,7 @@ export function JobPage({ id, tab }: { id: string; tab?: string }) {
             badge={<JobStatus job={job} />}
             subtitle={
               <>
-                {job.schedule.description} <Labels labels={job.labels} />
+                {localTimes(job.schedule.description)} <Labels labels={job.labels} />
               </>
             }
             actions={<JobActions job={job} />}

@@ -2,6 +2,7 @@ import { Link } from 'wouter'
 import { outcomeOf } from '../fires/outcome.ts'
 import { ResultStrip } from '../fires/result-strip.tsx'
 import { type FragmentType, graphql, readFragment } from '../generated/index.ts'
+import { localTimes } from '../ui/format.ts'
 import { Countdown, RelativeTime } from '../ui/time.tsx'
 import { JobStatus } from './job-status.tsx'
 import { Labels } from './labels.tsx'
@@ -24,6 +25,7 @@ const RowFragment = graphql(`
 export function JobRow(props: { job: FragmentType<typeof RowFragment> }) {
   const job = readFragment(RowFragment, props.job)
   const { icon: TargetIcon } = TARGET_KINDS[KIND_OF_TARGET[job.target.__typename]]
+  const schedule = localTimes(job.schedule.description)
   const [last] = job.recentFires
   const look = last && outcomeOf(last)
 
@@ -46,8 +48,8 @@ export function JobRow(props: { job: FragmentType<typeof RowFragment> }) {
         <JobStatus job={job} plain />
       </td>
       <td className="lead muted">
-        <span className="truncate" title={job.schedule.description}>
-          {job.schedule.description}
+        <span className="truncate" title={schedule}>
+          {schedule}
         </span>
       </td>
       <td className="trailing">

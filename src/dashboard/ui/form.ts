@@ -1,5 +1,6 @@
 import { type SyntheticEvent, useEffect, useRef, useState } from 'react'
 import type { Problem } from '../api/action.ts'
+import { localTimes } from './format.ts'
 import { keysOf } from './url-state.ts'
 
 export type Binding<Value> = { name: string; value: Value; error?: string; onChange: (value: Value) => void }
@@ -12,7 +13,7 @@ const WRAPPERS = /^(input\.)?(job\.|patch\.)?/
 
 /**
  * Values are named by their path in the mutation's input, such as `schedule.cron.expression`, so each problem finds
- * the closest field by itself. It shows there until that field is edited.
+ * the closest field by itself. It shows there until that field, or one below it, is edited.
  */
 export function useForm<Values extends object>(initial: Values | (() => Values), problems: Problem[]) {
   type Name = keyof Values & string
@@ -26,6 +27,9 @@ export function useForm<Values extends object>(initial: Values | (() => Values),
     return candidates.sort((a, b) => b.length - a.length)[0]
   }
 
+  const isEdited = (name: Name) =>
+    keysOf<Name>(values).some((key) => `${key}.`.startsWith(`${name}.`) && values[key] !== submitted[key])
+
   useEffect(() => {
     if (problems.length === 0) return
     const invalid = [...(ref.current?.querySelectorAll<HTMLElement>('[aria-invalid=true]') ?? [])]
@@ -36,11 +40,12 @@ export function useForm<Values extends object>(initial: Values | (() => Values),
   /** The fields, also showing problems that were found without submitting. */
   function withProblems(current: Problem[]) {
     function bind<Key extends Name>(name: Key): Binding<Values[Key]> {
-      const candidates = values[name] === submitted[name] ? [...current, ...problems] : current
+      const candidates = isEdited(name) ? current : [...current, ...problems]
+      const message = candidates.find((problem) => fieldOf(problem) === name)?.message
       return {
         name,
         value: values[name],
-        error: candidates.find((problem) => fieldOf(problem) === name)?.message,
+        error: message && localTimes(message),
         onChange: (value) => setValues((before) => ({ ...before, [name]: value })),
       }
     }

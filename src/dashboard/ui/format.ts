@@ -60,6 +60,12 @@ export const words = (value: string) => value.charAt(0) + value.slice(1).toLower
 
 export const json = (value: unknown) => (value == null ? '' : JSON.stringify(value, null, 2))
 
+const dateAndTime = formatter({ year: 'numeric', ...DAY, ...CLOCK, second: '2-digit' })
+
 /** A sentence from the server, with its UTC timestamps written like every other time on the page. */
 export const localTimes = (sentence: string) =>
-  sentence.replace(/\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?Z/g, (at) => (Date.parse(at) ? dayAndTime(at) : at))
+  sentence.replace(/(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d:\d\d(?:\.\d+)?)(?:Z| UTC)/g, (text, date, time) => {
+    const at = `${date}T${time}Z`
+    if (!Date.parse(at)) return text
+    return new Date(at).getFullYear() === new Date().getFullYear() ? dayAndTime(at) : dateAndTime(at)
+  })

@@ -31,7 +31,7 @@ export function Loaded<Data>({ result, placeholder = <Skeleton />, children }: L
   }
   return (
     <>
-      {error && (
+      {error && !hasCode(error, 'INVALID_INPUT') && (
         <Notice tone="warning" role="alert" title="This may be out of date" action={retry}>
           {explain(error)}
         </Notice>

@@ -146,6 +146,7 @@ const FireFilter = builder.inputType('FireFilter', {
     cronJobId: t.id({ description: 'Of this job and the rest of its lineage.' }),
     status: t.field({ type: [FireStatus], description: 'Any of these.' }),
     resultStatus: t.field({ type: [ResultStatus], description: 'Any of these.' }),
+    troubled: t.boolean({ description: 'Its result is FAILED, TIMEOUT or UNKNOWN, or its workflow run failed.' }),
     manual: t.boolean(),
     since: t.field({ type: 'DateTime', description: 'Scheduled for this instant or later.' }),
     until: t.field({ type: 'DateTime', description: 'Scheduled for this instant or earlier.' }),

@@ -11,25 +11,29 @@ const total = (sums: Bucket['sums'], measure: 'fires' | 'started' | 'latenessSum
 const Tally = builder.objectRef<Bucket>('Tally').implement({
   description: 'The ended fires that were scheduled for a span of time.',
   fields: (t) => {
-    const count = (outcome: string, description?: string) =>
+    const count = (outcomes: string[], description?: string) =>
       t.int({
         description,
         resolve: ({ sums }) =>
           total(
-            sums.filter((sum) => sum.outcome === outcome),
+            sums.filter((sum) => outcomes.includes(sum.outcome)),
             'fires',
           ),
       })
     return {
       start: t.expose('start', { type: 'DateTime' }),
-      fires: t.int({ description: 'The sum of the other counts.', resolve: ({ sums }) => total(sums, 'fires') }),
-      success: count('SUCCESS'),
-      partial: count('PARTIAL'),
-      failed: count('FAILED'),
-      skipped: count('SKIPPED'),
-      timeout: count('TIMEOUT'),
-      unknown: count('UNKNOWN'),
-      handedOff: count('HANDED_OFF', 'Fires that started a workflow run, however that went.'),
+      fires: t.int({
+        description: 'The sum of the other counts, apart from `failedRuns`.',
+        resolve: ({ sums }) => total(sums, 'fires'),
+      }),
+      success: count(['SUCCESS']),
+      partial: count(['PARTIAL']),
+      failed: count(['FAILED']),
+      skipped: count(['SKIPPED']),
+      timeout: count(['TIMEOUT']),
+      unknown: count(['UNKNOWN']),
+      handedOff: count(['HANDED_OFF', 'RUN_FAILED'], 'Fires that started a workflow run, however that went.'),
+      failedRuns: count(['RUN_FAILED'], 'Those among `handedOff` whose run failed.'),
       meanLatenessMs: t.float({
         nullable: true,
         description: 'Null if none of them started.',

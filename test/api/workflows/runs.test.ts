@@ -7,6 +7,7 @@ import {
   fireNext,
   letPass,
   notificationsOf,
+  runNow,
   runOf,
   saveWorkflow,
   yearly,
@@ -196,4 +197,29 @@ test('an action step shows its progress on the handed-off fire, and a cancel abo
   await server.confirm('stopFire', { id: fire.id })
   await until(() => run.mock.calls[0][1].signal.aborted)
   expect((await runOf(server, fire)).status).toBe('CANCELLED')
+})
+
+test('a failed run makes its fire troubled, and is counted among the hand-offs', async () => {
+  const server = await startServer()
+  const receiver = await startReceiver(
+    ({ body }, response) => void response.writeHead(body.data.manual ? 200 : 400).end(),
+  )
+  const job = await jobFor(server, { post: post(receiver) }, { schedule: yearly(server) })
+  const failed = await fireNext(server, job)
+  await finishedRun(server, failed)
+  const fine = await runNow(server, job)
+  await finishedRun(server, fine)
+
+  const statistics = 'statistics { total { fires handedOff failedRuns failed } }'
+  const total = { fires: 2, handedOff: 2, failedRuns: 1, failed: 0 }
+  expect(
+    await server.query(`{
+      ${statistics} cronJob(id: "${job.id}") { ${statistics} }
+      yes: fires(filter: { troubled: true }) { nodes { id } } no: fires(filter: { troubled: false }) { nodes { id } } }`),
+  ).toEqual({
+    statistics: { total },
+    cronJob: { statistics: { total } },
+    yes: { nodes: [{ id: failed.id }] },
+    no: { nodes: [{ id: fine.id }] },
+  })
 })
