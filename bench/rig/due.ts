@@ -34,7 +34,7 @@ export function withDueTime(
       return await measure(scope, async (create) => {
         const dueAt = wholeMinutes ? roundUp(earliest(), 60_000) : secondFrom(earliest())
         const tookMs = await scope.time('create', () => create(dueAt))
-        allowedMs = tookMs * 1.3 + 500
+        allowedMs = Math.max(allowedMs, tookMs * 1.3 + 500)
         if (Date.now() + noticeMs(jobs) > dueAt) throw new TooLate(`Creating the jobs took ${Math.round(tookMs)} ms`)
         return { dueAt, tookMs }
       })

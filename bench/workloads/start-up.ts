@@ -31,7 +31,6 @@ async function startTwice(scope: Scope, name: string, jobs: object[], postgres?:
 const trial = (count: number): Trial => ({
   name: `cronfire, start with ${format(count)} jobs`,
   system: 'cronfire',
-  once: true,
   async measure(scope) {
     const jobs = restingJobs(count, (await startReceiver(scope)).origin()).map(jobInput)
     return {
