@@ -52,7 +52,7 @@ export async function readSchedulerState(sql: Sql): Promise<SchedulerState> {
   return only(rows)
 }
 
-/** A digest of what admins manage. It differs after any change to a principal, a channel or the signing secret. */
+/** A digest of what admins manage. It follows what the API shows of principals, channels and the signing secret. */
 export async function readAdminDigest(sql: Sql): Promise<string> {
   const rows = await sql.query<{ digest: string }>(
     `SELECT encode(sha256(convert_to(concat(

@@ -197,7 +197,7 @@ builder.subscriptionFields((t) => {
     }),
     adminChanged: t.string({
       description:
-        'An opaque value now, and another within a second of each change to principals, channels or the signing secret. For admins. Not from the feed: it has no cursor.',
+        'An opaque value now, and another within a second of each change to principals (other than a rotated token), channels or the signing secret. For admins. Not from the feed: it has no cursor.',
       subscribe(_, __, { db, call }) {
         async function* digests() {
           for (let last = ''; ; await sleep(SECOND, undefined, { signal: call.ended() })) {
