@@ -1,6 +1,7 @@
 import type { Transaction } from '../db/db.ts'
 import { refuse } from '../domain/refusal.ts'
 import { sha256 } from '../domain/tokens.ts'
+import { jsonValuesOf, stringifyJson } from '../json.ts'
 import { findKey, saveKey } from '../store/idempotency.ts'
 import { takeTurn } from '../store/locks.ts'
 import type { Caller } from './caller.ts'
@@ -29,7 +30,7 @@ export async function idempotently(
   const key = parse(text(255), input.idempotencyKey, ['idempotencyKey'])
   if (input.dryRun) return make()
   const essence = { ...input, idempotencyKey: null, dryRun: null, expectedVersion: null }
-  const inputHash = sha256(JSON.stringify([operation, essence], sortKeys))
+  const inputHash = sha256(stringifyJson(jsonValuesOf([operation, essence]), sortKeys))
   await takeTurn(tx, `key ${principal.id} ${key}`)
   const used = await findKey(tx, principal.id, key)
   if (used?.inputHash === inputHash) return used.resultIds

@@ -5,6 +5,7 @@ import type { Fire, Result, ResultStatus, Work } from '../domain/model.ts'
 import { refuse, type UserError } from '../domain/refusal.ts'
 import { isPulled } from '../domain/target.ts'
 import { sha256 } from '../domain/tokens.ts'
+import { stringifyJson } from '../json.ts'
 import { readOutages } from '../store/cluster.ts'
 import type { Caller } from './caller.ts'
 import { type Change, changeFire } from './fire-batches.ts'
@@ -58,7 +59,7 @@ export function recordRunResult(caller: Caller, input: Held & { status: ResultSt
     const exitCode = source.target.kind === 'COMMAND' ? commandOutput.safeParse(output).data?.exitCode : undefined
     const result: Result = { status: input.status, source: 'AGENT', detail: summary ?? undefined, output, exitCode }
     if (!fire.result) finishFire(changes, work, result)
-    else if (JSON.stringify(fire.result) !== JSON.stringify(result)) {
+    else if (stringifyJson(fire.result) !== stringifyJson(result)) {
       const isFirstLate = !fire.lateResult
       if (isFirstLate) changes.fires.change(Object.assign(fire, { lateResult: result }))
       return {

@@ -3,7 +3,7 @@ import { newId } from '../domain/ids.ts'
 import type { Step, Workflow } from '../domain/model.ts'
 import { checkEach, refuse } from '../domain/refusal.ts'
 import type { StepTarget } from '../domain/target.ts'
-import type { Prisma } from '../generated/client.ts'
+import { findWorkflowByName, upsertWorkflow } from '../store/workflows.ts'
 import type { Caller } from './caller.ts'
 import { list, parse, text } from './inputs/parse.ts'
 import { type TargetInput, targetReader } from './inputs/target.ts'
@@ -18,9 +18,9 @@ const workflowInput = z.object({
 
 /** Saving under a name that exists replaces that workflow's steps, for later runs. */
 export async function saveWorkflow(caller: Caller, value: unknown): Promise<Workflow> {
-  const { prisma, clock } = caller.db
+  const { db } = caller
   const { name, steps: given } = parse(workflowInput, value)
-  const before = (await prisma.workflow.findUnique({ where: { name } })) as Workflow | null
+  const before = await findWorkflowByName(db, name)
   const readTarget = targetReader(caller)
   const steps = await checkEach(
     given,
@@ -35,11 +35,5 @@ export async function saveWorkflow(caller: Caller, value: unknown): Promise<Work
       return { name, target: (await readTarget(target, previous)) as StepTarget }
     },
   )
-  const update = { steps: steps as unknown as Prisma.InputJsonArray, updatedAt: clock.now() }
-  const { id } = await prisma.workflow.upsert({
-    where: { name },
-    create: { id: newId('Workflow'), name, ...update },
-    update,
-  })
-  return { id, name, steps, updatedAt: update.updatedAt }
+  return upsertWorkflow(db, { id: newId('Workflow'), name, steps, updatedAt: db.clock.now() })
 }

@@ -1,9 +1,12 @@
 import pg from 'pg'
+import { parseJson } from '../json.ts'
 
-const parseInstant = (text: string) => new Date(text)
+const ownParsers: Record<number, (text: string) => unknown> = {
+  // Our instants are always ISO in UTC, which the platform reads three times faster than pg does.
+  [pg.types.builtins.TIMESTAMPTZ]: (text) => new Date(text),
+  [pg.types.builtins.JSON]: parseJson,
+}
 
-/** pg's parsers, but for instants: ours are always ISO in UTC, which the platform reads three times faster. */
 export const types = {
-  getTypeParser: (type: number): ((text: string) => unknown) =>
-    type === pg.types.builtins.TIMESTAMPTZ ? parseInstant : pg.types.getTypeParser(type),
+  getTypeParser: (type: number): ((text: string) => unknown) => ownParsers[type] ?? pg.types.getTypeParser(type),
 }

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util'
+import { jsonValuesOf } from '../json.ts'
 import type { Definition, Policy } from './model.ts'
 import { sameSchedule } from './schedule/index.ts'
 import type { Target } from './target.ts'
@@ -19,12 +20,9 @@ export function defaultPolicy(target: Target, inactivityTimeoutSeconds: number):
   }
 }
 
-/** As it would come back from the database, without the prototypes that GraphQL's inputs lack. */
-const asStored = (value: unknown): unknown => JSON.parse(JSON.stringify(value ?? null))
-
 function changedKeys<T extends object>(prefix: string, before: T, after: T, keys = Object.keys(after) as (keyof T)[]) {
   return keys
-    .filter((key) => !isDeepStrictEqual(asStored(before[key]), asStored(after[key])))
+    .filter((key) => !isDeepStrictEqual(jsonValuesOf(before[key]), jsonValuesOf(after[key])))
     .map((key) => prefix + String(key))
 }
 

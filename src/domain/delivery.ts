@@ -66,7 +66,9 @@ function resultOf(attempt: Attempt): Result {
   if (attempt.kind === 'invalid') return { ...skipped('INVALID_INPUT', summary), detail }
   if (attempt.kind === 'timeout')
     return { status: 'TIMEOUT', source: 'SYSTEM', reason: 'TIMEOUT', summary, detail, output }
-  return { status: 'FAILED', source: 'SYSTEM', reason: 'TARGET_ERROR', summary, detail, output }
+  const failure = { source: 'SYSTEM', reason: 'TARGET_ERROR', summary, detail, output } as const
+  if (attempt.kind === 'unknown') return { status: 'UNKNOWN', ...failure }
+  return { status: 'FAILED', ...failure, ...(attempt.kind === 'redirected' && { redirected: true }) }
 }
 
 export interface Tried {

@@ -89,6 +89,18 @@ const replaced: Explanation = {
   hint: 'Check that its target is up. If the work takes longer than the interval, choose another overlap policy.',
 }
 
+const redirected: Explanation = {
+  stage: 'DELIVERY',
+  happened: 'was answered with a redirect, which is never followed',
+  hint: "The URL must change: update the target to the Location in the fire's summary, then retry the fire.",
+}
+
+const unreadable: Explanation = {
+  stage: 'RESULT',
+  happened: 'reached its target, but has an unknown result because the reply was cut off or could not be read',
+  hint: "Check the target's own logs for whether the work happened, and retry the fire if it did not.",
+}
+
 const unreported: Explanation = {
   stage: 'RESULT',
   happened: 'has an unknown result because the run ended without reporting one',
@@ -115,6 +127,8 @@ const byStatus: Record<Result['status'], Explanation> = {
 function explanationOf(result: Result): Explanation {
   if (result.silent) return fellSilent
   if (result.replaced) return replaced
+  if (result.redirected) return redirected
+  if (result.status === 'UNKNOWN' && result.reason === 'TARGET_ERROR') return unreadable
   return result.reason ? byReason[result.reason] : byStatus[result.status]
 }
 

@@ -79,6 +79,8 @@ export interface Result {
   silent?: true
   /** Stopped by the overlap policy, which unlike a person's stop may be a sign of trouble. */
   replaced?: true
+  /** A webhook's receiver answered with a redirect. */
+  redirected?: true
   /** Of a command. Unlike the rest of its output, no content. */
   exitCode?: number
   /** Our own words, which never hold content. */

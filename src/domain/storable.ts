@@ -1,3 +1,5 @@
+import { ExactNumber, stringifyJson } from '../json.ts'
+
 export const MAX_JSON_DEPTH = 32
 export const MAX_JSON_BYTES = 256 * 1024
 
@@ -14,7 +16,7 @@ export const storableText = (text: string, maxLength: number): string =>
 /** Why this JSON value cannot be stored, if it cannot. Its size aside. */
 export function flawInJson(value: unknown, depth = 1): string | null {
   if (typeof value === 'string') return flawInText(value)
-  if (typeof value !== 'object' || value === null) return null
+  if (typeof value !== 'object' || value === null || value instanceof ExactNumber) return null
   if (depth > MAX_JSON_DEPTH) return `is nested more than ${MAX_JSON_DEPTH} levels deep`
   for (const [key, item] of Object.entries(value)) {
     const flaw = flawInText(key) ?? flawInJson(item, depth + 1)
@@ -23,4 +25,4 @@ export function flawInJson(value: unknown, depth = 1): string | null {
   return null
 }
 
-export const isTooLarge = (value: unknown): boolean => Buffer.byteLength(JSON.stringify(value ?? null)) > MAX_JSON_BYTES
+export const isTooLarge = (value: unknown): boolean => Buffer.byteLength(stringifyJson(value ?? null)) > MAX_JSON_BYTES

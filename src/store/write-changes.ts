@@ -4,6 +4,7 @@ import { uniqueId } from '../domain/ids.ts'
 import type { Job } from '../domain/model.ts'
 import { tally } from '../domain/statistics.ts'
 import { Prisma } from '../generated/client.ts'
+import { stringifyJson } from '../json.ts'
 import { lineageColumns, Params, quoted } from './tables.ts'
 
 const EVENTS_PER_PAGE = 500
@@ -33,7 +34,7 @@ function toJson(rows: object[], columns: readonly string[]): string {
     }
     return kept
   })
-  return JSON.stringify(lean)
+  return stringifyJson(lean)
 }
 
 /** Any number of set-based writes as one statement. */

@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { storableText } from '../domain/storable.ts'
 import { DAY, SECOND } from '../domain/time.ts'
+import { jsonValuesOf } from '../json.ts'
 import type { ActionDefinition } from './define-action.ts'
 
 export type Action = ActionDefinition & Required<Pick<ActionDefinition, 'input' | 'timeoutSeconds' | 'safeToRepeat'>>
@@ -41,7 +42,7 @@ export async function parseActionInput({ input: schema }: Action, input: unknown
       const message = storableText(thrown instanceof Error ? thrown.message : 'it could not be read', 500)
       return z.never(message).safeParse(value)
     })
-  const parsed = await parse(input ?? undefined)
+  const parsed = await parse(jsonValuesOf(input) ?? undefined)
   return parsed.success || input != null ? parsed : parse({})
 }
 

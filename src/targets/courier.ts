@@ -5,9 +5,11 @@ import { storableText } from '../domain/storable.ts'
 import type { ActionTarget, WebhookTarget } from '../domain/target.ts'
 import { SECOND } from '../domain/time.ts'
 import { openStep, openStepIndex, outputsOf } from '../domain/workflow-run.ts'
+import { jsonValuesOf, stringifyJson } from '../json.ts'
 import type { Services } from '../services.ts'
 import type { Pulse } from '../store/work.ts'
 import { createWebhookSender, signatureOf, type WebhookRequest, type WebhookSender } from '../webhook/index.ts'
+import type { ActionContext } from './define-action.ts'
 import type { Parcel, Sending } from './parcel.ts'
 import { runAction } from './run-action.ts'
 
@@ -34,7 +36,7 @@ function webhookBody({ fire, run }: OpenWork, { payload }: WebhookTarget): strin
     ...(run && { workflowRunId: run.id, step: openStep(run).name, input: run.input, steps: outputsOf(run) }),
   }
   // The time of the event, not of the try, so that every try has the same body.
-  return JSON.stringify({ type: 'cron.fire', timestamp: fire.createdAt.toISOString(), data })
+  return stringifyJson({ type: 'cron.fire', timestamp: fire.createdAt.toISOString(), data })
 }
 
 function parcelOf(entry: Entry, callableOff: boolean, { bytes, send }: Contents): Parcel {
@@ -111,8 +113,8 @@ export class Courier {
       fireId: fire.id,
       cronJobId: fire.cronJobId,
       scheduledFor: fire.scheduledFor,
-      steps: run ? outputsOf(run) : {},
-      workflowInput: run?.input ?? null,
+      steps: jsonValuesOf(run ? outputsOf(run) : {}) as ActionContext['steps'],
+      workflowInput: jsonValuesOf(run?.input),
       progress: (note?: string) => {
         pulse.progressAt = this.services.db.clock.now()
         if (note !== undefined) pulse.progressNote = storableText(String(note), MAX_NOTE_LENGTH)

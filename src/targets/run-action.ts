@@ -3,6 +3,7 @@ import { z } from 'zod'
 import type { Attempt } from '../domain/attempt.ts'
 import { flawInJson, isTooLarge, storableText } from '../domain/storable.ts'
 import { SECOND } from '../domain/time.ts'
+import { parseJson, stringifyJson } from '../json.ts'
 import { type Action, parseActionInput } from './actions.ts'
 import type { ActionContext } from './define-action.ts'
 import type { Sending } from './parcel.ts'
@@ -13,7 +14,7 @@ const MAX_DETAIL_LENGTH = 2000
 function success(returned: unknown): Attempt {
   const dropped = (flaw: string): Attempt => ({ kind: 'success', summary: `its output ${flaw}`, output: null })
   try {
-    const output: unknown = JSON.parse(JSON.stringify(returned) ?? 'null')
+    const output = parseJson(stringifyJson(returned) ?? 'null')
     const flaw = isTooLarge(output) ? 'is too large to keep' : flawInJson(output)
     return flaw ? dropped(flaw) : { kind: 'success', summary: '', output }
   } catch {

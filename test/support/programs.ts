@@ -2,6 +2,7 @@
 import { spawnSync } from 'node:child_process'
 import { existsSync, realpathSync } from 'node:fs'
 import { delimiter, dirname, join } from 'node:path'
+import { fileURLToPath } from 'node:url'
 
 const PATH = (process.env.PATH ?? '').split(delimiter)
 
@@ -16,6 +17,13 @@ export function findPostgres() {
   return initdb && dirname(realpathSync(initdb))
 }
 
-export const findPgBouncer = () => find('pgbouncer', [...PATH, '/usr/sbin'])
+/** One of the system's programs, such as `php` or `tinyproxy`. */
+export const findProgram = (name: string) => find(name, [...PATH, '/usr/sbin'])
+
+/** A program that is newer than the system's. `.ci/run` installs these into `.programs`. */
+export const findNewerProgram = (name: string) =>
+  find(name, [fileURLToPath(new URL('../../.programs/bin', import.meta.url))])
+
+export const findPgBouncer = () => findProgram('pgbouncer')
 
 export const findChromium = () => process.env.CHROMIUM || find('chromium') || find('chromium-browser')

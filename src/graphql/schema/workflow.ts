@@ -2,6 +2,7 @@ import { saveWorkflow } from '../../commands/save-workflow.ts'
 import { mayBrowse } from '../../domain/access.ts'
 import type * as Model from '../../domain/model.ts'
 import { runListing, workflowListing } from '../../store/listings.ts'
+import { findWorkflowByName } from '../../store/workflows.ts'
 import { builder, enumOf } from '../builder.ts'
 import { connectionOf, listPage, pageArgs } from '../connection.ts'
 import type { Context } from '../context.ts'
@@ -102,8 +103,8 @@ builder.queryFields((t) => ({
     description: 'A workflow by its name.',
     args: { name: t.arg.string({ required: true }) },
     async resolve(_, { name }, context) {
-      const named = await context.db.prisma.workflow.findUnique({ where: { name: name.trim() }, select: { id: true } })
-      return findWorkflow(context, named?.id)
+      const named = await findWorkflowByName(context.db, name.trim())
+      return mayBrowse(context.principal, 'WORKFLOW') ? named : null
     },
   }),
   workflows: t.field({
