@@ -1,4 +1,5 @@
 // Places a pattern's wall-clock matches in a zone's real time. Times here are epoch seconds.
+import { dialectFlaw } from './dialect.ts'
 import { type Pattern, patternOf } from './pattern.ts'
 import { CronError } from './types.ts'
 import { countMatches, firstMatch } from './wall-clock.ts'
@@ -12,6 +13,8 @@ export function checkCron(
   expression: string,
   timezone: string,
 ): { field: 'expression' | 'timezone'; message: string } | null {
+  const foreign = dialectFlaw(expression)
+  if (foreign) return { field: 'expression', message: foreign }
   try {
     if (firstMatch(patternOf(expression), ...ALL_CALENDARS) === null) {
       return { field: 'expression', message: 'The expression never occurs: none of its months has such a day' }

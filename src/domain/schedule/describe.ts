@@ -3,7 +3,7 @@ import type { Field } from './field.ts'
 import { type Pattern, patternOf } from './pattern.ts'
 import type { Schedule } from './types.ts'
 import { timeOfDay, timesPerDay } from './wall-clock.ts'
-import { normalizeZone, zoneOf } from './zone.ts'
+import { zoneOf } from './zone.ts'
 
 const WEEKDAYS = 'Sunday Monday Tuesday Wednesday Thursday Friday Saturday'.split(' ')
 const MONTHS = 'January February March April May June July August September October November December'.split(' ')
@@ -15,7 +15,7 @@ export function describeSchedule(schedule: Schedule): string {
   if (schedule.kind === 'once') return `Once, at ${instant(schedule.runAt)}`
   const rule =
     schedule.kind === 'cron'
-      ? `${describePattern(patternOf(schedule.expression))} (${zoneName(schedule.timezone)})`
+      ? `${describePattern(patternOf(schedule.expression))} (${zoneOf(schedule.timezone).name})`
       : `every ${duration(schedule.everySeconds)}`
   const from = schedule.startAt === null ? '' : `, from ${instant(schedule.startAt)}`
   const until = schedule.endAt === null ? '' : `, until ${instant(schedule.endAt)}`
@@ -130,10 +130,4 @@ function instant(time: number): string {
     .toISOString()
     .replace('T', ' ')
     .replace(/(\.000)?Z/, ' UTC')
-}
-
-/** In its proper letter case, but never swapped for an alias: Intl knows Asia/Kolkata as Asia/Calcutta. */
-function zoneName(typed: string): string {
-  const { canonicalName } = zoneOf(typed)
-  return normalizeZone(canonicalName) === normalizeZone(typed) ? canonicalName : typed.trim()
 }

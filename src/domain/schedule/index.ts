@@ -1,5 +1,8 @@
 export { checkCron } from './cron.ts'
 export { describeSchedule } from './describe.ts'
+export { dialectFlaw } from './dialect.ts'
 export { nextOccurrence, nextOccurrences, occurrencesBetween } from './occurrences.ts'
 export { sameSchedule } from './same.ts'
 export type { CronSchedule, IntervalSchedule, OnceSchedule, Schedule } from './types.ts'
+export { tzdataVersion } from './tzdata.ts'
+export { clockIn } from './zone.ts'

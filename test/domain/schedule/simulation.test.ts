@@ -11,8 +11,9 @@ const DAY = 86_400_000
 const ZONES = `America/New_York America/Santiago America/Havana America/Nuuk America/St_Johns Atlantic/Azores
   Europe/London Europe/Dublin Europe/Berlin Africa/Cairo Asia/Beirut Asia/Gaza Australia/Lord_Howe Australia/Adelaide
   Pacific/Chatham Pacific/Easter Antarctica/Troll`.split(/\s+/)
+// Past years, since Intl is the reference here and its rules may be older than ours.
 const ZONE_YEARS = [
-  ...ZONES.map((zone) => [zone, 2027]),
+  ...ZONES.map((zone) => [zone, 2024]),
   ['Africa/Casablanca', 2024],
   ['America/Sao_Paulo', 2018],
   ['Pacific/Apia', 2011],
