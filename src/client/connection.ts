@@ -1,4 +1,5 @@
 import type { DocumentTypeDecoration } from '@graphql-typed-document-node/core'
+import { parseJson, parseJsonValues } from '../json.ts'
 import { CronfireError } from './errors.ts'
 
 export interface ClientOptions {
@@ -7,18 +8,21 @@ export interface ClientOptions {
   token: string
   /** How long to wait for a reply. Default: 60. */
   timeoutSeconds?: number
+  /** For programs that pass JSON values on: even `1.0` is read as an `ExactNumber`, and so is written as it came. */
+  keepNumberSpelling?: boolean
 }
 
 export interface Connection {
   url: URL
   authorization: string
   timeoutSeconds: number
+  parse(text: string): unknown
 }
 
 /** A query as text, or a typed document from GraphQL Code Generator (a string or a syntax tree). */
 export type Document<Result, Variables> = string | DocumentTypeDecoration<Result, Variables>
 
-export function connectionOf({ url, token, timeoutSeconds = 60 }: ClientOptions): Connection {
+export function connectionOf({ url, token, timeoutSeconds = 60, keepNumberSpelling }: ClientOptions): Connection {
   const endpoint = URL.canParse(url) ? new URL(url) : undefined
   if (!endpoint || !['http:', 'https:'].includes(endpoint.protocol)) {
     throw new CronfireError('BAD_OPTIONS', `The url must look like http://127.0.0.1:4000, but it is "${url}".`)
@@ -29,7 +33,8 @@ export function connectionOf({ url, token, timeoutSeconds = 60 }: ClientOptions)
   if (!/^[ -~]+$/.test(bareToken)) {
     throw new CronfireError('BAD_OPTIONS', 'The token is missing, or is not one line of ASCII text.')
   }
-  return { url: endpoint, authorization: `Bearer ${bareToken}`, timeoutSeconds }
+  const parse = keepNumberSpelling ? parseJson : parseJsonValues
+  return { url: endpoint, authorization: `Bearer ${bareToken}`, timeoutSeconds, parse }
 }
 
 export async function textOf(document: string | object): Promise<string> {

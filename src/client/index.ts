@@ -3,6 +3,7 @@
 // Operations in src/cli/**/*.graphql become typed documents in src/cli/generated/graphql.ts, for `client.request`
 // and `client.subscribe`. They may spread the fragments in fragments.graphql. See codegen.ts.
 
+export { ExactNumber, stringifyJson } from '../json.ts'
 export { startAgent } from './agent/agent.ts'
 export type { Agent, AgentOptions, Handler, HandlerResult, Run } from './agent/types.ts'
 export { type Client, createClient } from './client.ts'

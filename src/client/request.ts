@@ -1,5 +1,6 @@
 import type { IncomingMessage } from 'node:http'
 import { text } from 'node:stream/consumers'
+import { stringifyJson } from '../json.ts'
 import { backoffMs, pause } from './backoff.ts'
 import type { Connection } from './connection.ts'
 import { CronfireError, fromResponseErrors, messageOf, type ResponseError, unreachable } from './errors.ts'
@@ -25,10 +26,10 @@ export async function request<Result>(
   operation: { query: string; variables?: unknown },
   options: RequestOptions = {},
 ): Promise<Result> {
-  const body = JSON.stringify(operation)
+  const body = stringifyJson(operation)
   for (let retries = 0; ; retries++) {
     const reply = await post(connection, body, options)
-    if (reply.status !== 429) return dataOf(reply, connection.url)
+    if (reply.status !== 429) return dataOf(reply, connection)
     if (retries === RATE_LIMIT_RETRIES || reply.retryAfterSeconds > LONGEST_RETRY_AFTER_SECONDS) {
       throw new CronfireError('RATE_LIMITED', 'The server is limiting requests from this token. Try again later.')
     }
@@ -63,8 +64,9 @@ async function read(response: IncomingMessage): Promise<Reply> {
   }
 }
 
-function dataOf<Result>({ status, body }: Reply, url: URL): Result {
-  const result = parse<Result>(body)
+function dataOf<Result>({ status, body }: Reply, connection: Connection): Result {
+  const { url } = connection
+  const result = resultOf<Result>(body, connection)
   if (status >= 500) {
     const why = result?.errors?.[0]?.message ?? `HTTP ${status}`
     throw new CronfireError('UNAVAILABLE', `cronfire at ${url.origin} is unavailable: ${why}`)
@@ -76,9 +78,9 @@ function dataOf<Result>({ status, body }: Reply, url: URL): Result {
   throw new CronfireError('BAD_RESPONSE', `${url.origin}${url.pathname} answered HTTP ${status}, but not in GraphQL.`)
 }
 
-function parse<Result>(body: string): { data?: Result; errors?: ResponseError[] } | undefined {
+function resultOf<Result>(body: string, { parse }: Connection) {
   try {
-    return JSON.parse(body)
+    return parse(body) as { data?: Result; errors?: ResponseError[] } | null
   } catch {
     return undefined
   }

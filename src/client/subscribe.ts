@@ -1,3 +1,4 @@
+import type { WebSocket } from 'ws'
 import { backoffMs, pause } from './backoff.ts'
 import { type Connection, textOf } from './connection.ts'
 import { CronfireError, fromResponseErrors, isTransient, messageOf, unreachable } from './errors.ts'
@@ -50,7 +51,7 @@ export async function* subscribe<Result extends object>(
 }
 
 async function* overOneSocket<Result>(
-  { url, authorization, timeoutSeconds }: Connection,
+  { url, authorization, timeoutSeconds, parse }: Connection,
   operation: { query: string; variables: Record<string, unknown> },
   signal?: AbortSignal,
 ): AsyncGenerator<Result, void> {
@@ -65,6 +66,7 @@ async function* overOneSocket<Result>(
     retryAttempts: 0,
     keepAlive: PING_MS,
     on: {
+      opened: (opened) => parseMessagesWith(parse, opened as WebSocket),
       // A connection can die without closing; only an unanswered ping shows it.
       ping: (received) => {
         if (!received) pongDeadline = setTimeout(() => socket.terminate(), timeoutSeconds * 1000)
@@ -85,6 +87,20 @@ async function* overOneSocket<Result>(
   } finally {
     signal?.removeEventListener('abort', end)
     clearTimeout(pongDeadline)
+  }
+}
+
+/** graphql-ws would round long numbers, but takes a parsed message in place of its text. */
+function parseMessagesWith(parse: Connection['parse'], socket: WebSocket): void {
+  const handle = socket.onmessage
+  socket.onmessage = (event) => {
+    let { data } = event
+    try {
+      data = parse(String(data)) as string
+    } catch {
+      // graphql-ws reports text that is no JSON.
+    }
+    handle?.({ ...event, data })
   }
 }
 

@@ -1,18 +1,11 @@
-import {
-  createSourceEventStream,
-  type DocumentNode,
-  type ExecutionArgs,
-  type ExecutionResult,
-  type GraphQLError,
-} from 'graphql'
+import { createSourceEventStream, type ExecutionArgs, type ExecutionResult, type GraphQLError } from 'graphql'
 import { uniqueId } from '../domain/ids.ts'
-import type { Principal } from '../domain/model.ts'
 import { Feed } from '../feed/feed.ts'
 import { Metrics } from '../metrics/metrics.ts'
 import type { Services } from '../services.ts'
 import { Authenticator } from './authenticator.ts'
+import type { Call } from './call.ts'
 import { Context, type Surrounds } from './context.ts'
-import type { Prepared } from './documents.ts'
 import { publicError, publicResult, unauthenticated } from './errors.ts'
 import { execute } from './execute.ts'
 import { Admission } from './limits/admission.ts'
@@ -20,6 +13,7 @@ import { KiB, LimitError } from './limits/limits.ts'
 import { Lease, Memory } from './limits/memory.ts'
 import { Meter } from './limits/meter.ts'
 import { Subscribers } from './limits/subscribers.ts'
+import { settleNumbers } from './numbers.ts'
 import { schema } from './schema/index.ts'
 import { sharingKey } from './sharing.ts'
 import { Subscription } from './subscription.ts'
@@ -30,17 +24,11 @@ const HEAP_BYTES_PER_POINT = 100
 /** Each of these errors quotes the whole variable. */
 const options = { maxCoercionErrors: 5 }
 
-/** One admitted and valid operation, from any transport. */
-export interface Call {
-  principal: Principal | undefined
-  prepared: Prepared
-  document: DocumentNode
-  operationName?: string | null
-  variables?: Record<string, unknown> | null
-  /** The transport releases it once the last of the answer is written. */
-  lease: Lease
-  /** Has the transport call `listener` when the caller goes away, unless `done` has aborted by then. */
-  onClose(listener: () => void, done: AbortSignal): void
+/** Picks the operation, readies its variables and checks its cost. */
+function planOf({ prepared, operationName, variables }: Call) {
+  const operation = prepared.operation(operationName)
+  if (variables) settleNumbers(schema, operation, variables)
+  return { operation, cost: prepared.checkCost(operation, variables ?? {}) }
 }
 
 /** Runs GraphQL operations. */
@@ -95,8 +83,7 @@ export class Api {
     let life: AbortController | undefined
     lease.hold()
     try {
-      const operation = prepared.operation(call.operationName)
-      const cost = prepared.checkCost(operation, call.variables ?? {})
+      const { operation, cost } = planOf(call)
       lease.take(HEAP_BYTES_PER_CALL + cost * HEAP_BYTES_PER_POINT)
       // Read before the other fields, so that subscribing behind it misses nothing that they did not show.
       const eventCursor = principal && prepared.readsEventCursor ? await this.#feed.cursor() : undefined
@@ -123,7 +110,7 @@ export class Api {
     if (!principal) return refused(unauthenticated())
     const life = this.#lifeOf(call)
     try {
-      prepared.checkCost(prepared.operation(call.operationName), call.variables ?? {})
+      planOf(call)
       lease.take(HEAP_BYTES_PER_CALL)
       this.#subscribers.join(principal.id, prepared, life.signal)
       const ended = () => life.signal

@@ -1,8 +1,9 @@
 import SchemaBuilder from '@pothos/core'
-import { Kind, valueFromASTUntyped } from 'graphql'
+import { Kind } from 'graphql'
 import { z } from 'zod'
 import { BadValue } from '../commands/inputs/hygiene.ts'
 import type { Context } from './context.ts'
+import { jsonOfLiteral } from './numbers.ts'
 
 export const builder = new SchemaBuilder<{
   Context: Context
@@ -36,10 +37,10 @@ builder.scalarType('DateTime', {
 })
 
 builder.scalarType('JSON', {
-  description: 'Any JSON value of up to 256 KiB, nested up to 32 levels deep.',
+  description: 'Any JSON value of up to 256 KiB, nested up to 32 levels deep. Its numbers keep their digits.',
   serialize: (value) => value,
   parseValue: (value) => value,
-  parseLiteral: (node, variables) => valueFromASTUntyped(node, variables),
+  parseLiteral: jsonOfLiteral,
 })
 
 builder.queryType({ description: 'Every field needs a bearer token.' })

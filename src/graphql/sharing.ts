@@ -1,7 +1,7 @@
 import type { Principal } from '../domain/model.ts'
 import { SECOND } from '../domain/time.ts'
 import { sha256 } from '../domain/tokens.ts'
-import type { Call } from './api.ts'
+import type { Call } from './call.ts'
 import { type Batch, type RunEvents, tryBatch } from './event-batch.ts'
 
 /** Subscribers with the same operation and the same rights get the same results, so those are worked out once. */

@@ -2,7 +2,8 @@ import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http
 import type { ExecutionArgs, ExecutionResult, GraphQLError } from 'graphql'
 import { createYoga, type Plugin } from 'graphql-yoga'
 import { MINUTE } from '../domain/time.ts'
-import type { Api, Call } from '../graphql/api.ts'
+import type { Api } from '../graphql/api.ts'
+import type { Call } from '../graphql/call.ts'
 import type { Prepared } from '../graphql/documents.ts'
 import type { Admitted } from '../graphql/limits/admission.ts'
 import { anonymousLimits } from '../graphql/limits/limits.ts'
@@ -10,6 +11,7 @@ import { Lease } from '../graphql/limits/memory.ts'
 import { schema } from '../graphql/schema/index.ts'
 import { Subscription } from '../graphql/subscription.ts'
 import { onceOver, readBody } from './body.ts'
+import { readingDigits, writingDigits } from './digits.ts'
 import { graphiql, renderGraphiQL } from './graphiql.ts'
 import { httpFormOf } from './reply.ts'
 import { oneByOne } from './streaming.ts'
@@ -65,7 +67,8 @@ function executionPlugin(api: Api): Plugin<Exchange, Exchange> {
           throw marked(api.refusal(error))
         })
         const { url, method, headers } = request
-        return requestParser(body === undefined ? request : new fetchAPI.Request(url, { method, headers, body }))
+        const read = body === undefined ? request : new fetchAPI.Request(url, { method, headers, body })
+        return readingDigits(requestParser, read, body)
       })
     },
     onParse: ({ context, extendContext, setParseFn }) =>
@@ -85,7 +88,7 @@ function executionPlugin(api: Api): Plugin<Exchange, Exchange> {
         const result = await api.execute(callOf(args))
         // An answer that nobody reads must not hold its memory for ever.
         ;(args.contextValue as Exchange).res.setTimeout(MINUTE)
-        return withStatus(result)
+        return writingDigits(withStatus(result))
       }),
     onSubscribe: ({ setSubscribeFn }) =>
       setSubscribeFn(async (args: ExecutionArgs) => {

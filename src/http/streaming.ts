@@ -1,6 +1,8 @@
 import type { ExecutionResult } from 'graphql'
 import { Repeater } from 'graphql-yoga'
 import type { Subscription } from '../graphql/subscription.ts'
+import { stringifyJson } from '../json.ts'
+import { writingDigits } from './digits.ts'
 
 /** An iterator that is waiting, or has not begun, would not pass on its return, so `end` is called first. */
 function ending<T>(iterator: AsyncIterator<T>, end: () => void): AsyncIterableIterator<T> {
@@ -20,7 +22,7 @@ function ending<T>(iterator: AsyncIterator<T>, end: () => void): AsyncIterableIt
 export function oneByOne(subscription: Subscription): AsyncIterableIterator<ExecutionResult> {
   const results = new Repeater<ExecutionResult>(async (push, stop) => {
     await subscription.sendTo(async (results) => {
-      for (const result of results) await push(result)
+      for (const result of results) await push(writingDigits(result))
     })
     stop()
   })
@@ -33,17 +35,17 @@ const texts = new WeakMap<ExecutionResult, string>()
 function textOf(result: ExecutionResult): string {
   const known = texts.get(result)
   if (known) return known
-  const text = JSON.stringify(result)
+  const text = stringifyJson(result)
   texts.set(result, text)
   return text
 }
 
 /**
- * For WebSockets. graphql-ws would serialise each result again for each subscriber, so this sends the
- * `next` messages itself and yields nothing. graphql-ws still starts, stops and completes the operation.
+ * For WebSockets. graphql-ws would serialise each result again for each subscriber, and round its numbers, so this
+ * sends the `next` messages itself and yields nothing. graphql-ws still starts, stops and completes the operation.
  */
 export function sentDirectly(
-  subscription: Subscription,
+  subscription: Pick<Subscription, 'sendTo' | 'end'>,
   id: string,
   send: (message: string) => Promise<void> | undefined,
 ): AsyncIterableIterator<never> {

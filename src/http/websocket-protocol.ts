@@ -1,7 +1,8 @@
 import type { ExecutionArgs } from 'graphql'
 import { type Context, makeServer } from 'graphql-ws'
 import { SECOND } from '../domain/time.ts'
-import type { Api, Call } from '../graphql/api.ts'
+import type { Api } from '../graphql/api.ts'
+import type { Call } from '../graphql/call.ts'
 import { LimitError } from '../graphql/limits/limits.ts'
 import type { Lease } from '../graphql/limits/memory.ts'
 import { schema } from '../graphql/schema/index.ts'
@@ -85,7 +86,15 @@ export function protocolServer(api: Api) {
         return [api.refusal(error)]
       }
     },
-    execute: (args) => api.execute(callOf(args)),
+    async execute(args) {
+      const call = callOf(args)
+      const result = await api.execute(call)
+      return sentDirectly(
+        { sendTo: async (sink) => void (await sink([result])), end() {} },
+        call.id,
+        call.connection.send,
+      )
+    },
     async subscribe(args) {
       const call = callOf(args)
       const result = await api.subscribe(call)

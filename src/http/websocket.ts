@@ -7,6 +7,7 @@ import type { Api } from '../graphql/api.ts'
 import { tooManyBytes, weighRequest } from '../graphql/limits/json.ts'
 import { anonymousLimits, KiB, LimitError, tokenLimits } from '../graphql/limits/limits.ts'
 import { Lease } from '../graphql/limits/memory.ts'
+import { parseJson } from '../json.ts'
 import { type Connection, protocolServer } from './websocket-protocol.ts'
 
 const MESSAGE_TOO_BIG = 1009
@@ -47,6 +48,16 @@ function senderFor(socket: WebSocket, stream: Socket) {
   }
 }
 
+/** graphql-ws takes a parsed message in place of its text, and refuses text that is no JSON. */
+function messageOf(text: string): string {
+  try {
+    const message = parseJson(text)
+    return typeof message === 'string' ? text : (message as string)
+  } catch {
+    return text
+  }
+}
+
 /** graphql-transport-ws at /graphql. */
 export function serveWebSockets(server: Server, api: Api) {
   const protocol = protocolServer(api)
@@ -77,7 +88,7 @@ export function serveWebSockets(server: Server, api: Api) {
       const lease = new Lease(api.memory, connection.principalId)
       connection.message = { lease, weight: weighRequest(text, limits) }
       // For an operation, this lasts until its last message is written.
-      await handle(text).finally(() => lease.release())
+      await handle(messageOf(text)).finally(() => lease.release())
     }
 
     const onMessage = (handle: (text: string) => Promise<void>) =>

@@ -1,4 +1,5 @@
 import { inspect } from 'node:util'
+import { ExactNumber, parseJson, stringifyJson } from '../../json.ts'
 import type { ResultStatus } from '../generated/graphql.ts'
 import type { HandlerResult } from './types.ts'
 
@@ -32,10 +33,10 @@ export function storableText(text: string, maxLength = Number.POSITIVE_INFINITY)
 
 function storableOutput(output: unknown): unknown {
   try {
-    const json = JSON.stringify(output, (_key, value) => (typeof value === 'bigint' ? String(value) : value))
+    const json = stringifyJson(output, (_key, value) => (typeof value === 'bigint' ? String(value) : value))
     if (json === undefined) return undefined
-    const value = storableJson(JSON.parse(json), MAX_OUTPUT_DEPTH)
-    const bytes = Buffer.byteLength(JSON.stringify(value))
+    const value = storableJson(parseJson(json), MAX_OUTPUT_DEPTH)
+    const bytes = Buffer.byteLength(stringifyJson(value))
     return bytes <= MAX_OUTPUT_BYTES ? value : preview(`It has ${bytes} bytes; the limit is ${MAX_OUTPUT_BYTES}.`, json)
   } catch {
     return preview('It cannot be written as JSON.', inspect(output, { depth: 6 }))
@@ -48,8 +49,8 @@ function preview(truncated: string, text: string) {
 
 function storableJson(value: unknown, depthLeft: number): unknown {
   if (typeof value === 'string') return storableText(value)
-  if (typeof value !== 'object' || value === null) return value
-  if (depthLeft === 0) return JSON.stringify(value)
+  if (typeof value !== 'object' || value === null || value instanceof ExactNumber) return value
+  if (depthLeft === 0) return stringifyJson(value)
   if (Array.isArray(value)) return value.map((item) => storableJson(item, depthLeft - 1))
   return Object.fromEntries(
     Object.entries(value).map(([key, item]) => [storableText(key), storableJson(item, depthLeft - 1)]),
