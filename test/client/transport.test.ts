@@ -88,7 +88,7 @@ describe('the client', () => {
   it('imports nothing but its own files and those of Node', async () => {
     const hooks = `export async function resolve(specifier, context, next) {
       const resolved = await next(specifier, context)
-      if (!/^node:|\\/dist\\/client\\//.test(resolved.url)) throw new Error('It loads ' + resolved.url)
+      if (!/^node:|\\/dist\\/(client\\/|json.js$)/.test(resolved.url)) throw new Error('It loads ' + resolved.url)
       return resolved
     }`
     const program = `import { register } from 'node:module'
