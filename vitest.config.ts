@@ -40,7 +40,7 @@ export default defineConfig({
     // Vitest would use one worker on two cores, and these tests mostly wait on sockets and disks.
     maxWorkers: Math.min(Math.max(availableParallelism() - 1, 3), 6),
     projects: [
-      project('main', ['test'], ['test/api', 'test/postgres', 'test/browser']),
+      project('main', ['test'], ['test/api', 'test/postgres', 'test/browser', 'test/release']),
       project('embedded', ['test/api']),
       ...(postgres ? [project('postgres', ['test/api', 'test/postgres'])] : []),
       ...(chromium ? [project('browser', ['test/browser'])] : []),

@@ -1,0 +1,3 @@
+import { describeUpgrade } from './upgrade.ts'
+
+describeUpgrade('embedded', 'postgres')
