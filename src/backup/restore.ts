@@ -1,13 +1,22 @@
-import { migrate, migrationsDirectory, readMigrations } from '../db/migrate.ts'
+import { migrate, migrationsDirectory, readMigrations, tablesOf } from '../db/migrate.ts'
 import { openBackend } from '../db/open-database.ts'
 import { requireEmpty, writeSnapshot } from '../store/backup.ts'
 import { readBackup, type Summary, verifyBackup } from './format.ts'
+
+export interface Restored extends Summary {
+  /** Other programs' tables, whose rows version 0.1.0 put into its backups without their definitions. */
+  leftOut: string[]
+}
 
 /**
  * Restores the backup at `path` into an empty database: a URL or a data directory. The rows go into the
  * schema that they came from, and later migrations then run on them as they would in an upgrade.
  */
-export async function restoreBackup(path: string, location: string, directory = migrationsDirectory): Promise<Summary> {
+export async function restoreBackup(
+  path: string,
+  location: string,
+  directory = migrationsDirectory,
+): Promise<Restored> {
   const summary = await verifyBackup(path)
   const known = readMigrations(directory)
   const strange = summary.migrations.find(
@@ -18,13 +27,15 @@ export async function restoreBackup(path: string, location: string, directory = 
       `${path} needs migration ${strange.name}, which this version lacks. Restore it with a newer cronfire.`,
     )
   }
+  const applied = known.slice(0, summary.migrations.length)
+  const ours = tablesOf(applied)
   const { pool, close } = await openBackend(location)
   try {
-    await requireEmpty(pool)
-    await migrate(pool, directory, summary.migrations.length)
-    await writeSnapshot(pool, readBackup(path))
+    await requireEmpty(pool, known)
+    await migrate(pool, directory, applied.length)
+    await writeSnapshot(pool, applied, readBackup(path))
     await migrate(pool, directory)
-    return summary
+    return { ...summary, leftOut: [...summary.rowsByTable.keys()].filter((table) => !ours.includes(table)) }
   } finally {
     await close()
   }

@@ -6,6 +6,7 @@ import type { Writable } from 'node:stream'
 import { pipeline } from 'node:stream/promises'
 import { request } from 'undici'
 import { openBackend } from '../db/open-database.ts'
+import { refuseMisplaced } from '../db/schema.ts'
 import { type Summary, verifyBackup, writeBackup } from './format.ts'
 
 export type Source = (file: Writable) => Promise<void>
@@ -16,9 +17,21 @@ export const hasEmbeddedDatabase = (dataDir: string): boolean => existsSync(join
 export const fromDatabase =
   (location: string): Source =>
   async (file) => {
-    const { pool, close } = await openBackend(location)
-    await writeBackup(pool, file).finally(close)
+    const backend = await openBackend(location, { onlyReads: true })
+    try {
+      await refuseMisplaced(backend)
+      await writeBackup(backend.pool, file)
+    } finally {
+      await backend.close()
+    }
   }
+
+/** Whether anything answers HTTP at `url`. */
+export const answers = (url: string): Promise<boolean> =>
+  request(`${url}/healthz`).then(
+    ({ body }) => body.dump().then(() => true),
+    () => false,
+  )
 
 export const fromServer =
   (url: URL, authorization: string): Source =>

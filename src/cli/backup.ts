@@ -3,7 +3,7 @@ import { resolve } from 'node:path'
 import { Command, Option } from 'commander'
 import type { Summary } from '../backup/format.ts'
 import { restoreBackup } from '../backup/restore.ts'
-import { fromDatabase, fromServer, hasEmbeddedDatabase, saveBackup } from '../backup/save.ts'
+import { answers, fromDatabase, fromServer, hasEmbeddedDatabase, saveBackup } from '../backup/save.ts'
 import { connectionOf } from '../client/connection.ts'
 import { flagOf, parseSettings, variableOf } from '../config.ts'
 import { plural } from '../domain/time.ts'
@@ -53,19 +53,13 @@ export async function backup(argv: string[]): Promise<void> {
   }
   if (databaseUrl) return save(nameOf(databaseUrl), fromDatabase(databaseUrl))
   const url = givenUrl || readDataFile(dataDir, 'url')
-  const fromDirectory = () => save(dataDir, fromDatabase(dataDir))
-  if (!url) {
-    if (hasEmbeddedDatabase(dataDir)) return fromDirectory()
-    throw new Error(`There is no database in ${dataDir}. Name one with --data-dir, --database-url or --url.`)
-  }
+  // A server that was killed leaves its URL behind. One that still runs holds the directory's lock.
+  const isAtRest = !givenUrl && hasEmbeddedDatabase(dataDir) && !(url && (await answers(url)))
+  if (isAtRest) return save(dataDir, fromDatabase(dataDir))
+  if (!url) throw new Error(`There is no database in ${dataDir}. Name one with --data-dir, --database-url or --url.`)
   const connection = connectionOf({ url, token: findToken(process.env, dataDir, url) })
   const route = new URL('backup', connection.url)
-  await save(route.origin, fromServer(route, connection.authorization)).catch((error: Error) => {
-    // A server that was killed leaves its URL behind.
-    const isGone = !givenUrl && Reflect.get(Object(error.cause), 'code') === 'ECONNREFUSED'
-    if (isGone && hasEmbeddedDatabase(dataDir)) return fromDirectory()
-    throw error
-  })
+  await save(route.origin, fromServer(route, connection.authorization))
 }
 
 export async function restore(argv: string[]): Promise<void> {
@@ -74,6 +68,9 @@ export async function restore(argv: string[]): Promise<void> {
     .argument('<file>', 'what "cronfire backup" wrote')
   const { file, dataDir, databaseUrl } = parse(command, argv)
   const summary = await restoreBackup(file, databaseUrl ?? dataDir)
+  for (const table of summary.leftOut) {
+    process.stderr.write(`Left out the table ${JSON.stringify(table)}, which is not cronfire's.\n`)
+  }
   process.stdout.write(`Restored ${contentsOf(summary)}, as of ${summary.createdAt}, into ${databaseUrl ? nameOf(databaseUrl) : dataDir}
 
 The scheduler is suspended, so nothing fires. Once the original server has stopped for good, start this one and run:

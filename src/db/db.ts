@@ -4,8 +4,10 @@ import type { Hint } from '../domain/events.ts'
 import { uniqueId } from '../domain/ids.ts'
 import type { PrismaClient } from '../generated/client.ts'
 import { Clock } from './clock.ts'
-import { HINT_CHANNEL, Hints } from './hints.ts'
+import { isSilence, lastRows } from './driver.ts'
+import { Hints, hintChannelOf } from './hints.ts'
 import type { Database } from './open-database.ts'
+import { READ_ONLY } from './server/session.ts'
 import { types } from './types.ts'
 
 /** Something to run statements on: the pool, or a transaction. */
@@ -22,15 +24,8 @@ export interface Transaction extends Sql {
   readonly ended: Ended[]
 }
 
-declare module 'pg' {
-  interface QueryConfig<I> {
-    query_timeout?: number
-  }
-}
-
 const DEADLOCK = '40P01'
 const UNIQUE_VIOLATION = '23505'
-const PATIENCE_MS = 30_000
 const MAX_TRIES = 5
 /** NOTIFY takes 8,000 bytes. */
 const MAX_HINTS_LENGTH = 7000
@@ -56,9 +51,8 @@ export class Db implements Sql {
   readonly clock = new Clock()
   readonly hints = new Hints()
   readonly prisma: PrismaClient
-  /** Whether a pooler stands in between, which keeps neither prepared statements nor LISTEN. */
-  pooled = false
-  /** After a failover a connection can go silent without closing, and TCP would wait a quarter of an hour for it. */
+  readonly hintChannel: string
+  readonly pooled: boolean
   patienceMs: number | undefined
   onEnded: (ended: Ended) => void = () => {}
   readonly #begin: string
@@ -66,25 +60,16 @@ export class Db implements Sql {
 
   private constructor(readonly database: Database) {
     this.prisma = database.prisma
-    this.patienceMs = database.kind === 'server' ? PATIENCE_MS : undefined
-    const settings = Object.entries({
-      ...transactionSettings,
-      application_name: this.nodeId,
-      // Hanging up does not end a statement that waits for a lock, so the server is to give up first.
-      ...(this.patienceMs && { statement_timeout: this.patienceMs - 1000 }),
-    })
+    this.hintChannel = hintChannelOf(database.schema)
+    this.pooled = database.pooled
+    this.patienceMs = database.patienceMs
+    const settings = Object.entries({ ...transactionSettings, application_name: this.nodeId })
     this.#begin = `BEGIN; ${settings.map(([name, value]) => `SET LOCAL ${name} = '${value}';`).join(' ')}
       SELECT cronfire_now() AS now`
   }
 
   static async on(database: Database): Promise<Db> {
     const db = new Db(database)
-    if (database.kind === 'server') {
-      const client = await database.pool.connect()
-      const { rows } = await client.query('SELECT pg_backend_pid() AS pid').finally(() => client.release())
-      // A pooler greets its clients with a process id of its own invention.
-      db.pooled = rows[0].pid !== Reflect.get(client, 'processID')
-    }
     await db.readClock()
     return db
   }
@@ -130,8 +115,7 @@ export class Db implements Sql {
     let result: T
     try {
       const askedAt = performance.now()
-      const begun = (await client.query(this.statement(this.#begin))) as unknown as pg.QueryResult<{ now: Date }>[]
-      const { now } = only(begun.at(-1)?.rows ?? [])
+      const { now } = only(lastRows<{ now: Date }>(await client.query(this.statement(this.#begin))))
       this.clock.observe(now, askedAt)
       const query = async (text: string, values?: unknown[]) =>
         (await client.query(this.statement(text, values, this.#nameOf(text)))).rows
@@ -139,7 +123,9 @@ export class Db implements Sql {
       await client.query(this.statement(hints.size > 0 && this.#notifies ? `${this.#notify(hints)}; COMMIT` : 'COMMIT'))
     } catch (error) {
       const rollBack = () => client.query(this.statement('ROLLBACK')).catch(() => false)
-      client.release(isSilence(error) || !(await rollBack()))
+      // The next connection may reach the new primary.
+      const isDemoted = error instanceof pg.DatabaseError && error.code === READ_ONLY
+      client.release(isDemoted || isSilence(error) || !(await rollBack()))
       throw error
     }
     client.release()
@@ -154,7 +140,7 @@ export class Db implements Sql {
 
   #notify(hints: Iterable<Hint>): string {
     const named = [...hints].join(' ')
-    return `NOTIFY ${HINT_CHANNEL}, ${pg.escapeLiteral(`${this.nodeId} ${named.length > MAX_HINTS_LENGTH ? 'everything' : named}`)}`
+    return `NOTIFY ${this.hintChannel}, ${pg.escapeLiteral(`${this.nodeId} ${named.length > MAX_HINTS_LENGTH ? 'everything' : named}`)}`
   }
 
   #nameOf(text: string): string | undefined {
@@ -170,6 +156,3 @@ export function only<Row>([row]: Row[]): Row {
   if (row === undefined) throw new Error('The statement returned no row')
   return row
 }
-
-/** Whether a statement had no answer within `patienceMs`. The driver gives that error no code. */
-export const isSilence = (error: unknown): boolean => error instanceof Error && error.message === 'Query read timeout'

@@ -1,7 +1,10 @@
+import { createHash } from 'node:crypto'
 import { EventEmitter } from 'node:events'
 import type { Hint } from '../domain/events.ts'
 
-export const HINT_CHANNEL = 'cronfire'
+/** Channels belong to the database, so each schema has its own. The hash makes any name short and plain. */
+export const hintChannelOf = (schema: string): string =>
+  `cronfire_${createHash('sha256').update(schema).digest('hex').slice(0, 16)}`
 
 /** This node's listeners for hints, whether they come from its own commits or from other nodes. */
 export class Hints {

@@ -72,6 +72,8 @@ export class Membership {
     })
     db.clock.observe(cluster.now, askedAt)
     this.secrets = secretsOf(cluster, cluster.now)
+    // After a failover the sessions may still lead to the former primary.
+    if (cluster.disconnected) for (const session of this.#sessions) await session.replace()
     const backByMs = +(cluster.lastSeenAt ?? 0) - +cluster.now
     if (serves && backByMs > OUTAGE_AFTER_MS) {
       log.warn({ backByMs }, "The database's clock has jumped back. No occurrence that has fired will fire again")

@@ -1,18 +1,32 @@
 import type pg from 'pg'
 import type { Db } from '../db/db.ts'
-import { HINT_CHANNEL } from '../db/hints.ts'
+import { hangUp } from '../db/driver.ts'
 import { holdNodeLock } from '../store/nodes.ts'
 
 /** A connection of the node's own, beside the pool, that is set up again whenever it is found lost. */
 export class Session {
   #client?: pg.Client
+  #opening?: Promise<void>
 
   constructor(
     private readonly connect: () => Promise<pg.Client>,
     private readonly setUp: (client: pg.Client) => Promise<unknown>,
   ) {}
 
-  async keepOpen(): Promise<void> {
+  keepOpen(): Promise<void> {
+    this.#opening ??= this.#open().finally(() => {
+      this.#opening = undefined
+    })
+    return this.#opening
+  }
+
+  /** For a connection that looks open but leads to the wrong server, or nowhere. */
+  replace(): Promise<void> {
+    void this.close()
+    return this.keepOpen()
+  }
+
+  async #open(): Promise<void> {
     if (this.#client) return
     const client = await this.connect()
     this.#client = client
@@ -28,7 +42,7 @@ export class Session {
   async close(): Promise<void> {
     const client = this.#client
     this.#client = undefined
-    await client?.end()
+    if (client) await hangUp(client)
   }
 }
 
@@ -42,7 +56,7 @@ export function sessionsOf(db: Db): Session[] {
       const [sender, ...hints] = payload.split(' ')
       if (sender !== db.nodeId) db.hints.emit(hints)
     })
-    await client.query(db.statement(`LISTEN ${HINT_CHANNEL}`))
+    await client.query(db.statement(`LISTEN ${db.hintChannel}`))
     db.hints.emit(['everything'])
   })
   return db.pooled ? [presence] : [presence, listener]

@@ -1,7 +1,8 @@
 import { type ExecutionResult, GraphQLError } from 'graphql'
 import pg from 'pg'
 import type { Logger } from 'pino'
-import { isSilence } from '../db/db.ts'
+import { isConnectionFailure } from '../db/driver.ts'
+import { isPrismaConnectionFailure, wrappedState } from '../db/prisma.ts'
 import { Refusal } from '../domain/refusal.ts'
 import { CursorError } from '../feed/cursor.ts'
 
@@ -21,20 +22,15 @@ export const apiError = (code: string, message: string, field?: string[] | null)
 export const unauthenticated = (message = 'Send a valid token as "Authorization: Bearer TOKEN".') =>
   apiError('UNAUTHENTICATED', message)
 
-const OUTAGE_CODE = /^(ECONN\w+|E(HOST|NET)(UNREACH|DOWN)|ETIMEDOUT|EPIPE|ENOTFOUND|EAI_AGAIN|EADDRNOTAVAIL|P10\d\d)$/
-
-/** The classes of connection, resource and shutdown errors. */
-const OUTAGE_STATE = /^(08|53|57|25P03)/
-
-/** What Prisma adds to an error of the database. */
-type Wrapped = { meta?: { driverAdapterError?: { cause?: { originalCode?: string } } } }
+/** The classes of connection, resource and shutdown errors, a session's timeouts, and a server that only reads. */
+const OUTAGE_STATE = /^(08|53|57|25P03|25P04|25006)/
 
 /** Whether the database, a socket or the pool failed, so that the same may work later. */
 export function isOutage(error: Error): boolean {
-  const code = String(Reflect.get(error, 'code'))
-  if (error instanceof pg.DatabaseError) return OUTAGE_STATE.test(code) || /^(FATAL|PANIC)$/.test(error.severity ?? '')
-  if (OUTAGE_STATE.test((error as Wrapped).meta?.driverAdapterError?.cause?.originalCode ?? '')) return true
-  return OUTAGE_CODE.test(code) || isSilence(error) || /connect|not queryable/i.test(error.message)
+  if (error instanceof pg.DatabaseError) {
+    return OUTAGE_STATE.test(error.code ?? '') || /^(FATAL|PANIC)$/.test(error.severity ?? '')
+  }
+  return OUTAGE_STATE.test(wrappedState(error) ?? '') || isPrismaConnectionFailure(error) || isConnectionFailure(error)
 }
 
 function publicForm(thrown: Error, log: Logger): GraphQLError {

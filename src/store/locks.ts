@@ -1,8 +1,8 @@
 import { only, type Transaction } from '../db/db.ts'
 
-/** Takes turns, until the transaction ends, with every other that names the same thing. */
+/** Takes turns, until the transaction ends, with every other that names the same thing in this schema. */
 export async function takeTurn(tx: Transaction, name: string): Promise<void> {
-  await tx.query('SELECT pg_advisory_xact_lock(hashtextextended($1, 0))', [name])
+  await tx.query('SELECT pg_advisory_xact_lock(hashtextextended($1, hashtext(current_schema())))', [name])
 }
 
 /** Whether a transaction that works ahead should give way: someone waits for its locks, or firing was suspended. */

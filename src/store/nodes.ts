@@ -10,10 +10,11 @@ const lockKey = (nodeId: string) => `hashtextextended(${nodeId}, 1)`
 /**
  * Holds the node's lock in a transaction that stays open. Unlike a session lock, that also ends with
  * the node behind a pooler. It takes no snapshot or row, so it holds back no vacuum.
+ * It does not wait, as the holder may be this node's own lost session. A beat shows whether anyone holds it.
  */
 export const holdNodeLock = (nodeId: string): string =>
-  `BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = 0;
-   SET LOCAL application_name = 'cronfire presence'; SELECT pg_advisory_xact_lock(${lockKey(`'${nodeId}'`)})`
+  `BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL application_name = 'cronfire presence';
+   SELECT pg_try_advisory_xact_lock(${lockKey(`'${nodeId}'`)})`
 
 export interface Beat {
   nodeId: string
@@ -27,6 +28,8 @@ type Reading = Cluster & {
   now: Date
   /** The `apiSeenAt` that this beat found. */
   lastSeenAt: Date | null
+  /** The node's lock is free on the server that took the beat. */
+  disconnected: boolean
 }
 
 /** One statement, so that a node that freezes never holds the cluster's row. */
@@ -46,7 +49,8 @@ export async function beat(sql: Sql, { nodeId, schedules, ticking, serves }: Bea
            SELECT coalesce(json_agg(json_build_array(span->0, least((span->>1)::numeric, extract(epoch FROM now) * 1000))), '[]')
            FROM json_array_elements(outages) span WHERE (span->>0)::numeric < extract(epoch FROM now) * 1000)
          ELSE outages END
-     FROM time WHERE id = 1 RETURNING "Cluster".*, time.*`,
+     FROM time WHERE id = 1
+     RETURNING "Cluster".*, time.*, pg_try_advisory_xact_lock_shared(${lockKey('$1')}) AS disconnected`,
     [nodeId, schedules, ticking, serves],
   )
   return only(rows)

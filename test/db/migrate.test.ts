@@ -54,6 +54,12 @@ test.runIf(hasPostgres)('nodes that start together apply each migration once', a
   await expectOneMigrator(await emptySerializableDatabase())
 })
 
+test.runIf(hasPostgres)('nodes that start together make their schema once', async () => {
+  const url = `${await emptySerializableDatabase()}?schema=cron`
+  await Promise.all(Array.from({ length: 5 }, () => open(url)))
+  expect(await runSql(url, 'SELECT FROM cron."Lineage"')).toEqual([])
+})
+
 test.runIf(hasPgBouncer)('nodes that start together behind PgBouncer apply each migration once', async () => {
   const bouncer = await startPgBouncer(await emptySerializableDatabase(), { default_pool_size: 3 })
   onTestFinished(bouncer.stop)

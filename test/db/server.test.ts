@@ -17,9 +17,13 @@ test.each([
   ['postgres://localhost:PORT#hunter2@127.0.0.1/db', 'percent-encoded'],
   ['postgres://localhost:PORT?hunter2@127.0.0.1/db', 'percent-encoded'],
   ['postgres:/me:hunter2@127.0.0.1:PORT/db', 'must look like postgres://'],
+  ['postgres://me:hunter2@127.0.0.1:PORT,127.0.0.1:PORT/db', 'names several hosts'],
+  ['postgres://me:hunter2@/db?host=127.0.0.1,127.0.0.1&port=PORT', 'names several hosts'],
+  ['postgres://me:hunter2@127.0.0.1:PORT/db?sslmode=on', 'sslmode must be one of'],
+  [`postgres://me:hunter2@127.0.0.1:PORT/db?schema=${'x'.repeat(64)}`, '63 bytes'],
   ['mysql://me:hunter2@127.0.0.1:PORT/db', 'must look like postgres://'],
 ])('the error for %s names the cause and not the password', async (url, cause) => {
-  const error = await openDatabase(url.replace('PORT', `${await freePort()}`)).catch((error) => error)
+  const error = await openDatabase(url.replaceAll('PORT', `${await freePort()}`)).catch((error) => error)
   expect(error.message).toContain(cause)
   expect(inspect(error, { depth: null, showHidden: true })).not.toContain('hunter2')
 })

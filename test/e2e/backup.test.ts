@@ -53,7 +53,8 @@ test('a killed server is backed up from its directory, and a backup replaces a f
   expect(readFileSync(file, 'utf8')).toBe('last night')
 
   await server.kill()
-  expect(await run(...args, '--force')).toMatchObject({ code: 0, stdout: expect.stringContaining('Saved 1 job') })
+  const withoutToken = await runCronfire([...args, '--force']).exited
+  expect(withoutToken).toMatchObject({ code: 0, stdout: expect.stringContaining('Saved 1 job') })
   expect(readdirSync(directory)).toEqual(['backup.gz'])
 })
 

@@ -12,6 +12,10 @@ export interface PostgresOptions {
   /** Off unless asked for. A killed process loses nothing either way, but a benchmark needs it on. */
   fsync?: boolean
   settings?: Record<string, string | number>
+  /** The directory of another version's programs. */
+  bin?: string
+  /** The URL of a server to copy and follow. */
+  standbyOf?: string
 }
 
 export type Postgres = Awaited<ReturnType<typeof startPostgres>>
@@ -36,18 +40,26 @@ export async function createDatabase(serverUrl: string, clauses = '') {
   return new URL(`/${name}`, serverUrl).href
 }
 
-export async function startPostgres({ fsync = false, settings = {} }: PostgresOptions = {}) {
-  const bin = findPostgres()
+export async function startPostgres({
+  fsync = false,
+  settings = {},
+  bin = findPostgres(),
+  standbyOf,
+}: PostgresOptions = {}) {
   if (!bin) throw new Error('initdb was not found on the PATH or through pg_config. Install PostgreSQL 15 or later.')
   const dataDir = daemonDirectory('postgres')
   const initdb = ['-D', dataDir, '-U', 'postgres', '--auth=trust', '--encoding=UTF8', '--locale=C', '--no-sync']
-  await promisify(execFile)(join(bin, 'initdb'), initdb, { ...daemonUser(), cwd: dataDir })
+  const copy = ['-D', dataDir, '-d', `${standbyOf}`, '--write-recovery-conf', '--checkpoint=fast', '--no-sync']
+  await promisify(execFile)(join(bin, standbyOf ? 'pg_basebackup' : 'initdb'), standbyOf ? copy : initdb, {
+    ...daemonUser(),
+    cwd: dataDir,
+  })
 
   const port = await freePort()
   const url = `postgres://postgres@127.0.0.1:${port}/postgres`
   const all = { port, listen_addresses: '127.0.0.1', unix_socket_directories: '', fsync, ...settings }
   const args = ['-D', dataDir, ...Object.entries(all).flatMap(([name, value]) => ['-c', `${name}=${value}`])]
-  const start = () => startDaemon(join(bin, 'postgres'), args, 'ready to accept connections')
+  const start = () => startDaemon(join(bin, 'postgres'), args, 'database system is ready to accept')
   let end = await start()
 
   return {

@@ -1,3 +1,4 @@
+// All that relies on what PGlite does not document. Its version is pinned, and test/db/durability.test.ts guards this.
 import fs from 'node:fs'
 import { join } from 'node:path'
 import { PGlite } from '@electric-sql/pglite'

@@ -1,5 +1,4 @@
-import type { Backend } from '../backend.ts'
-import type { DatabaseOptions } from '../open-database.ts'
+import type { Backend, DatabaseOptions } from '../backend.ts'
 import { startEmbedded } from './bridge.ts'
 import { lockDirectory } from './directory-lock.ts'
 import { startMaintenance } from './maintenance.ts'

@@ -6,7 +6,7 @@ import { expect, inject, test } from 'vitest'
 import { readBackup } from '../../../src/backup/format.ts'
 import { restoreBackup } from '../../../src/backup/restore.ts'
 import { fromDatabase, fromServer, saveBackup } from '../../../src/backup/save.ts'
-import { migrationsDirectory } from '../../../src/db/migrate.ts'
+import { migrationsDirectory, readMigrations, tablesOf } from '../../../src/db/migrate.ts'
 import { openBackend } from '../../../src/db/open-database.ts'
 import { eventually, HOUR, until } from '../../support/api.ts'
 import { postgresUrl, scratchDirectory } from '../../support/database.ts'
@@ -169,4 +169,29 @@ test('a restore that fails midway leaves the target empty, a later release migra
 
   const { pool, close } = await openBackend(location)
   expect((await pool.query('SELECT title FROM "CronJob"').finally(close)).rows).toEqual([{ title: 'OLD' }])
+})
+
+test("a backup holds all of our tables and nobody else's, and one that does hold another's is restored", async () => {
+  const server = await startServer()
+  await server.createJob({ name: 'ours' })
+  const tables = await server.sql(`SELECT tablename AS name FROM pg_tables WHERE schemaname = 'public'`)
+  const ours = tables.map(({ name }) => name).filter((name) => name !== '_prisma_migrations')
+  await server.sql(`CREATE TABLE invoices AS SELECT 'private' AS n`)
+  await server.sql('CREATE TABLE heirs () INHERITS ("CronJob")')
+  await server.sql('INSERT INTO heirs SELECT * FROM "CronJob"')
+  const file = await backUp(server)
+  const rows = await rowsIn(file)
+  expect(Object.keys(rows).filter((name) => !ours.includes(name))).toEqual([])
+  expect(rows.CronJob).toHaveLength(1)
+  expect(tablesOf(readMigrations(migrationsDirectory))).toEqual(expect.arrayContaining(ours))
+
+  const withInvoices = (text) =>
+    text.replace(/\{"rows":(\d+)\}\n$/, (_, count) => `{"table":"invoices"}\n"(private)"\n{"rows":${+count + 1}}\n`)
+  writeFileSync(file, rewritten(file, withInvoices))
+  const database = await emptyDatabase()
+  const { pool, close } = await openBackend(database.location)
+  await pool.query(`CREATE TABLE invoices AS SELECT 'theirs' AS n`).finally(close)
+  expect(await restoreBackup(file, database.location)).toMatchObject({ leftOut: ['invoices'] })
+  const copy = await startServer({ database })
+  expect(await copy.sql('SELECT name, n FROM "CronJob", invoices')).toEqual([{ name: 'ours', n: 'theirs' }])
 })
