@@ -1,11 +1,12 @@
 import { Changes } from '../domain/changes.ts'
-import { grantJob, pauseJob, resumeJob } from '../domain/job-lifecycle.ts'
-import { isEnabled, requireState } from '../domain/job-status.ts'
+import { declareEnabled, grantJob, setEnabled } from '../domain/job-lifecycle.ts'
+import { requireState } from '../domain/job-status.ts'
 import type { GrantLevel, Job } from '../domain/model.ts'
 import { found, Refusal } from '../domain/refusal.ts'
 import { apply } from '../store/apply.ts'
 import { findPrincipals } from '../store/rows.ts'
 import { type Caller, lockManagedJob } from './caller.ts'
+import { parse, text } from './inputs/parse.ts'
 
 /** Changes a job in place. Whatever stands in the way lies with the job, so refusals point at `field`. */
 async function changeJob(caller: Caller, id: string, field: string, change: (changes: Changes, job: Job) => void) {
@@ -22,13 +23,23 @@ async function changeJob(caller: Caller, id: string, field: string, change: (cha
   }
 }
 
-export function setJobEnabled(caller: Caller, { id, enabled }: { id: string; enabled: boolean }): Promise<Job> {
+interface EnabledInput {
+  id: string
+  enabled: boolean
+  file?: { label: string; madeJob?: boolean | null } | null
+}
+
+export async function setJobEnabled(caller: Caller, { id, enabled, file }: EnabledInput): Promise<Job> {
+  const declaration = file && {
+    file: parse(text(100), file.label, ['file', 'label']),
+    enabled,
+    madeJob: !!file.madeJob,
+  }
   const principalId = caller.principal.id
   return changeJob(caller, id, 'id', (changes, job) => {
     requireState(enabled ? 'RESUME' : 'PAUSE', job)
-    if (enabled === isEnabled(job)) return
-    if (enabled) resumeJob(changes, job, principalId)
-    else pauseJob(changes, job, { principalId })
+    if (declaration) declareEnabled(changes, job, principalId, declaration)
+    else setEnabled(changes, job, principalId, enabled)
   })
 }
 

@@ -82,6 +82,8 @@ export function createJob(
     heldFires: 0,
     openRuns: 0,
     lastSuccessId: null,
+    filePause: null,
+    lastFile: null,
     ...noStreak,
   }
   if (state === 'ACTIVE') {
@@ -133,11 +135,42 @@ export function pauseJob(changes: Changes, job: Job, by: { principalId?: string;
   changes.halted.add(job)
 }
 
-export function resumeJob(changes: Changes, job: Job, principalId: string): void {
+function resumeJob(changes: Changes, job: Job, principalId: string): void {
   requireFutureOccurrence(job, changes.now)
   const nextFireAt = nextFireAfter(job, changes.now)
   changes.record(job, principalId, 'RESUME', job.state === 'DRAFT' ? 'Enabled' : 'Resumed')
   changeState(changes, job, { state: 'ACTIVE', nextFireAt, cancellationReason: null, ...noStreak }, 'RESUMED')
+}
+
+/** Whoever pauses or resumes a job by hand has the last word over its file, even if it is paused already. */
+export function setEnabled(changes: Changes, job: Job, principalId: string, enabled: boolean): void {
+  const overrulesFile = job.filePause === 'OWN'
+  if (enabled === isEnabled(job) && !overrulesFile) return
+  if (overrulesFile) job.filePause = 'OVERRULED'
+  if (enabled) resumeJob(changes, job, principalId)
+  else pauseJob(changes, job, { principalId })
+}
+
+export interface Declaration {
+  file: string
+  enabled: boolean
+  /** The file made this job, so a pause that it has had from the start is the file's own. */
+  madeJob: boolean
+}
+
+/** A jobs file acts only when it changes its word, and undoes no pause but its own. */
+export function declareEnabled(changes: Changes, job: Job, principalId: string, declaration: Declaration): void {
+  const { file, enabled, madeJob } = declaration
+  changes.touch(job)
+  job.lastFile = file
+  if (enabled) {
+    if (job.filePause === 'OWN') resumeJob(changes, job, principalId)
+    job.filePause = null
+  } else if (!job.filePause) {
+    const isAsMade = job.state === 'PAUSED' && job.version === 1 && !job.replacesId
+    job.filePause = isEnabled(job) || (madeJob && isAsMade) ? 'OWN' : 'OVERRULED'
+    if (isEnabled(job)) pauseJob(changes, job, { principalId })
+  }
 }
 
 export function cancelJob(changes: Changes, job: Job, reason: string | null): void {

@@ -69,8 +69,24 @@ const UpdateCronJobInput = builder.inputType('UpdateCronJobInput', {
   }),
 })
 
+const JobsFileInput = builder.inputType('JobsFileInput', {
+  description: 'A jobs file, as `cronfire apply` reads it.',
+  fields: (t) => ({
+    label: t.string({ required: true, description: "Becomes the job's `lastFile`." }),
+    madeJob: t.boolean({ description: 'It created the job, so a pause that the job was created with is its own.' }),
+  }),
+})
+
 const SetCronJobEnabledInput = builder.inputType('SetCronJobEnabledInput', {
-  fields: (t) => ({ id: t.id({ required: true }), enabled: t.boolean({ required: true }) }),
+  fields: (t) => ({
+    id: t.id({ required: true }),
+    enabled: t.boolean({ required: true }),
+    file: t.field({
+      type: JobsFileInput,
+      description:
+        'Makes `enabled` the word of a file, which acts only when it changes and undoes no pause but its own.',
+    }),
+  }),
 })
 
 const DuplicateCronJobInput = builder.inputType('DuplicateCronJobInput', {

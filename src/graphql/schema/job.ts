@@ -31,6 +31,11 @@ const CronJobAction = enumOf('CronJobAction', 'Something that can be done to a j
   DUPLICATE: '`duplicateCronJob`',
 })
 
+const FilePause = enumOf('FilePause', "What became of a jobs file's `enabled: false`.", {
+  OWN: 'The file paused the job, and resumes it when it no longer says so.',
+  OVERRULED: 'The job was paused already, or has been paused or resumed since. The file will not resume it.',
+})
+
 /** The occurrence that the job waits for, even if it is overdue, and those after it. */
 export function comingOccurrences(job: Model.Job, now: Date, count: number): Date[] {
   if (!isLive(job)) return []
@@ -56,6 +61,15 @@ CronJob.implement({
     draft: t.boolean({
       description: 'A duplicate that has not been enabled yet.',
       resolve: ({ state }) => state === 'DRAFT',
+    }),
+    filePause: t.expose('filePause', {
+      type: FilePause,
+      nullable: true,
+      description: 'Null unless a jobs file last said `enabled: false`.',
+    }),
+    lastFile: t.exposeString('lastFile', {
+      nullable: true,
+      description: 'The jobs file that last listed it. Null stands for the one in its `file:` label.',
     }),
     schedule: t.expose('schedule', { type: Schedule, description: 'When it fires.' }),
     target: t.expose('target', { type: Target, description: 'What each fire is delivered to.' }),
