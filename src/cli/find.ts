@@ -13,6 +13,7 @@ import {
   JobDefinitionsDocument,
   JobRowsDocument,
 } from './generated/graphql.ts'
+import { maskUrls } from './output/mask.ts'
 import { dim } from './output/text.ts'
 import { collect } from './paging.ts'
 
@@ -58,7 +59,8 @@ export async function findJob(context: Context, reference: string): Promise<Cron
 export async function referenceTo({ client }: Context, { id, name }: { id: string; name: string }): Promise<string> {
   const { byKey, liveByName } = await client.request(FindJobDocument, { id, isId: false, text: name, live: LIVE })
   const matches = [...(byKey ? [byKey] : []), ...liveByName.nodes]
-  return matches.length > 0 && matches.every((job) => job.id === id) && !name.startsWith('-') ? name : id
+  const isPrintable = !name.startsWith('-') && maskUrls(name) === name
+  return matches.length > 0 && matches.every((job) => job.id === id) && isPrintable ? name : id
 }
 
 export async function findFire({ client }: Context, id: string): Promise<FireDetailFragment> {

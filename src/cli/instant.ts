@@ -10,10 +10,11 @@ const DAY_MS = 86_400_000
  * such time. The scheduler's own arithmetic places it, so clock changes are treated as for any job.
  */
 export function readInstant(text: string, zone: string, now = Date.now()): string {
+  if (text.trim().toLowerCase() === 'now') return new Date(now).toISOString()
   const [, year, month, day, hour, minute = 0, second = 0, fraction = 0, offset] = TIME.exec(text.trim()) ?? []
   const unreadable = new CliError(
     `Cannot read the time "${text}".`,
-    'Write 17:30, "2030-01-31 09:00" or 2030-01-31T09:00:00+01:00, with a day and hour that exist.',
+    'Write now, 17:30, "2030-01-31 09:00" or 2030-01-31T09:00:00+01:00, with a day and hour that exist.',
   )
   if (!(year || hour) || (offset && !year)) throw unreadable
 

@@ -1,6 +1,7 @@
 import { Command, CommanderError } from 'commander'
 import type { GlobalOptions } from './context.ts'
 import { EXIT } from './errors.ts'
+import { maskUrls } from './output/mask.ts'
 import { type Io, Terminal } from './output/terminal.ts'
 import { printable } from './output/text.ts'
 import { defineFileCommands } from './program/files.ts'
@@ -34,7 +35,7 @@ export async function runCli(argv: string[], io: Io): Promise<number> {
     .configureOutput({
       writeOut: (text) => io.stdout.write(text),
       writeErr: (text) => io.stderr.write(text),
-      outputError: (text, write) => write(text.split('\n').map(printable).join('\n')),
+      outputError: (text, write) => write(maskUrls(text).split('\n').map(printable).join('\n')),
     })
     .showHelpAfterError('(add --help for usage)')
     .exitOverride()

@@ -1,4 +1,3 @@
-import { appendFileSync, writeFileSync } from 'node:fs'
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { parse, stringify } from 'yaml'
@@ -6,30 +5,9 @@ import { z } from 'zod'
 import { defineAction } from '../../src/index.ts'
 import { DAY } from '../support/api.ts'
 import { startReceiver } from '../support/receiver.ts'
-import { MESSAGE, startOperator } from './operator.ts'
+import { job, startWithFile } from './files.ts'
+import { MESSAGE } from './operator.ts'
 import { tempFile } from './terminal.ts'
-
-const job = (key, more = {}) => ({
-  key,
-  schedule: { every: '1h' },
-  target: { message: { conversationId: 'c', text: 't' } },
-  ...more,
-})
-
-async function startWithFile(serverOptions = {}) {
-  const operator = await startOperator(serverOptions)
-  const path = tempFile('jobs.yaml', '')
-  return {
-    ...operator,
-    /** Writes the jobs into the one file, and returns its path. */
-    file(...jobs) {
-      writeFileSync(path, stringify({ jobs }, { aliasDuplicateObjects: false }))
-      return path
-    },
-    live: async () =>
-      Object.fromEntries((await operator.json('list -s active,firing,paused')).map(({ name, id }) => [name, id])),
-  }
-}
 
 test('a change is a replacement, a dry run only shows it, and an unchanged file changes nothing', async () => {
   const { cronfire, json, file, live } = await startWithFile()
@@ -169,19 +147,30 @@ describe('--prune', () => {
     expect((await attempt('apply - --prune --yes', piped(undefined))).err).toContain('"name"')
   })
 
-  test('a file without a name warns of a job that another file can prune, and its advice works', async () => {
+  test('spares a job that moved to a file without a name, until its own file lists it again', async () => {
     const { cronfire, file, live } = await startWithFile()
-    await cronfire('apply', file(job('moved')))
-    expect((await cronfire('apply', file(job('moved')))).err).toBe('')
+    await cronfire('apply', file(job('moved'), job('piped'), job('back')))
     const before = await live()
-    const second = tempFile('b.yaml', (await cronfire('export')).out)
-    expect((await cronfire('apply', second)).err).toMatch(/moved belongs to another file.*--prune.*"name"/)
+    await cronfire('apply', tempFile('b.yaml', stringify({ jobs: [job('moved'), job('back')] })))
+    await cronfire('apply -', { stdin: stringify({ jobs: [job('piped')] }) })
+    expect((await cronfire('apply --prune --yes', file(job('back')))).out).toMatch(/moved .*another file/)
     expect(await live()).toEqual(before)
-
-    appendFileSync(second, 'name: b\n')
-    expect((await cronfire('apply', second)).err).toBe('')
     await cronfire('apply --prune --yes', file())
-    expect(Object.keys(await live())).toEqual(['moved'])
+    expect(Object.keys(await live())).toEqual(['moved', 'piped'])
+  })
+
+  test('a named file adopts the jobs that it lists, with or without a key, and names those that it never listed', async () => {
+    const { cronfire, json, live } = await startWithFile()
+    await cronfire('import -', { stdin: '0 3 * * * /bin/imported\n0 4 * * * /bin/unlisted\n' })
+    await cronfire(`add keyless --every 1h ${MESSAGE}`)
+    const jobs = (await json('export')).jobs.filter(({ name }) => name !== 'unlisted')
+    const named = (jobs) => ({ stdin: stringify({ name: 'shop', jobs }) })
+    const { out } = await cronfire('apply - --prune', named(jobs))
+    expect(out).toContain('it now belongs to this file')
+    expect(out).toMatch(/no file.*: unlisted/)
+    expect((await json('apply -', named(jobs))).unchanged).toHaveLength(2)
+    await cronfire('apply - --prune --yes', named([]))
+    expect(Object.keys(await live())).toEqual(['unlisted'])
   })
 })
 

@@ -5,6 +5,7 @@ import { expect, test } from 'vitest'
 import { parse } from 'yaml'
 import { readJobsFile } from '../../src/cli/jobs-file/read.ts'
 import { jsonSchemaText, POLICY_FIELDS } from '../../src/cli/jobs-file/schema.ts'
+import { stringifyJson } from '../../src/json.ts'
 
 const read = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), 'utf8')
 const EXAMPLE = /```yaml\n(.*?)```/s.exec(read('docs/jobs-as-code.md'))[1]
@@ -83,14 +84,7 @@ test.each([
   [job('schedule:', '  cron: * * * * *', TARGET), /^f:4: .*needs quotes/],
   [job('schedule:', '  cron: @daily', TARGET), /^f:4: .*needs quotes/],
   [job('schedule: { every: 1h, timezone: UTC }', TARGET), /^f:3: .*timezone: Only "cron"/],
-  [
-    job('schedule: { every: 1h }', 'target:', '  command: { command: x, env: { MODE: 0755 } }'),
-    /^f:5: .*env\.MODE: .*quotes/,
-  ],
-  [
-    job('schedule: { every: 1h }', 'target: { action: { name: x, input: 12345678901234567890 } }'),
-    /^f:4: .*lose digits/,
-  ],
+  [job('schedule: { every: 1h }', 'target:', '  command: { command: x, env: { MODE: 0755 } }'), /^f:5: .*0755.*quotes/],
   [job('schedule: { every: 1h }', TARGET, 'policy: { overlap: never }'), /^f:5: .*overlap: .*QUEUE/],
   [job('schedule: { every: 1h }', TARGET, 'key: b'), /^f:5: .*unique/],
   [
@@ -101,4 +95,56 @@ test.each([
   ['{\n"jobs": [\n{"key": "a" "name": "b"}]}', /^f:3: /],
 ])('problem %# is given with its line', (text, expected) => {
   expect(problems(text)).toEqual([expect.stringMatching(expected)])
+})
+
+const withInput = (value) =>
+  job('schedule: { every: 1h }', 'target:', '  action:', '    name: x', `    input: ${value}`)
+const inJson = (value) =>
+  `{"jobs": [{"key": "a", "schedule": {"every": "1h"},\n"target": {"action": {"name": "x", "input": ${value}}}}]}`
+const inputOf = (text) => stringifyJson(readJobsFile(text, 'f').file.jobs[0].target.action.input)
+
+test.each([
+  'echo "issue #12" done',
+  "echo 'a # b'",
+  'Post in #general',
+  '#ff0000',
+  '! grep -q x y',
+  '{ text: Hello, world }',
+  'echo Note: done',
+  ...['01234', '1.10', '1.0', '+4912345', '0x1F', '0o17', '12e3', '.5', '5.', '.inf', '.nan', '[1, 007]'],
+])('YAML would change %s, so it is refused with its line', (value) => {
+  expect(problems(withInput(value))).toEqual([expect.stringMatching(/^f:7: .*quotes/)])
+})
+
+test.each([
+  ['echo "a" # a "comment"', '"echo \\"a\\""'],
+  ["it's late # isn't it", '"it\'s late"'],
+  ['"issue #12" #comment', '"issue #12"'],
+  ['http://a/#b', '"http://a/#b"'],
+  ['[1234567890123456789, 0.1234567890123456789, -1.5, 0]', '[1234567890123456789,0.1234567890123456789,-1.5,0]'],
+  ['!!float 1.10', '1.10'],
+  ['{ 01234: a, 1.10: b, null: c, __proto__: d }', '{"01234":"a","1.10":"b","null":"c","__proto__":"d"}'],
+])('YAML keeps %s', (value, expected) => {
+  expect(inputOf(withInput(value))).toBe(expected)
+})
+
+test('a setting that is a number or a fixed word may be spelled freely', () => {
+  const text = job('schedule:', '  every: 1h #hourly', TARGET, 'maxRuns: 05 #few', 'policy: { jitterSeconds: 30.0 }')
+  expect(readJobsFile(text, 'f').file.jobs[0]).toMatchObject({ maxRuns: 5, policy: { jitterSeconds: 30 } })
+})
+
+test('JSON keeps every number as it is written, and slashes in its text', () => {
+  const value = '[1.10,1e3,-0,1234567890123456789,1e999,"a // b /* c"]'
+  expect(inputOf(inJson(value))).toBe(value)
+})
+
+test.each(['{"a": 1, // one\n"b": 2}', '{"a": 1 // one\n}', '/* one */ 1', '["a",// one\n"b"]'])(
+  'the comment in the JSON %j is named',
+  (value) => {
+    expect(problems(inJson(value))).toEqual([expect.stringMatching(/^f:2: JSON has no comments/)])
+  },
+)
+
+test.each(['&a [*a]', '!!binary aGk=', '!!set { a: }'])('%s is no JSON value', (value) => {
+  expect(problems(withInput(value))).toEqual([expect.stringMatching(/^f:7: /)])
 })

@@ -156,3 +156,22 @@ test('a token is created, changed, rotated and revoked', async () => {
   expect(await codeWith(second)).toBe(2)
   expect((await json('token list --all')).find(({ name }) => name === 'ci').revokedAt).not.toBeNull()
 })
+
+test("stop finds a job's running workflow, even behind newer runs that have ended", async () => {
+  const { cronfire, attempt, json, server } = await startOperator()
+  await server.mutate('saveWorkflow', {
+    name: 'flow',
+    steps: [{ name: 's', target: { webhook: { url: 'http://127.0.0.1:9' } } }],
+  })
+  await cronfire('add flow --every 1h --workflow flow --overlap allow')
+  const runs = async () => (await json('runs flow')).map(({ workflowRun }) => workflowRun?.status)
+  for (const expected of [['RUNNING'], ['RUNNING', 'RUNNING']]) {
+    await cronfire('run flow --yes')
+    await expect.poll(runs).toEqual(expected)
+  }
+  await cronfire('stop flow --yes')
+  expect(await runs()).toEqual(['CANCELLED', 'RUNNING'])
+  await cronfire('stop flow --yes')
+  expect(await runs()).toEqual(['CANCELLED', 'CANCELLED'])
+  expect((await attempt('stop flow --yes')).err).toContain('no fire that is open')
+})

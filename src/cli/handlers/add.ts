@@ -7,6 +7,7 @@ import { scheduleFrom } from '../flags/schedule.ts'
 import { TARGET_ADVICE, targetFrom } from '../flags/target.ts'
 import type { JobFlags } from '../flags/types.ts'
 import { readInstant } from '../instant.ts'
+import { inWords } from '../jobs-file/in-words.ts'
 import { isAboutRunnerToBe, scheduleInput, targetConverter } from '../jobs-file/to-input.ts'
 import { nextFiresField, suggestion } from '../output/jobs.ts'
 import { fields } from '../output/table.ts'
@@ -41,9 +42,10 @@ export async function add(context: Context, name: string, flags: JobFlags & { pa
   })
 
   if (!cronJob) {
-    context.terminal.report({ dryRun, nextOccurrences }, () => [
+    const description = await inWords(context.client, schedule)
+    context.terminal.report({ dryRun, description, nextOccurrences }, () => [
       'Dry run: the job is valid, and was not created.',
-      ...fields([nextFiresField(nextOccurrences)]),
+      ...fields([['Schedule', description], nextFiresField(nextOccurrences)]),
     ])
     return
   }

@@ -65,7 +65,7 @@ async function waitForResult(context: Context, id: string): Promise<number> {
       if (!isTransient(error) || Date.now() - answered > LONGEST_OUTAGE_MS) throw error
     })
     if (fire && hasEnded(fire)) {
-      terminal.report(fire, () => fireDetails(fire, OUTPUT_LINES))
+      terminal.report(fire, () => fireDetails(fire, OUTPUT_LINES), { wholeUrls: true })
       const status = fire.result?.status ?? fire.workflowRun?.status
       return status === 'SUCCESS' || status === 'SUCCEEDED'
         ? EXIT.ok

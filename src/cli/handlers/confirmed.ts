@@ -2,7 +2,7 @@
 import type { Context } from '../context.ts'
 import { CliError } from '../errors.ts'
 import { findFire, findJob, fireRows, isFireId } from '../find.ts'
-import type { ConfirmationFragment, FireFilter } from '../generated/graphql.ts'
+import { type ConfirmationFragment, OpenWorkflowRunDocument } from '../generated/graphql.ts'
 import { approve } from './confirmations.ts'
 
 interface Options {
@@ -23,24 +23,36 @@ export async function cancel(context: Context, reference: string, options: Optio
 }
 
 export async function retry(context: Context, reference: string, options: Options) {
-  const { id } = await fireOf(context, reference, { status: ['FINISHED', 'HANDED_OFF'] }, 'that has ended')
+  const { id } = await fireOf(context, reference, newestEnded, 'that has ended')
   return decide(context, await context.client.retryFire({ id }), options)
 }
 
 export async function stop(context: Context, reference: string, options: Options) {
   const { client } = context
-  const { id, workflowRun } = await fireOf(context, reference, { status: ['PENDING', 'RUNNING'] }, 'that is open')
+  const { id, workflowRun } = await fireOf(context, reference, newestOpen, 'that is open')
   const request = workflowRun ? client.cancelWorkflowRun({ id: workflowRun.id }) : client.stopFire({ id })
   return decide(context, await request, options)
 }
 
-/** By its id, or else the newest such fire of the job. */
-async function fireOf(context: Context, reference: string, filter: FireFilter, description: string) {
+/** By its id, or else the job's fire that `newest` finds. */
+async function fireOf(context: Context, reference: string, newest: typeof newestOpen, description: string) {
   if (isFireId(reference)) return findFire(context, reference)
   const job = await findJob(context, reference)
-  const [fire] = await fireRows(context, { cronJobId: job.id, ...filter }, 1)
+  const fire = await newest(context, job.id)
   if (!fire) throw new CliError(`${job.name} has no fire ${description}.`)
   return fire
+}
+
+async function newestEnded(context: Context, cronJobId: string) {
+  return (await fireRows(context, { cronJobId, status: ['FINISHED', 'HANDED_OFF'] }, 1))[0]
+}
+
+/** A fire that was handed off is still open in its workflow run. */
+async function newestOpen(context: Context, cronJobId: string) {
+  const fires = await fireRows(context, { cronJobId, status: ['PENDING', 'RUNNING'] }, 1)
+  const { workflowRuns } = await context.client.request(OpenWorkflowRunDocument, { cronJobId })
+  const open = [...fires, ...workflowRuns.nodes.map(({ fire }) => fire)]
+  return open.sort((a, b) => Date.parse(b.scheduledFor) - Date.parse(a.scheduledFor)).at(0)
 }
 
 async function decide(context: Context, request: { confirmation?: ConfirmationFragment | null }, options: Options) {

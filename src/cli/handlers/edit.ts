@@ -7,6 +7,7 @@ import { targetFrom } from '../flags/target.ts'
 import { type JobFlags, unsetNames } from '../flags/types.ts'
 import type { CronJobFragment, CronJobPatch } from '../generated/graphql.ts'
 import { readInstant } from '../instant.ts'
+import { inWords } from '../jobs-file/in-words.ts'
 import { scheduleInput, targetConverter } from '../jobs-file/to-input.ts'
 import { agentOf, scheduleSpec, targetSpec } from '../jobs-file/to-spec.ts'
 import { nextFiresField } from '../output/jobs.ts'
@@ -37,6 +38,9 @@ export async function edit(context: Context, reference: string, flags: Flags) {
   const { changedFields } = checked
   const { cronJob, nextOccurrences } =
     flags.dryRun || changedFields.length === 0 ? checked : await client.updateCronJob(update)
+  const current = scheduleSpec(job.schedule)
+  const planned = !cronJob && scheduleFrom(flags, current)
+  const description = planned ? await inWords(client, planned, current) : (cronJob ?? job).schedule.description
 
   terminal.report({ ...(cronJob ?? job), changedFields, nextOccurrences, dryRun: flags.dryRun === true }, () => {
     if (changedFields.length === 0) return [[bold(job.name), ' is like that already.']]
@@ -45,7 +49,7 @@ export async function edit(context: Context, reference: string, flags: Flags) {
       ...fields([
         ['Changes', changedFields.join(', ')],
         ['New id', cronJob?.id],
-        ['Schedule', cronJob?.schedule.description],
+        ['Schedule', description],
         nextFiresField(job.enabled ? nextOccurrences : []),
       ]),
     ]

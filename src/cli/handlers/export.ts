@@ -1,12 +1,12 @@
-import { Document, visit } from 'yaml'
 import { RefusedError } from '../../client/index.ts'
+import { stringifyJson } from '../../json.ts'
 import { agentReference } from '../agents.ts'
 import type { Context } from '../context.ts'
 import { jobDefinitions, LIVE } from '../find.ts'
 import type { JobDefinitionFragment } from '../generated/graphql.ts'
 import { changesOf, DEFAULT_POLICY } from '../jobs-file/plan.ts'
 import { agentOf, toSpec } from '../jobs-file/to-spec.ts'
-import { UNPRINTABLE } from '../output/text.ts'
+import { toYaml } from '../jobs-file/write.ts'
 import { mapWithProgress } from '../paging.ts'
 
 export async function exportJobs(context: Context, options: { label?: string[] }) {
@@ -24,7 +24,7 @@ export async function exportJobs(context: Context, options: { label?: string[] }
     return { ...toSpec(job, key, references.get(agentOf(job.target)?.id)), policy: await ownPolicy(context, job) }
   })
   jobs.sort((a, b) => (a.key < b.key ? -1 : 1))
-  terminal.document(terminal.wantsJson ? JSON.stringify({ jobs }, null, 2) : toYaml({ jobs }))
+  terminal.document(terminal.wantsJson ? stringifyJson({ jobs }, undefined, 2) : toYaml({ jobs }))
 }
 
 /** Without the fields that are at their default; all of them for a job that this token may not update. */
@@ -37,14 +37,4 @@ async function ownPolicy(context: Context, job: JobDefinitionFragment) {
     if (error instanceof RefusedError) return job.policy
     throw error
   }
-}
-
-function toYaml(value: object): string {
-  const document = new Document(value, { aliasDuplicateObjects: false })
-  visit(document, {
-    Scalar(_, node) {
-      if (String(node.value).replaceAll('\n', '').match(UNPRINTABLE)) node.type = 'QUOTE_DOUBLE'
-    },
-  })
-  return document.toString({ lineWidth: 0, doubleQuotedAsJSON: true })
 }

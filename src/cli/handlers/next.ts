@@ -1,4 +1,4 @@
-import { checkCron, describeSchedule, nextOccurrences } from '../../domain/schedule/index.ts'
+import { checkCron, clockIn, describeSchedule, nextOccurrences } from '../../domain/schedule/index.ts'
 import type { Context } from '../context.ts'
 import { CliError } from '../errors.ts'
 import { readInstant } from '../instant.ts'
@@ -23,7 +23,7 @@ export function next({ terminal }: Context, words: string[], options: { tz?: str
   const occurrences = nextOccurrences(schedule, from, options.count).map((time) => new Date(time))
   const description = describeSchedule(schedule)
 
-  const columns = [...new Set([timezone, here])].map(zoneColumn)
+  const columns = [...new Set([timezone, here])].filter((zone) => zone && !checkCron(expression, zone)).map(zoneColumn)
   terminal.report({ expression, timezone, description, occurrences }, () => [
     bold(description),
     ...table(occurrences, [...columns, { title: 'FROM NOW', cell: (date) => dim(relativeTime(date)) }], terminal.width),
@@ -31,8 +31,9 @@ export function next({ terminal }: Context, words: string[], options: { tz?: str
 }
 
 function zoneColumn(timeZone: string): Column<Date> {
-  const weekday = new Intl.DateTimeFormat('en', { timeZone, weekday: 'short' })
+  const weekday = new Intl.DateTimeFormat('en', { timeZone: 'UTC', weekday: 'short' })
   // Swedish writes dates and times in ISO order.
-  const clock = new Intl.DateTimeFormat('sv', { timeZone, dateStyle: 'short', timeStyle: 'medium' })
-  return { title: timeZone, cell: (date) => `${weekday.format(date)} ${clock.format(date)}` }
+  const clock = new Intl.DateTimeFormat('sv', { timeZone: 'UTC', dateStyle: 'short', timeStyle: 'medium' })
+  const cell = (date: Date) => [weekday, clock].map((part) => part.format(clockIn(timeZone, +date))).join(' ')
+  return { title: timeZone, cell }
 }

@@ -2,21 +2,26 @@ import { RefusedError } from '../../client/index.ts'
 import type { Context } from '../context.ts'
 import { CliError, EXIT } from '../errors.ts'
 import { findJob, jobRows, LIVE } from '../find.ts'
-import type { CronJobFragment, JobRowFragment } from '../generated/graphql.ts'
+import { type CronJobFragment, FilePauseDocument, type JobRowFragment } from '../generated/graphql.ts'
 import { bold, dim, type Line, red } from '../output/text.ts'
 import { when } from '../output/time.ts'
 import { mapWithProgress } from '../paging.ts'
 
 type Job = JobRowFragment | CronJobFragment
-type Outcome = Pick<Job, 'id' | 'name' | 'status' | 'enabled' | 'nextFireAt'> & { changed: boolean; error?: string }
+type Outcome = Pick<Job, 'id' | 'name' | 'status' | 'enabled' | 'nextFireAt'> & {
+  changed: boolean
+  overrulesFile?: boolean
+  error?: string
+}
 
 const setEnabled = (enabled: boolean) =>
   async function setEnabled(context: Context, references: string[], { label }: { label?: string[] }) {
     const jobs = await select(context, references, label)
     const outcomes = await mapWithProgress(context.terminal, enabled ? 'Resuming' : 'Pausing', jobs, async (job) => {
       try {
+        const overrulesFile = !enabled && !job.enabled && (await isPausedByFile(context, job))
         const { cronJob } = await context.client.setCronJobEnabled({ id: job.id, enabled })
-        return outcomeOf(cronJob ?? job, job.enabled !== enabled)
+        return { ...outcomeOf(cronJob ?? job, job.enabled !== enabled), ...(overrulesFile && { overrulesFile }) }
       } catch (error) {
         // One job's refusal does not hold up the others.
         if (!(error instanceof RefusedError)) throw error
@@ -39,12 +44,17 @@ async function select(context: Context, references: string[], labels: string[] |
   return [...new Map([...named, ...labelled.reverse()].map((job) => [job.id, job])).values()]
 }
 
+async function isPausedByFile({ client }: Context, { id }: Job): Promise<boolean> {
+  return (await client.request(FilePauseDocument, { id })).cronJob?.filePause === 'OWN'
+}
+
 function outcomeOf({ id, name, status, enabled, nextFireAt }: Job, changed: boolean): Outcome {
   return { id, name, status, enabled, nextFireAt, changed }
 }
 
-function describe({ name, changed, error, nextFireAt }: Outcome, enabled: boolean): Line {
+function describe({ name, changed, overrulesFile, error, nextFireAt }: Outcome, enabled: boolean): Line {
   if (error) return [red(`Cannot ${enabled ? 'resume' : 'pause'} `), bold(name), `: ${error}`]
+  if (overrulesFile) return [bold(name), ' was paused by its file, and now stays so until it is resumed']
   if (!changed) return dim(`${name} was ${enabled ? 'active' : 'paused'} already`)
   return [enabled ? 'Resumed ' : 'Paused ', bold(name), ...(nextFireAt ? ['; next fire ', ...when(nextFireAt)] : [])]
 }

@@ -10,14 +10,12 @@ export async function show(context: Context, reference: string) {
   const { terminal } = context
   if (isFireId(reference)) {
     const fire = await findFire(context, reference)
-    return terminal.report(fire, () => fireDetails(fire))
+    return terminal.report(fire, () => fireDetails(fire), { wholeUrls: true })
   }
   const job = await findJob(context, reference)
   const recentFires = await fireRows(context, { cronJobId: job.id }, RECENT_FIRES)
-  terminal.report({ ...job, recentFires }, () => [
-    ...jobDetails(job),
-    ...(recentFires.length > 0 ? ['', ...fireTable(recentFires, terminal.width)] : []),
-  ])
+  const history = recentFires.length > 0 ? ['', ...fireTable(recentFires, terminal.width)] : []
+  terminal.report({ ...job, recentFires }, () => [...jobDetails(job), ...history], { wholeUrls: true })
 }
 
 export async function why(context: Context, reference: string) {

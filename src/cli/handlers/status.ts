@@ -3,6 +3,7 @@ import { EXIT } from '../errors.ts'
 import { LIVE, referenceTo } from '../find.ts'
 import { StatusDocument, type StatusQuery, type TroubleFragment } from '../generated/graphql.ts'
 import { jobTable, suggestion } from '../output/jobs.ts'
+import { maskUrl } from '../output/mask.ts'
 import { fields } from '../output/table.ts'
 import { count, dim, green, type Line, red } from '../output/text.ts'
 import { relativeTime } from '../output/time.ts'
@@ -10,7 +11,8 @@ import { relativeTime } from '../output/time.ts'
 const MOST_LISTED = 20
 
 export async function status(context: Context) {
-  const { client, terminal, url } = context
+  const { client, terminal } = context
+  const url = maskUrl(context.url)
   const found = await client.request(StatusDocument, { live: LIVE, first: MOST_LISTED })
   const { scheduler, overdue, failing } = found
   const jobs = {

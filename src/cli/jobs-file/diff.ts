@@ -1,31 +1,50 @@
+import { stringifyJson } from '../../json.ts'
+import type { Context } from '../context.ts'
+import { maskUrl, maskUrls } from '../output/mask.ts'
 import { dim, green, type Line, red, yellow } from '../output/text.ts'
+import { mapWithProgress } from '../paging.ts'
+import { disagreement, enabledChange } from './enabled.ts'
+import { inWords } from './in-words.ts'
 import type { Step } from './plan.ts'
 import type { JobSpec } from './schema.ts'
-import { toSpec } from './to-spec.ts'
+import { scheduleSpec, toSpec } from './to-spec.ts'
 
-export const needsPause = (step: Step) =>
-  step.action !== 'create' && step.job.enabled && step.action !== 'ended' && step.spec.enabled === false
+export const enabledChangeOf = (step: Step) =>
+  step.action === 'create' || step.action === 'ended' ? undefined : enabledChange(step.job, step.spec)
 
-/** What a step changes, field by field. Nothing for one that changes nothing. */
-export function describeStep(step: Step): Line[] {
+/** What the steps change, field by field, with each new schedule as the server understands it. */
+export async function describeSteps({ client, terminal }: Context, steps: Step[]): Promise<Line[]> {
+  const described = await mapWithProgress(terminal, 'Describing', steps, async (step) => {
+    const current = step.action === 'create' ? undefined : scheduleSpec(step.job.schedule)
+    const isNew = !current || (step.action === 'update' && step.changedFields.includes('schedule'))
+    return describeStep(step, isNew ? `  ${await inWords(client, step.spec.schedule, current)}` : '')
+  })
+  return described.flat()
+}
+
+function describeStep(step: Step, scheduleInWords: string): Line[] {
   const { spec } = step
   if (step.action === 'create') {
-    const paused = spec.enabled === false ? ', paused' : ''
-    return [[green(`+ ${spec.key}`), dim(`  ${shown(spec.schedule)}, ${Object.keys(spec.target)}${paused}`)]]
+    const about = `  ${shown(spec.schedule)}, ${Object.keys(spec.target)}${step.input.enabled ? '' : ', paused'}`
+    return [[green(`+ ${spec.key}`), scheduleInWords, dim(about)]]
   }
   if (step.action === 'ended') return [dim(`  ${spec.key} has ended (${step.job.status}), and is not made again`)]
 
   const before = toSpec(step.job, spec.key)
-  const changes = (step.action === 'update' ? step.changedFields : []).map((field): Line => {
-    const [was, is] = [before, spec].map((side) => shown(valueAt(side, field)))
-    if (was === is) return `    ${field}: ${field === 'labels' ? 'it now belongs to this file' : 'a value changes'}`
-    return [`    ${field}: `, red(was ?? ''), ' -> ', green(is ?? '')]
+  // The key that a job gets with its adoption is no news.
+  const fields = step.action === 'update' ? step.changedFields.filter((field) => field !== 'dedupeKey') : []
+  const changes = fields.flatMap((field): Line[] => {
+    const [was = '', is = ''] = [before, spec].map((side) => shown(valueAt(side, field)))
+    const unseen = `    ${field}: ${field === 'labels' ? 'it now belongs to this file' : 'a value changes'}`
+    return [was === is ? unseen : change(field, was, is), ...(field === 'schedule' ? [`    ${scheduleInWords}`] : [])]
   })
-  if (needsPause(step)) changes.push(['    enabled: ', red('true'), ' -> ', green('false')])
-  const staysPaused = !step.job.enabled && spec.enabled !== false
-  if (changes.length > 0) return [[yellow(`~ ${spec.key}`), dim(staysPaused ? '  (stays paused)' : '')], ...changes]
-  return staysPaused ? [dim(`  ${spec.key} is paused, and stays so until it is resumed`)] : []
+  if (enabledChangeOf(step)) changes.push(change('enabled', String(step.job.enabled), String(!step.job.enabled)))
+  const note = disagreement(step.job, spec)
+  if (changes.length > 0) return [[yellow(`~ ${spec.key}`), dim(note ? `  (${note})` : '')], ...changes]
+  return note ? [dim(`  ${spec.key} ${note}`)] : []
 }
+
+const change = (field: string, was: string, is: string): Line => [`    ${field}: `, red(was), ' -> ', green(is)]
 
 /** By the API's path of a changed field. Of secrets, only the names. */
 function valueAt(spec: JobSpec, field: string): unknown {
@@ -35,6 +54,7 @@ function valueAt(spec: JobSpec, field: string): unknown {
   const [kind, target] = Object.entries(spec.target)[0] ?? []
   if (!name) return kind
   const value = property(target, { agentId: 'agent', workflowId: 'name' }[name] ?? name)
+  if (name === 'url') return maskUrl(String(value))
   return ['env', 'headers'].includes(name) ? Object.keys(value ?? {}) : value
 }
 
@@ -45,7 +65,7 @@ function property(object: unknown, name: string): unknown {
 function shown(value: unknown): string {
   return value === undefined
     ? '(default)'
-    : JSON.stringify(value)
+    : stringifyJson(value, (_, item) => (typeof item === 'string' ? maskUrls(item) : item))
         .replace(/([{,])"(\w+)":/g, '$1 $2: ')
         .replace(/^\{ (.*)\}$/, '{ $1 }')
 }

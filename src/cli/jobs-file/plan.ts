@@ -4,6 +4,7 @@ import { checkJobs } from '../create-jobs.ts'
 import { findByKey, isLive } from '../find.ts'
 import type { CronJobInput, CronJobPatch, JobDefinitionFragment, UserErrorFragment } from '../generated/graphql.ts'
 import { mapWithProgress } from '../paging.ts'
+import { enabledChange } from './enabled.ts'
 import type { Path, Problem, Source } from './read.ts'
 import { type JobSpec, POLICY_FIELDS } from './schema.ts'
 import { isAboutRunnerToBe, MissingReference, scheduleInput, targetConverter } from './to-input.ts'
@@ -39,12 +40,16 @@ export async function plan(context: Context, source: Source, { owner, dryRun }: 
     const definition = { name: spec.name ?? key, schedule, target, maxRuns, expiresAt }
     if (!job || !isLive(job)) {
       const input = { ...definition, dedupeKey: key, labels: owner ? [...labels, owner] : labels, policy }
-      return { action: 'create', spec, input: { ...input, enabled: spec.enabled } }
+      return { action: 'create', spec, input: { ...input, enabled: spec.enabled !== false && !spec.startPaused } }
     }
-    // A job that moved here from another file comes with it, so that the other file does not prune it.
-    const owners = job.labels.filter(isOwnerLabel).map((label) => (fileName && owner ? owner : label))
-    const patch = { ...definition, labels: [...labels, ...owners], policy: { ...DEFAULT_POLICY, ...policy } }
+    // A named file adopts the job, with a key to prune it by. One without a name may be a mere copy.
+    const belonging =
+      fileName && owner
+        ? { labels: [...labels, owner], dedupeKey: job.dedupeKey ?? key }
+        : { labels: [...labels, ...job.labels.filter(isOwnerLabel)] }
+    const patch = { ...definition, ...belonging, policy: { ...DEFAULT_POLICY, ...policy } }
     const changedFields = await changesOf(context, job, patch)
+    if (enabledChange(job, spec) === 'resume') await requireOccurrence(context, job, patch)
     return changedFields.length > 0
       ? { action: 'update', spec, job, patch, changedFields }
       : { action: 'unchanged', spec, job }
@@ -82,6 +87,13 @@ export async function changesOf({ client }: Context, job: Pick<Job, 'id' | 'vers
     if (lacksRunner) return ['target']
     throw error
   }
+}
+
+async function requireOccurrence({ client }: Context, { id, version }: Job, patch: CronJobPatch) {
+  const update = { id, expectedVersion: version, patch: { ...patch, target: undefined }, dryRun: true }
+  if ((await client.updateCronJob(update)).nextOccurrences.length > 0) return
+  const message = 'No occurrence is left, so the job cannot be resumed. Give it a later time, or take it out.'
+  throw new RefusedError([{ code: 'INVALID_INPUT', field: ['input', 'patch', 'schedule'], message }])
 }
 
 /** A job that ended by itself is not made again, unless the file gives it other times. */

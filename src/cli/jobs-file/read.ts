@@ -1,8 +1,9 @@
-import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit, type YAMLError } from 'yaml'
+import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, type YAMLError } from 'yaml'
 import type { z } from 'zod'
 import { CliError } from '../errors.ts'
 import { count } from '../output/text.ts'
 import { type JobsFile, jobsFile } from './schema.ts'
+import { commentInJson, NO_COMMENTS, QUOTE_ADVICE, readAsWritten } from './traps.ts'
 
 export type Path = readonly PropertyKey[]
 
@@ -27,7 +28,8 @@ const MAX_ALIASES = 100_000
 export function readJobsFile(text: string, fileName: string): Source {
   const lineCounter = new LineCounter()
   const lines = text.split(/\r\n?|\n/)
-  const document = parseDocument(lines.join('\n'), { lineCounter, merge: true, prettyErrors: false })
+  const evened = lines.join('\n')
+  const document = parseDocument(evened, { lineCounter, merge: true, prettyErrors: false })
 
   function failure(problems: Problem[]): CliError {
     const report = problems
@@ -47,6 +49,8 @@ export function readJobsFile(text: string, fileName: string): Source {
     )
   }
 
+  const comments = commentInJson(evened)
+  if (comments.length > 0) throw failure(comments)
   // Later syntax errors mostly follow from the first.
   const [syntaxError] = [...document.errors, ...document.warnings]
   if (syntaxError)
@@ -57,7 +61,7 @@ export function readJobsFile(text: string, fileName: string): Source {
         message: explainSyntax(syntaxError, lines[lineCounter.linePos(syntaxError.pos[0]).line - 1] ?? ''),
       },
     ])
-  const misread = misreadValues(document)
+  const misread = readAsWritten(document, evened)
   if (misread.length > 0) throw failure(misread)
 
   const { data, error } = jobsFile.safeParse(document.toJS({ maxAliasCount: MAX_ALIASES }), { reportInput: true })
@@ -67,12 +71,10 @@ export function readJobsFile(text: string, fileName: string): Source {
   return { file: data, failure }
 }
 
-const QUOTE_ADVICE = 'A value that starts with * or @, as a cron expression may, needs quotes.'
-
 /** What pasting leaves in a line, and the parser's own message would not name. */
 const PASTED: [RegExp, string][] = [
   [/^\s*```/, 'This is a Markdown fence. Take it out, and the closing one too.'],
-  [/^\s*\/[/*]/, 'JSON has no comments, and those of YAML start with #.'],
+  [/^\s*\/[/*]/, NO_COMMENTS],
   [/\u00a0/, 'This line has a no-break space where a plain one is needed.'],
 ]
 
@@ -80,30 +82,9 @@ function explainSyntax({ code, message }: YAMLError, line: string): string {
   const pasted = PASTED.find(([pattern]) => pattern.test(line))
   if (pasted) return pasted[1]
   if (code === 'MULTIPLE_DOCS') return 'A second YAML document starts here. Put all jobs into one "jobs" list.'
+  if (code === 'BLOCK_AS_IMPLICIT_KEY') return `${message}. A value with ": " in it needs quotes.`
   const needsQuotes = /alias|reserved character|Unexpected scalar at node end/i.test(message)
   return needsQuotes ? `${message}. ${QUOTE_ADVICE}` : `${message}.`
-}
-
-function misreadValues(document: Document): Problem[] {
-  const problems: Problem[] = []
-  const anchors = new Set<string | undefined>()
-  visit(document, {
-    Value: (_, node) => {
-      anchors.add(node.anchor)
-      if (isScalar(node) && Number.isInteger(node.value) && !Number.isSafeInteger(node.value)) {
-        problems.push({
-          path: [],
-          offset: node.range?.[0],
-          message: 'This number would lose digits. Put it in quotes.',
-        })
-      }
-    },
-    Alias: (_, { source, range }) => {
-      if (anchors.has(source)) return
-      problems.push({ path: [], offset: range?.[0], message: `No anchor is named ${source}. ${QUOTE_ADVICE}` })
-    },
-  })
-  return problems
 }
 
 function explainIssue(issue: z.core.$ZodIssue): Problem[] {
@@ -116,7 +97,7 @@ function explainIssue(issue: z.core.$ZodIssue): Problem[] {
     if (input === null) return [{ path, message: 'This field has no value. Give it one, or leave it out.' }]
   }
   const message = issue.message.replace(/^Invalid (input|option): e/, 'E').replace(/\.?$/, '.')
-  const wantsQuotes = /^Expected string, received (number|boolean)/.test(message)
+  const wantsQuotes = /^Expected string, received (number|ExactNumber|boolean)/.test(message)
   return [{ path, message: wantsQuotes ? 'Expected text. Put the value in quotes.' : message }]
 }
 

@@ -1,5 +1,6 @@
 // The shape of a jobs file. Defaults and limits are the server's, so none is repeated here.
 import { z } from 'zod'
+import { ExactNumber } from '../../json.ts'
 import { DURATION_ADVICE, durationSeconds } from '../duration.ts'
 import { STORED } from './stored.ts'
 
@@ -18,6 +19,15 @@ const instant = tidied(
 )
 const duration = z.string(DURATION_ADVICE).refine((value) => durationSeconds(value) !== undefined, DURATION_ADVICE)
 const anyCase = <const Values extends string[]>(...values: Values) => tidied(String, z.enum(values))
+
+function isJson(value: unknown): boolean {
+  if (typeof value !== 'object' || value === null || value instanceof ExactNumber) return true
+  const isPlain = Array.isArray(value) || Object.getPrototypeOf(value) === Object.prototype
+  return isPlain && Object.values(value).every(isJson)
+}
+
+/** Passed on as it is: zod's own JSON knows no exact numbers, and its copy drops a key named __proto__. */
+const json = z.unknown().refine(isJson, 'Only what JSON can hold fits here. Put a date or binary data in quotes.')
 
 const secrets = z.record(
   text,
@@ -61,17 +71,17 @@ const targets = {
     url: text,
     method: text.optional(),
     headers: secrets.optional(),
-    payload: z.json().optional(),
+    payload: json.optional(),
     timeoutSeconds: integer.optional(),
   }),
   message: z.strictObject({ conversationId: text, text }),
   agent: z.strictObject({
     agent: text.describe('The name of the agent.'),
     message: text,
-    payload: z.json().optional(),
+    payload: json.optional(),
   }),
-  action: z.strictObject({ name: text, input: z.json().optional() }),
-  workflow: z.strictObject({ name: text, input: z.json().optional() }),
+  action: z.strictObject({ name: text, input: json.optional() }),
+  workflow: z.strictObject({ name: text, input: json.optional() }),
 }
 
 const policy = z
@@ -94,7 +104,8 @@ const job = z.strictObject({
   key: z.string().trim().min(1, 'Must not be empty.').describe('Identifies the job from one apply to the next.'),
   name: text.optional().describe('Without it, the key.'),
   labels: z.array(text).optional(),
-  enabled: z.boolean().optional().describe('False pauses the job. Apply never resumes one.'),
+  enabled: z.boolean().optional().describe('A change to false pauses the job, and the change back undoes that pause.'),
+  startPaused: z.boolean().optional().describe('True creates the job paused. It does nothing to one that exists.'),
   schedule,
   target: oneOf(targets, ['command', 'webhook', 'message', 'agent', 'action', 'workflow']),
   policy: policy.optional(),

@@ -21,7 +21,7 @@ export class MissingReference extends CliError {
 }
 
 export function scheduleInput({ cron, every, at, timezone, startAt, endAt }: ScheduleSpec): ScheduleInput {
-  if (cron !== undefined) return { cron: { expression: cron, timezone, startAt, endAt } }
+  if (cron !== undefined) return { cron: { expression: cron, timezone: timezone ?? 'UTC', startAt, endAt } }
   if (at !== undefined) return { once: { runAt: at } }
   return { interval: { everySeconds: durationSeconds(every ?? '') ?? 0, startAt, endAt } }
 }

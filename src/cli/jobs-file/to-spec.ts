@@ -5,8 +5,6 @@ import { exactDuration } from '../output/time.ts'
 import type { JobSpec, ScheduleSpec, Secrets, TargetSpec } from './schema.ts'
 import { STORED } from './stored.ts'
 
-type Json = NonNullable<TargetSpec['action']>['input']
-
 const OWNER_PREFIX = 'file:'
 
 /** The label by which `--prune` knows the jobs that a file made. */
@@ -19,7 +17,9 @@ export function toSpec(job: JobDefinitionFragment, key: string, agent?: string):
     key,
     name: job.name === key ? undefined : job.name,
     labels: labels.length > 0 ? labels : undefined,
-    enabled: job.enabled ? undefined : false,
+    // Only a file's own word is repeated. Anyone else's pause must not come back when the copy is applied.
+    enabled: job.filePause ? false : undefined,
+    startPaused: job.enabled || job.filePause === 'OWN' ? undefined : true,
     schedule: scheduleSpec(job.schedule),
     target: targetSpec(job.target, agent),
     policy: job.policy,
@@ -74,7 +74,7 @@ export function targetSpec(target: TargetFragment, agent?: string): TargetSpec {
   }
 }
 
-const json = (value: unknown) => (value ?? undefined) as Json
+const json = (value: unknown) => value ?? undefined
 
 function placeholders(names: string[]): Secrets | undefined {
   return names.length > 0 ? Object.fromEntries(names.map((name) => [name, STORED])) : undefined

@@ -1,5 +1,6 @@
 import { CronfireError, isTransient, RefusedError, type UserErrorFragment } from '../../client/index.ts'
 import { CliError, EXIT } from '../errors.ts'
+import { maskUrls } from './mask.ts'
 import type { Terminal } from './terminal.ts'
 import { red } from './text.ts'
 
@@ -14,7 +15,7 @@ const HINTS: Record<string, string> = {
 /** Prints what went wrong and returns the exit code. */
 export function reportFailure(terminal: Terminal, error: unknown): number {
   const code = error instanceof CronfireError ? error.code : 'FAILED'
-  const [message = '', ...details] = [...linesAbout(error), ...(HINTS[code] ? [HINTS[code]] : [])]
+  const [message = '', ...details] = [...linesAbout(error), ...(HINTS[code] ? [HINTS[code]] : [])].map(maskUrls)
   terminal.note([red('error: '), message], ...details.map((line) => `  ${line}`))
   terminal.report({ error: { code, message, details } }, () => [])
   return isTransient(error) || ACCESS_CODES.includes(code) ? EXIT.serverDown : EXIT.failed

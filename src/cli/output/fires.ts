@@ -1,3 +1,4 @@
+import { stringifyJson } from '../../json.ts'
 import type { FireDetailFragment, FireRowFragment, ResultStatus, WorkflowRunStatus } from '../generated/graphql.ts'
 import { type Column, type Field, fields, table } from './table.ts'
 import { count, cyan, dim, green, type Line, linesOf, red, type Span, yellow } from './text.ts'
@@ -89,7 +90,7 @@ export function fireDetails(fire: FireDetailFragment, maxOutputLines = Number.PO
 function outputFields({ id, result }: FireDetailFragment, maxLines: number): Field[] {
   const output = result?.output
   const field = (label: string, value: unknown): Field => {
-    const lines = value == null ? [] : linesOf(typeof value === 'string' ? value : JSON.stringify(value, null, 2))
+    const lines = value == null ? [] : linesOf(typeof value === 'string' ? value : stringifyJson(value, undefined, 2))
     const hidden = lines.length - maxLines
     // A blank line of the output is kept as one.
     const shown = lines.slice(-maxLines).map((line) => (lines.length > 1 ? [line] : line))

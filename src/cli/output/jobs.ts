@@ -1,3 +1,4 @@
+import { stringifyJson } from '../../json.ts'
 import type { CronJobFragment, Diagnosis, JobRowFragment, ScheduleFragment } from '../generated/graphql.ts'
 import { outcome } from './fires.ts'
 import { type Field, fields, table } from './table.ts'
@@ -75,7 +76,7 @@ export function jobDetails(job: CronJobFragment): Line[] {
 
 function targetFields(target: CronJobFragment['target']): Field[] {
   const text = (label: string, value?: string | null): Field => [label, ...(value ? linesOf(value) : [])]
-  const json = (label: string, value: unknown) => text(label, value == null ? null : JSON.stringify(value))
+  const json = (label: string, value: unknown) => text(label, value == null ? null : stringifyJson(value))
   const timeout = (seconds?: number | null) => text('Timeout', seconds ? exactDuration(seconds) : null)
   switch (target.__typename) {
     case 'CommandTarget':

@@ -1,4 +1,5 @@
 import { createRequire } from 'node:module'
+import { maskUrls } from './mask.ts'
 import { dim, type Line, printable, type Span, spansOf, textOf } from './text.ts'
 
 export interface Column<Row> {
@@ -24,7 +25,7 @@ function widthOf(line: Line): number {
 
 export function table<Row>(rows: readonly Row[], columns: Column<Row>[], maxWidth: number): Line[] {
   const laidOut = columns.map(({ title, cell, whenNarrow }) => {
-    const cells = [dim(title), ...rows.map(cell)]
+    const cells = [dim(title), ...rows.map((row) => masked(cell(row)))]
     return { cells, whenNarrow, width: cells.reduce((widest, line) => Math.max(widest, widthOf(line)), 0) }
   })
   const shown = narrowed(laidOut, maxWidth)
@@ -33,6 +34,13 @@ export function table<Row>(rows: readonly Row[], columns: Column<Row>[], maxWidt
       const cell = cut(cells[index] ?? '', width)
       return position === shown.length - 1 ? cell : pad(cell, width + GAP)
     }),
+  )
+}
+
+/** Before a cell is measured and cut: what is left of a URL may no longer be known for one. */
+function masked(line: Line): Span[] {
+  return spansOf(line).map((span) =>
+    typeof span === 'string' ? maskUrls(span) : { ...span, text: maskUrls(span.text) },
   )
 }
 

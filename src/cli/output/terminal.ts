@@ -1,5 +1,7 @@
 import type { Readable, Writable } from 'node:stream'
 import { styleText } from 'node:util'
+import { stringifyJson } from '../../json.ts'
+import { maskAddresses, maskUrls } from './mask.ts'
 import { type Line, printable, spansOf, textOf, UNPRINTABLE, unicodeEscape } from './text.ts'
 
 type Output = Writable & { isTTY?: boolean; columns?: number }
@@ -16,7 +18,10 @@ export interface Io {
 
 const CLEAR_LINE = '\r\x1b[K'
 
-/** The only way to the screen: everything written here is escaped first. Results go to stdout, the rest to stderr. */
+/**
+ * The only way to the screen: everything written here is escaped first, and URLs are masked unless they were asked for.
+ * Results go to stdout, the rest to stderr.
+ */
 export class Terminal {
   readonly wantsJson: boolean
   readonly #io: Io
@@ -36,14 +41,14 @@ export class Terminal {
   }
 
   /** A command's result: `data` under --json, else the lines. */
-  report(data: unknown, lines: () => Line[]): void {
-    if (this.wantsJson) this.document(JSON.stringify(data, null, 2))
-    else this.#write(this.#io.stdout, lines())
+  report(data: unknown, lines: () => Line[], { wholeUrls = false } = {}): void {
+    if (this.wantsJson) this.document(stringifyJson(data, wholeUrls ? undefined : maskAddresses, 2))
+    else this.#write(this.#io.stdout, lines(), { wholeUrls })
   }
 
   /** One of a stream of results, each on a line. */
   event(data: unknown, line: Line): void {
-    if (this.wantsJson) this.document(JSON.stringify(data))
+    if (this.wantsJson) this.document(stringifyJson(data))
     else this.#write(this.#io.stdout, [line])
   }
 
@@ -53,6 +58,7 @@ export class Terminal {
     this.#write(
       this.#io.stdout,
       lines.map((line) => line.replace(UNPRINTABLE, unicodeEscape)),
+      { wholeUrls: true },
     )
   }
 
@@ -64,7 +70,7 @@ export class Terminal {
   progress(text: string): void {
     const { stderr } = this.#io
     if (!this.#isInteractive(stderr)) return
-    stderr.write(CLEAR_LINE + printable(text).slice(0, (stderr.columns || 80) - 1))
+    stderr.write(CLEAR_LINE + printable(maskUrls(text)).slice(0, (stderr.columns || 80) - 1))
   }
 
   async confirm(question: string): Promise<boolean> {
@@ -84,11 +90,11 @@ export class Terminal {
     return output.isTTY === true && this.#io.env.TERM !== 'dumb'
   }
 
-  #write(output: Output, lines: Line[]): void {
+  #write(output: Output, lines: Line[], { wholeUrls = false } = {}): void {
     const inColour = this.#isInteractive(output) && !this.#io.env.NO_COLOR
     const render = (line: Line) =>
       spansOf(line).map((span) => {
-        const text = printable(textOf(span))
+        const text = printable(wholeUrls ? textOf(span) : maskUrls(textOf(span)))
         return inColour && typeof span !== 'string' ? styleText(span.style, text, { validateStream: false }) : text
       })
     this.progress('')

@@ -1,3 +1,4 @@
+import { findRules, type Rules } from '../../domain/schedule/tzdata.ts'
 import { dim, type Span } from './text.ts'
 
 const MONTHS = ['Jan', 'Feb', 'Mar', 'Apr', 'May', 'Jun', 'Jul', 'Aug', 'Sep', 'Oct', 'Nov', 'Dec']
@@ -8,21 +9,30 @@ const UNITS = [
   ['s', 1],
 ] as const
 
-const twoDigits = (value: number) => String(value).padStart(2, '0')
-
 export const localZone = (): string => new Intl.DateTimeFormat().resolvedOptions().timeZone
 
-export function clockTime(date: Date): string {
-  return [date.getHours(), date.getMinutes(), date.getSeconds()].map(twoDigits).join(':')
+const localRules = new Map<string | undefined, Rules | undefined>()
+
+/** This machine's clock, as the UTC fields of a date. It follows the scheduler's rules, as Node's own may be older. */
+function localClock(date: Date): Date {
+  const { TZ } = process.env
+  if (!localRules.has(TZ)) {
+    const zone = localZone()?.toUpperCase() ?? 'UTC'
+    localRules.set(TZ, zone === 'UTC' ? undefined : findRules(zone))
+  }
+  const change = localRules.get(TZ)?.changes.findLast(({ start }) => start * 1000 <= +date)
+  return new Date(+date + (change?.offset ?? -60 * date.getTimezoneOffset()) * 1000)
 }
+
+export const clockTime = (date: Date): string => localClock(date).toISOString().slice(-13, -5)
 
 /** In this machine's zone, and as short as is unambiguous: `09:30`, `Jan 5 09:30:15`, `Jan 5 2031 09:30`. */
 export function localTime(instant: string | Date, now = new Date()): string {
-  const date = new Date(instant)
-  const time = clockTime(date).replace(/:00$/, '')
-  if (date.toDateString() === now.toDateString()) return time
-  const year = date.getFullYear() === now.getFullYear() ? '' : ` ${date.getFullYear()}`
-  return `${MONTHS[date.getMonth()]} ${date.getDate()}${year} ${time}`
+  const [date, today] = [localClock(new Date(instant)), localClock(now)]
+  const time = clockTime(new Date(instant)).replace(/:00$/, '')
+  const day = (clock: Date) => `${MONTHS[clock.getUTCMonth()]} ${clock.getUTCDate()}`
+  if (date.getUTCFullYear() !== today.getUTCFullYear()) return `${day(date)} ${date.getUTCFullYear()} ${time}`
+  return day(date) === day(today) ? time : `${day(date)} ${time}`
 }
 
 /** Exactly, as `--every` reads it: `1d2h`, `90s` as `1m30s`. */

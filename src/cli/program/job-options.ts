@@ -16,7 +16,7 @@ export function withJobOptions(command: Command): Command {
     .addOption(exclusive('--cron <expression>', "such as '30 2 * * *' or @daily", SCHEDULES))
     .addOption(exclusive('--every <duration>', 'such as 90s, 2h or 1d', SCHEDULES).argParser(duration))
     .addOption(exclusive('--in <duration>', 'once, after this long', SCHEDULES).argParser(duration))
-    .addOption(exclusive('--at <time>', "once: 17:30, '2030-01-31 09:00' or ISO 8601", SCHEDULES))
+    .addOption(exclusive('--at <time>', "once: now, 17:30, '2030-01-31 09:00' or ISO 8601", SCHEDULES))
     .option('--tz <zone>', "the zone of --cron and of times (a new job's default: this machine's)")
     .option('--start <time>', 'not before this time')
     .option('--end <time>', 'not after this time')

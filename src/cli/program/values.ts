@@ -1,5 +1,6 @@
 // Readers of option values. Commander names the option in front of each message.
 import { InvalidArgumentError } from 'commander'
+import { parseJson } from '../../json.ts'
 import { DURATION_ADVICE, durationSeconds } from '../duration.ts'
 
 export function invalid(message: string): never {
@@ -31,7 +32,7 @@ export const choices =
 
 export function json(text: string): unknown {
   try {
-    return JSON.parse(text)
+    return parseJson(text)
   } catch (error) {
     return invalid(`It is not JSON: ${(error as Error).message}.`)
   }

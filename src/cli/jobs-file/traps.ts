@@ -1,0 +1,91 @@
+// Where a parser would quietly read something other than what was written.
+import { type Document, isMap, isNode, isPair, isScalar, type Node, type Scalar, visit } from 'yaml'
+import { numberOf } from '../../json.ts'
+import type { Problem } from './read.ts'
+import { POLICY_FIELDS } from './schema.ts'
+
+export const QUOTE_ADVICE = 'A value that starts with * or @, as a cron expression may, needs quotes.'
+export const NO_COMMENTS = 'JSON has no comments, and those of YAML start with #.'
+
+const JSON_NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?(e[+-]?\d+)?$/i
+/** Fields of a fixed form, which nobody means as free text. */
+const SETTINGS = new Set<unknown>([
+  ...POLICY_FIELDS,
+  ...'cron every at timezone startAt endAt expiresAt maxRuns enabled startPaused method timeoutSeconds'.split(' '),
+])
+/** Fields whose keys are the user's own. */
+const FREE_FORM = new Set<unknown>(['payload', 'input', 'env', 'headers'])
+
+const looksLikeJson = (text: string) => /^\s*(\/[/*]|\{\s*["/])/.test(text)
+
+/** Such as a postal code, a version, a phone number or a commit's hash. */
+export const mayBeText = (digits: string) =>
+  String(Number(digits)) !== digits && (!JSON_NUMBER.test(digits) || /\.\d*0$|e/i.test(digits))
+
+/** YAML would take the comment for a part of the next key or value. */
+export function commentInJson(text: string): Problem[] {
+  if (!looksLikeJson(text)) return []
+  for (const { 0: token, index } of text.matchAll(
+    /"[^"\\]*(?:\\.[^"\\]*)*"|'[^'\n]*'|#.*|(?<![\w:/])\/[/*]|(?<=\d)\/[/*]/g,
+  )) {
+    if (token.startsWith('/')) return [{ path: [], offset: index, message: NO_COMMENTS }]
+  }
+  return []
+}
+
+/** Finds the values that are in doubt, and gives keys and numbers back the spelling that they were written in. */
+export function readAsWritten(document: Document, text: string): Problem[] {
+  const problems: Problem[] = []
+  const anchors = new Map<string | undefined, Node>()
+  const isJson = looksLikeJson(text)
+  const report = (node: unknown, message: string | undefined) => {
+    if (message && isNode(node)) problems.push({ path: [], offset: node.range?.[0], message })
+  }
+
+  visit(document, {
+    Value(place, node, ancestors) {
+      anchors.set(node.anchor, node)
+      if (isMap(node) && node.flow) {
+        const advice = 'Inside { }, a comma ends a value, so text that has one needs quotes.'
+        report(node.items.find(({ value }) => !value)?.key, `This key has no value. ${advice}`)
+      }
+      if (!isScalar(node)) return
+      if (place === 'key') {
+        if (typeof node.value !== 'symbol') node.value = node.source
+        return
+      }
+      const keys = ancestors.filter(isPair).map(({ key }) => isScalar(key) && key.value)
+      if (SETTINGS.has(keys.at(-1)) && !keys.some((key) => FREE_FORM.has(key))) return
+      report(node, lostText(node, text) ?? keepDigits(node, isJson))
+    },
+    Alias(_, node, ancestors) {
+      const anchored = anchors.get(node.source)
+      if (!anchored) report(node, `No anchor is named ${node.source}. ${QUOTE_ADVICE}`)
+      else if (ancestors.includes(anchored)) report(node, `The anchor ${node.source} cannot contain itself.`)
+    },
+  })
+  return problems
+}
+
+function lostText({ tag, type, source = '', range }: Scalar, text: string): string | undefined {
+  if (tag === '!') return 'YAML drops a ! at the start. Put the whole value in quotes.'
+  if (type !== 'PLAIN' || !range) return undefined
+  const comment = /[ \t]*#(.*)/y
+  comment.lastIndex = range[1]
+  const [, cut] = comment.exec(text) ?? []
+  if (cut === undefined) return undefined
+  const [, openQuote] = /(?:^|\W)(["'])/.exec(source.replace(/"[^"]*"|(?<!\w)'[^']*'/g, '')) ?? []
+  if (!/^[^\s#]/.test(cut) && !(openQuote && cut.includes(openQuote))) return undefined
+  return 'YAML drops all from the # on. Put the whole value in quotes, or the comment on a line of its own.'
+}
+
+function keepDigits(node: Scalar, isJson: boolean): string | undefined {
+  const { value, source: digits = '', tag } = node
+  if (typeof value !== 'number') return undefined
+  if (JSON_NUMBER.test(digits) && (isJson || tag || !mayBeText(digits))) {
+    node.value = numberOf(digits)
+    return undefined
+  }
+  const asNumber = JSON_NUMBER.test(digits) ? `, or write !!float ${digits} for a number with these digits` : ''
+  return `YAML reads ${digits} as the number ${value}. Put it in quotes${asNumber}.`
+}

@@ -1,0 +1,32 @@
+const MASK = '***'
+
+/** What follows a scheme, up to the end of the word or of the quoted string that it stands in. */
+const AFTER_SCHEME = /(?<=:\/\/)(?:[^\s"\\]|\\\S)+/g
+/** A password may hold any sign, even a slash; after the colon of a port, an @ belongs to the path. */
+const CREDENTIALS = /^(?:[^/?#:[]*:(?!\d+[/?#]).*|[^/?#]*)@/
+/** Punctuation at the very end belongs to the sentence or command around the URL. */
+const PARAMETERS = /([?#].*?)([').,;:]{0,4})$/
+
+function maskParameter(parameter: string): string {
+  return parameter.replace(/^([\w.%[\]-]+=(?!=|$))?.*/, `$1${MASK}`)
+}
+
+/** Text in which no URL shows its user, its password, or the values in its query and fragment. */
+export function maskUrls(text: string): string {
+  return text.replace(AFTER_SCHEME, (rest) =>
+    rest
+      .replace(CREDENTIALS, `${MASK}@`)
+      .replace(PARAMETERS, (_, parameters, end) => parameters.replace(/(?<=^[?#]|&)[^&]+/g, maskParameter) + end),
+  )
+}
+
+/** For a text that is one URL, which no blank or quote ends. */
+export const maskUrl = (url: string): string => maskUrls(url.trim().replace(/[\s"\\]/g, encodeURIComponent))
+
+/** A JSON replacer that masks the URLs in a job's target. */
+export function maskAddresses(this: object, key: string, value: unknown): unknown {
+  const type = Reflect.get(this, '__typename')
+  if (typeof value !== 'string') return value
+  if (type === 'WebhookTarget' && key === 'url') return maskUrl(value)
+  return type === 'CommandTarget' && key === 'command' ? maskUrls(value) : value
+}
