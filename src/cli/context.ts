@@ -41,7 +41,7 @@ export function createContext(io: Io, terminal: Terminal, options: GlobalOptions
     get client() {
       if (client) return client
       const url = findUrl()
-      client = createClient({ url, token: findToken(io.env, dataDir, url) })
+      client = createClient({ url, token: findToken(io.env, dataDir, url), keepNumberSpelling: true })
       return client
     },
   }

@@ -1,10 +1,11 @@
 import { z } from 'zod'
 import type { Transaction } from '../db/db.ts'
-import { claimForAgent, type Worker } from '../domain/agent-run.ts'
+import { claimForAgent, grewStale, type Worker } from '../domain/agent-run.ts'
 import { Changes } from '../domain/changes.ts'
 import { finishFire } from '../domain/fire.ts'
+import { finishWork } from '../domain/fire-stop.ts'
 import type { Fire, JobVersion } from '../domain/model.ts'
-import { unknown } from '../domain/results.ts'
+import { missedUnclaimed, unknown } from '../domain/results.ts'
 import { SECOND } from '../domain/time.ts'
 import { newToken, sha256 } from '../domain/tokens.ts'
 import {
@@ -17,9 +18,10 @@ import {
 import { apply } from '../store/apply.ts'
 import { portionOf } from '../store/portion.ts'
 import { distinct } from '../store/tables.ts'
-import { lockOpenWork } from '../store/work.ts'
+import { lockOpenWork, withoutRevoked } from '../store/work.ts'
 import type { Caller } from './caller.ts'
 import { integer, labels, parse, text } from './inputs/parse.ts'
+import { noteWorker } from './sightings.ts'
 
 const POLL_MS = 5 * SECOND
 /** A waiting fire whose job another transaction has locked is free again in a moment. */
@@ -51,15 +53,24 @@ async function endPredecessorsRuns(tx: Transaction, agentId: string, worker: Wor
   if (claims.length === 0) return
   const { works } = await lockOpenWork(tx, claims, () => true)
   const changes = new Changes(tx.now)
-  for (const work of works) finishFire(changes, work, unknown('OWNER_LOST', 'its worker came back as a new process'))
+  for (const work of works) finishWork(changes, work, unknown('OWNER_LOST', 'its worker came back as a new process'))
   await apply(tx, changes)
 }
 
-async function claim(tx: Transaction, wanted: Wanted, worker: Worker, limit: number): Promise<Claim[]> {
+async function claim(
+  tx: Transaction,
+  wanted: Wanted,
+  worker: Worker,
+  limit: number,
+  returnedAt: Date | null,
+): Promise<Claim[]> {
   const waiting = await portionOf(tx, await lockUnclaimed(tx, wanted, limit))
   if (waiting.length === 0) return []
-  const { works } = await lockOpenWork(tx, waiting, (entry) => !entry.workerName)
+  const locked = await lockOpenWork(tx, waiting, (entry) => entry.agentId !== null && !entry.workerName)
   const changes = new Changes(tx.now)
+  const allowed = await withoutRevoked(tx, changes, locked.works)
+  for (const work of allowed) if (grewStale(work, returnedAt)) finishFire(changes, work, missedUnclaimed())
+  const works = allowed.filter(({ fire }) => !fire.result)
   const resultBytes = await measureResults(tx, distinct(works.map(({ job }) => job.lastSuccessId)))
   let bytes = 0
   const fitting = works.filter(({ source, job }) => {
@@ -90,9 +101,10 @@ export async function claimFires(caller: Caller, value: unknown, ended: AbortSig
   const fires = db.hints.watch(`agent:${principal.id}`)
   try {
     for (let isFirst = true; !ended.aborted; isFirst = false) {
+      const returnedAt = await noteWorker(caller)
       const { claims, contended } = await db.transaction(async (tx) => {
         if (isFirst) await endPredecessorsRuns(tx, principal.id, input)
-        const claims = await claim(tx, wanted, input, input.limit ?? 1)
+        const claims = await claim(tx, wanted, input, input.limit ?? 1, returnedAt)
         ended.throwIfAborted()
         return { claims, contended: claims.length === 0 && (await hasUnclaimed(tx, wanted)) }
       })

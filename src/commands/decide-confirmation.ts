@@ -1,8 +1,7 @@
 import type { Transaction } from '../db/db.ts'
 import { Changes } from '../domain/changes.ts'
 import { decideConfirmation, type Proposal, requirePossible, statusAt } from '../domain/confirmation.ts'
-import { addManualFire } from '../domain/fire.ts'
-import { startFire } from '../domain/fire-start.ts'
+import { startManualFire } from '../domain/fire-start.ts'
 import { stopWork } from '../domain/fire-stop.ts'
 import { cancelJob } from '../domain/job-lifecycle.ts'
 import type { Confirmation, OpenWork } from '../domain/model.ts'
@@ -31,9 +30,8 @@ async function carryOut(tx: Transaction, changes: Changes, proposal: Proposal, c
   const subject = 'work' in proposal ? proposal.work : undefined
   if (action === 'CANCEL') cancelJob(changes, job, confirmation.reason)
   else if (action === 'RUN_NOW' || action === 'RETRY_FIRE') {
-    const work = addManualFire(changes, job, subject?.fire)
-    confirmation.madeFireId = work.fire.id
-    await withSurroundings(tx, [job], (surroundings) => startFire(changes, work, surroundings))
+    const fire = await withSurroundings(tx, [job], (around) => startManualFire(changes, job, subject?.fire, around))
+    confirmation.madeFireId = fire.id
   } else stopWork(changes, subject as OpenWork)
 }
 
@@ -43,7 +41,7 @@ export function decide(caller: Caller, id: string, status: 'APPROVED' | 'REJECTE
     const confirmation = found(await lockConfirmation(tx, id), 'confirmation')
     const current = statusAt(confirmation, tx.now)
     if (current === status) return confirmation
-    if (current !== 'PENDING') {
+    if (current !== 'PENDING' && current !== 'OBSOLETE') {
       const how = current === 'EXPIRED' ? 'has expired' : `was ${current.toLowerCase()}`
       refuse('CONFIRMATION_CLOSED', `This confirmation ${how}.`, ['id'])
     }
@@ -54,6 +52,7 @@ export function decide(caller: Caller, id: string, status: 'APPROVED' | 'REJECTE
     } else {
       const proposal = await proposalOf(caller, tx, confirmation)
       requirePossible(proposal)
+      if (confirmation.obstacle) refuse('CONFIRMATION_CLOSED', confirmation.obstacle, ['id'])
       decideConfirmation(changes, confirmation, proposal.job, caller.principal, status)
       await carryOut(tx, changes, proposal, confirmation)
     }

@@ -1,8 +1,11 @@
 import { z } from 'zod'
+import { Changes } from '../domain/changes.ts'
 import { newId } from '../domain/ids.ts'
 import type { Channel } from '../domain/model.ts'
+import { pushEntry } from '../domain/push.ts'
 import { found } from '../domain/refusal.ts'
 import { restartWaits } from '../store/agent-fires.ts'
+import { apply } from '../store/apply.ts'
 import * as cluster from '../store/cluster.ts'
 import * as pushes from '../store/pushes.ts'
 import { newSigningSecret } from '../webhook/index.ts'
@@ -15,14 +18,20 @@ const channelInput = z.object({ name: text(255), url: httpUrl })
 export async function saveChannel(caller: Caller, input: { format?: Channel['format'] | null }): Promise<Channel> {
   const { name, url } = parse(channelInput, input)
   await requireReachable(caller, url)
-  const update = { url, format: input.format ?? 'JSON', lastError: null }
+  const update = { url, format: input.format ?? 'JSON' }
   const { db } = caller
   const channel = await db.prisma.channel.upsert({
     where: { name },
     create: { id: newId('Channel'), name, ...update },
     update,
   })
-  await db.transaction((tx) => pushes.redirectPushes(tx, channel))
+  await db.transaction(async (tx) => {
+    if ((await pushes.redirectPush(tx, channel)) || !channel.lastError) return
+    // Only a push that arrives shows that a broken channel works again, so it is sent an empty one.
+    const changes = new Changes(tx.now)
+    changes.outbox.add(pushEntry(channel, { listed: [], total: 0 }, tx.now))
+    await apply(tx, changes)
+  })
   return channel
 }
 

@@ -1,15 +1,22 @@
 import { z } from 'zod'
+import type { Transaction } from '../db/db.ts'
 import { isInactive } from '../domain/agent-run.ts'
+import type { Changes } from '../domain/changes.ts'
 import { finishFire } from '../domain/fire.ts'
+import { finishWork } from '../domain/fire-stop.ts'
+import { mayRunLate, recordLateResult, resumeLateRun } from '../domain/late-run.ts'
 import type { Fire, Result, ResultStatus, Work } from '../domain/model.ts'
 import { refuse, type UserError } from '../domain/refusal.ts'
 import { isPulled } from '../domain/target.ts'
 import { sha256 } from '../domain/tokens.ts'
 import { stringifyJson } from '../json.ts'
 import { readOutages } from '../store/cluster.ts'
+import { lockUntriedEntries } from '../store/outbox.ts'
+import { loadOpenWork } from '../store/work.ts'
 import type { Caller } from './caller.ts'
 import { type Change, changeFire } from './fire-batches.ts'
 import { json, parse, verbatim } from './inputs/parse.ts'
+import { noteWorker } from './sightings.ts'
 
 interface Held {
   claimToken: string
@@ -36,10 +43,19 @@ async function asHolder<T>({ db, principal }: Caller, { claimToken }: Held, repo
   return answer ?? refuse('NOT_FOUND', 'claimToken is not one that claimFires gave to this agent.', ['claimToken'])
 }
 
-export function heartbeatFire(caller: Caller, input: Held & { progressed: boolean; note?: string | null }) {
+async function hearAgain(tx: Transaction, changes: Changes, work: Work): Promise<void> {
+  const entries = await lockUntriedEntries(tx, [work.job])
+  const unclaimed = entries.filter(({ id, agentId }) => agentId && !changes.outbox.changed.has(id))
+  resumeLateRun(changes, work, await loadOpenWork(tx, [work.job], unclaimed))
+}
+
+export async function heartbeatFire(caller: Caller, input: Held & { progressed: boolean; note?: string | null }) {
   const note = parse(verbatim(1000).nullish(), input.note, ['note'])
-  return asHolder(caller, input, async (changes, { fire, source }, tx) => {
-    if (fire.result) return { stop: true, userErrors: claimLost(fire, 'Stop working on it.') }
+  await noteWorker(caller)
+  return asHolder(caller, input, async (changes, work, tx) => {
+    const { fire, source } = work
+    if (fire.result && !mayRunLate(fire)) return { stop: true, userErrors: claimLost(fire, 'Stop working on it.') }
+    if (fire.result && !fire.lateRun) await hearAgain(tx, changes, work)
     fire.heartbeatAt = tx.now
     if (input.progressed) fire.progressAt = tx.now
     fire.progressNote = note ?? fire.progressNote
@@ -61,7 +77,7 @@ export function recordRunResult(caller: Caller, input: Held & { status: ResultSt
     if (!fire.result) finishFire(changes, work, result)
     else if (stringifyJson(fire.result) !== stringifyJson(result)) {
       const isFirstLate = !fire.lateResult
-      if (isFirstLate) changes.fires.change(Object.assign(fire, { lateResult: result }))
+      if (isFirstLate) recordLateResult(changes, work, result)
       return {
         fire,
         userErrors: claimLost(fire, `${isFirstLate ? 'This' : 'An earlier'} report is kept as its lateResult.`),
@@ -71,11 +87,11 @@ export function recordRunResult(caller: Caller, input: Held & { status: ResultSt
   })
 }
 
-/** Says that the run ended without a result. After any other ending it changes nothing. */
+/** Says that the run ended without a result. The result of a fire that has ended stays. */
 export function releaseFire(caller: Caller, input: Held) {
   return asHolder(caller, input, (changes, work) => {
     const { fire } = work
-    if (!fire.result) finishFire(changes, work, { status: 'UNKNOWN', source: 'RUNTIME_FALLBACK' })
-    return { fire, userErrors: fire.result?.source === 'SYSTEM' ? claimLost(fire, 'Nothing has changed.') : [] }
+    if (!fire.result || mayRunLate(fire)) finishWork(changes, work, { status: 'UNKNOWN', source: 'RUNTIME_FALLBACK' })
+    return { fire, userErrors: fire.result?.source === 'SYSTEM' ? claimLost(fire, 'Its result stays.') : [] }
   })
 }

@@ -1,6 +1,9 @@
+import { ABSENT_AFTER_MS, noteProgress, noteTrouble } from './attention.ts'
 import type { Changes } from './changes.ts'
 import { markDelivered, moveFire } from './fire.ts'
-import type { Fire, JobVersion, OpenWork, Outage, Policy, Result } from './model.ts'
+import { finishWork } from './fire-stop.ts'
+import { MISSED_AFTER_MS } from './missed.ts'
+import type { Entry, Fire, JobVersion, OpenWork, Outage, Policy, Result } from './model.ts'
 import { skipped, unknown } from './results.ts'
 import { DAY, later, SECOND, spanInWords } from './time.ts'
 
@@ -9,12 +12,14 @@ export interface Worker {
   startFingerprint: string
 }
 
-export function claimForAgent(changes: Changes, { fire, entry }: OpenWork, worker: Worker, claimHash: string): void {
+export function claimForAgent(changes: Changes, work: OpenWork, worker: Worker, claimHash: string): void {
+  const { fire, entry } = work
+  noteProgress(changes, work)
   const { workerName, startFingerprint: fingerprint } = worker
   // The first look at it works out the real deadline.
   Object.assign(entry, { workerName, fingerprint, attempts: 1, checkAt: later(changes.now, SECOND) })
   changes.outbox.change(entry)
-  Object.assign(fire, { workerName, claimHash, heartbeatAt: changes.now })
+  Object.assign(fire, { workerName, fingerprint, claimHash, heartbeatAt: changes.now })
   markDelivered(fire, changes.now)
   moveFire(changes, fire, 'RUNNING')
 }
@@ -40,8 +45,17 @@ function stallBoundMs({ policy, target }: JobVersion, stallFloorSeconds: number)
   return Math.max(3 * policy.inactivityTimeoutSeconds, ownTimeout, stallFloorSeconds) * SECOND
 }
 
+/** Since when a waiting fire has seen no sign of a worker. */
+export const unheardSince = ({ createdAt }: Entry, seenAt: Date | null | undefined): Date =>
+  seenAt && seenAt > createdAt ? seenAt : createdAt
+
+/** Under `missed: SKIP`, a worker that comes back does not run what grew old in its absence. */
+export function grewStale({ fire, entry, source }: OpenWork, returnedAt: Date | null): boolean {
+  if (fire.manual || source.policy.missed !== 'SKIP' || !returnedAt) return false
+  return +returnedAt - Math.max(+fire.dueAt, +entry.createdAt) > MISSED_AFTER_MS
+}
+
 export interface Evidence {
-  now: Date
   outages: Outage[]
   stallFloorSeconds: number
   agent: { seenAt: Date | null; revokedAt: Date | null }
@@ -78,24 +92,37 @@ function limitsOn({ source, fire, entry }: OpenWork, { agent, stallFloorSeconds 
   }
   return [
     {
-      since: agent.seenAt && agent.seenAt > entry.createdAt ? agent.seenAt : entry.createdAt,
+      since: unheardSince(entry, agent.seenAt),
       ms: claimTimeoutSeconds * SECOND,
-      result: (span) => skipped('TARGET_OFFLINE', `no call from the agent for ${span}`),
+      result: (span) => skipped('TARGET_OFFLINE', `no claim or heartbeat from the agent for ${span}`),
     },
     { since: entry.createdAt, ms: DAY, result: (span) => skipped('TARGET_OFFLINE', `waited for ${span}`) },
   ]
 }
 
-/** Judges an agent's fire by silence alone: the result that ends it, or else the soonest time that one could. */
-export function judge(work: OpenWork, evidence: Evidence): Result | Date {
-  const { now, outages, agent } = evidence
-  if (agent.revokedAt && !work.fire.startedAt) {
-    return work.source.ownerId === work.entry.agentId
-      ? skipped('PERMISSION')
-      : skipped('TARGET_UNAVAILABLE', 'the agent has been revoked')
+/** Says whether a waiting fire's worker is absent, and returns how soon to look again. */
+function watchForAbsence(changes: Changes, work: OpenWork, { agent, outages }: Evidence): number {
+  const left = ABSENT_AFTER_MS - silenceSince(unheardSince(work.entry, agent.seenAt), changes.now, outages)
+  if (left > 0) noteProgress(changes, work)
+  else noteTrouble(changes, work.job, work.fire.id)
+  return left > 0 ? left : ABSENT_AFTER_MS
+}
+
+/** Judges an agent's fire by silence alone: ends it, or else sets the soonest time at which that could change. */
+export function judge(changes: Changes, work: OpenWork, evidence: Evidence): void {
+  const { now } = changes
+  const { outages, agent } = evidence
+  const isWaiting = !work.fire.startedAt
+  if (agent.revokedAt && isWaiting) {
+    finishWork(changes, work, skipped('TARGET_UNAVAILABLE', 'the agent has been revoked'))
+    return
   }
-  const nearest = limitsOn(work, evidence)
+  const { limit, left } = limitsOn(work, evidence)
     .map((limit) => ({ limit, left: limit.ms - silenceSince(limit.since, now, outages) }))
     .reduce((a, b) => (b.left < a.left ? b : a))
-  return nearest.left <= 0 ? nearest.limit.result(spanInWords(nearest.limit.ms)) : later(now, nearest.left)
+  if (left <= 0) finishWork(changes, work, limit.result(spanInWords(limit.ms)))
+  else {
+    work.entry.checkAt = later(now, isWaiting ? Math.min(left, watchForAbsence(changes, work, evidence)) : left)
+    changes.outbox.change(work.entry)
+  }
 }

@@ -62,7 +62,7 @@ export class Changes {
   readonly events: StoredEvent[] = []
   readonly hints = new Set<Hint>()
   /** The newest job of each lineage whose state may have changed. */
-  readonly lineages = new Map<string, { job: Job; wasFiring: boolean }>()
+  readonly lineages = new Map<string, { job: Job; wasFiring: boolean; wasTroubled: boolean }>()
   readonly ended: Ended = { fires: [], runs: [] }
   /** Jobs that were paused or cancelled, whose waiting fires must be skipped. */
   readonly halted = new Set<Job>()
@@ -76,7 +76,7 @@ export class Changes {
   touch(job: Job): void {
     const known = this.lineages.get(job.lineageId)
     if (known) known.job = job
-    else this.lineages.set(job.lineageId, { job, wasFiring: isFiring(job) })
+    else this.lineages.set(job.lineageId, { job, wasFiring: isFiring(job), wasTroubled: job.troubledFireId !== null })
   }
 
   announce(job: Job, change: JobChange): void {
@@ -109,10 +109,11 @@ export class Changes {
     })
   }
 
-  /** Announces each job that began or ceased to fire. One that did both in this transaction never visibly did. */
-  announceFiring(): void {
-    for (const { job, wasFiring } of this.lineages.values()) {
+  /** Announces each job that began or ceased to fire, or to be in trouble. What did both at once never visibly did. */
+  announceStates(): void {
+    for (const { job, wasFiring, wasTroubled } of this.lineages.values()) {
       if (isEnabled(job) && isFiring(job) !== wasFiring) this.announce(job, wasFiring ? 'IDLE' : 'FIRING')
+      if ((job.troubledFireId !== null) !== wasTroubled) this.announce(job, 'HEALTH')
     }
   }
 }

@@ -1,9 +1,10 @@
 import type { Changes } from './changes.ts'
 import { obstacleToFire } from './fire-stop.ts'
 import { newId } from './ids.ts'
-import { requireState, requireVersion } from './job-status.ts'
+import { isLive, requireState, requireVersion } from './job-status.ts'
 import type { Confirmation, ConfirmationAction, Job, Principal, Work } from './model.ts'
 import { refuse } from './refusal.ts'
+import { isAtWork } from './results.ts'
 import { describeSchedule } from './schedule/index.ts'
 import { describeTarget } from './target.ts'
 import { DAY, later } from './time.ts'
@@ -22,6 +23,36 @@ export function requirePossible(proposal: Proposal): void {
   }
   requireVersion(proposal.job, proposal.expectedVersion)
   requireState(proposal.action, proposal.job)
+}
+
+/** Why a request can never be approved, if it cannot. `job` is the newest of its lineage. */
+function lastingObstacle(confirmation: Confirmation, job: Job, subject?: Work): string | null {
+  const { action, cronJobId, expectedVersion } = confirmation
+  if (action === 'STOP_FIRE' || action === 'CANCEL_WORKFLOW_RUN') {
+    return (subject && obstacleToFire('STOP', subject)?.message) ?? null
+  }
+  if (job.id !== cronJobId) return 'The job has been edited since this was requested.'
+  if (action === 'RETRY_FIRE') {
+    const obstacle = subject && !isAtWork(subject) && obstacleToFire('RETRY', subject)
+    return obstacle && obstacle.code !== 'JOB_FIRING' ? obstacle.message : null
+  }
+  if (!isLive(job)) return `The job has ended since this was requested: it is ${job.state}.`
+  if (job.version === expectedVersion) return null
+  return 'The job has been paused or resumed, or its grants have changed, since this was requested.'
+}
+
+/** Closes the job's pending requests that can never be approved. `subjects` are the fires that they concern. */
+export function closeObsolete(changes: Changes, job: Job, pending: Confirmation[], subjects: Work[]): void {
+  for (const confirmation of pending) {
+    const subject = subjects.find(({ fire }) => fire.id === confirmation.subjectFireId)
+    const obstacle = lastingObstacle(confirmation, job, subject)
+    if (!obstacle) continue
+    changes.confirmations.change(Object.assign(confirmation, { obstacle }))
+    changes.events.push(['confirmation', confirmation.id, job.lineageId])
+  }
+  if (pending.some(({ obstacle }) => !obstacle)) return
+  changes.touch(job)
+  job.hasRequests = false
 }
 
 function summaryOf(proposal: Proposal, targetName?: string): string {
@@ -49,12 +80,15 @@ export interface Request {
 
 export function addConfirmation(changes: Changes, proposal: Proposal, request: Request): Confirmation {
   const { job, action } = proposal
+  changes.touch(job)
+  job.hasRequests = true
   const confirmation = changes.confirmations.add({
     id: newId('Confirmation'),
     action,
     status: 'PENDING',
     summary: summaryOf(proposal, request.targetName),
     reason: request.reason,
+    obstacle: null,
     cronJobId: job.id,
     lineageId: job.lineageId,
     expectedVersion: job.version,
@@ -71,8 +105,13 @@ export function addConfirmation(changes: Changes, proposal: Proposal, request: R
   return confirmation
 }
 
-export const statusAt = ({ status, expiresAt }: Confirmation, now: Date): Confirmation['status'] =>
-  status === 'PENDING' && expiresAt <= now ? 'EXPIRED' : status
+export type ConfirmationStatus = Confirmation['status'] | 'OBSOLETE'
+
+export function statusAt({ status, expiresAt, obstacle }: Confirmation, now: Date): ConfirmationStatus {
+  if (status !== 'PENDING') return status
+  if (obstacle) return 'OBSOLETE'
+  return expiresAt <= now ? 'EXPIRED' : status
+}
 
 export function decideConfirmation(
   changes: Changes,

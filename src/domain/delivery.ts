@@ -1,8 +1,10 @@
 import type { Attempt } from './attempt.ts'
+import { noteTrouble, TROUBLE_AFTER } from './attention.ts'
 import type { Changes } from './changes.ts'
 import { moveFire } from './fire.ts'
 import { finishWork, isUnstarted, stopWork } from './fire-stop.ts'
 import { isEnabled } from './job-status.ts'
+import { jitterMs, nextDueAt } from './job-timing.ts'
 import type { Entry, OpenWork, Result, Work } from './model.ts'
 import { skipped, unknown } from './results.ts'
 import type { Target } from './target.ts'
@@ -49,12 +51,18 @@ export function beginAttempt(changes: Changes, work: OpenWork, nodeId: string): 
   else moveFire(changes, work.fire, 'RUNNING')
 }
 
-/** When to try again, or null if there are no more tries or the job's next occurrence would be due by then. */
-export function retryTime(entry: Entry, attempt: Attempt, now: Date): Date | null {
+/** The occurrence that ends a delivery's tries: one served since it began, or else the one that the job now waits for. */
+function retryDeadline({ job, entry: { giveUpAt } }: OpenWork): Date | null {
+  const wasServed = giveUpAt && job.lastScheduledFor && later(job.lastScheduledFor, jitterMs(job)) >= giveUpAt
+  return wasServed ? giveUpAt : nextDueAt(job)
+}
+
+/** When to try again, or null if there are no more tries or `deadline` would have come by then. */
+export function retryTime(entry: Entry, attempt: Attempt, now: Date, deadline: Date | null = null): Date | null {
   if (attempt.kind !== 'retry' || entry.attempts >= entry.maxAttempts) return null
   const backoff = Math.max(SECOND * 2 ** (entry.attempts - 1), attempt.retryAfterMs ?? 0)
   const at = later(now, Math.min(backoff, MAX_BACKOFF_MS))
-  return entry.giveUpAt && at >= entry.giveUpAt ? null : at
+  return deadline && at >= deadline ? null : at
 }
 
 function resultOf(attempt: Attempt): Result {
@@ -81,18 +89,30 @@ export function endAttempt(changes: Changes, work: OpenWork, { attempt, startedA
   // A claim may wait a moment for its turn; lateness counts to the real send.
   if (work.entry.attempts === 1) markStarted(work, startedAt)
   showProgress(changes, work, attempt.kind === 'success' ? undefined : attempt.error)
-  const retryAt = retryTime(work.entry, attempt, endedAt)
-  if (retryAt) releaseEntry(changes, work.entry, retryAt)
-  else finishWork(changes, work, resultOf(attempt), endedAt)
+  const retryAt = retryTime(work.entry, attempt, endedAt, retryDeadline(work))
+  if (!retryAt) finishWork(changes, work, resultOf(attempt), endedAt)
+  else {
+    releaseEntry(changes, work.entry, retryAt)
+    if (work.entry.attempts >= TROUBLE_AFTER) noteTrouble(changes, work.job, work.fire.id)
+  }
 }
 
-/** Gives up on a delivery that waits for another try, since the job's next occurrence is due. */
+/** Gives up on a delivery that waits for another try, if the job's next occurrence is due. */
 export function abandonRetry(changes: Changes, work: OpenWork): boolean {
-  const { ownerId, giveUpAt, dueAt } = work.entry
+  const { ownerId, dueAt } = work.entry
+  const deadline = retryDeadline(work)
   const error = (work.run ? openStep(work.run) : work.fire).lastError
-  // One that became due later than its deadline was recovered from a crash, and is still owed.
-  if (!error || ownerId || !dueAt || (giveUpAt && dueAt >= giveUpAt)) return false
+  if (!error || ownerId || !dueAt || !deadline || deadline > changes.now) return false
+  // One that became due after its deadline was recovered from a crash, and is still owed.
+  if (dueAt >= deadline && dueAt <= changes.now) return false
   finishWork(changes, work, resultOf({ kind: 'retry', error }))
+  return true
+}
+
+/** Ends a fire that still waits, for a worker or a try, though the agent that made its job has been revoked. */
+export function endIfRevoked(changes: Changes, work: OpenWork, revoked: ReadonlySet<string>): boolean {
+  if (work.run || work.entry.workerName || !revoked.has(work.source.ownerId)) return false
+  finishWork(changes, work, { ...skipped('PERMISSION'), ...(work.entry.attempts > 0 && { status: 'FAILED' }) })
   return true
 }
 

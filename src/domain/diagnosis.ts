@@ -1,9 +1,11 @@
 import { isInactive } from './agent-run.ts'
+import { TROUBLE_AFTER } from './attention.ts'
 import { explain, type Stage } from './explanations.ts'
 import { TOO_MANY_LOSSES, UNSERVABLE } from './job-lifecycle.ts'
 import { isEnabled, isOverdue } from './job-status.ts'
 import type { Fire, Job, Run } from './model.ts'
-import { isOpen } from './results.ts'
+import { isAtWork, isOpen, succeeded } from './results.ts'
+import { describeSchedule, dialectFlaw } from './schedule/index.ts'
 import { MINUTE, plural, spanInWords } from './time.ts'
 import { openStep, resultOfRun } from './workflow-run.ts'
 
@@ -25,6 +27,7 @@ export interface SchedulerHealth {
 
 const say = (stage: Stage, summary: string, hint: string | null = null): Diagnosis => ({ stage, summary, hint })
 
+const START_AGENT = 'Start the agent (for a command, `cronfire runner`).'
 const CHECK_TARGET = 'Check that the target is up. It will be tried again by itself.'
 
 function diagnoseOpenFire({ fire, run }: FireAndRun, job: Job, now: Date, subject: string): Diagnosis {
@@ -34,6 +37,13 @@ function diagnoseOpenFire({ fire, run }: FireAndRun, job: Job, now: Date, subjec
     const tries = plural(attempts, 'try', 'tries')
     return say('DELIVERY', `${subject} is not delivered${where} after ${tries} (${lastError}).`, CHECK_TARGET)
   }
+  const isTroubled = job.troubledFireId === fire.id
+  if (isTroubled && job.blockedOccurrences >= TROUBLE_AFTER && fire.startedAt) {
+    const cost = `has kept ${plural(job.blockedOccurrences, 'occurrence')} from running`
+    const hint = `Find out whether it is stuck. It is never stopped by itself: to end it, run \`cronfire stop ${fire.id}\`.`
+    return say('RESULT', `${subject} has run for ${spanInWords(+now - +fire.startedAt)}${where}, and ${cost}.`, hint)
+  }
+  if (fire.result) return say('HEALTHY', `${subject} timed out in silence, but its agent is back and still running it.`)
   if (run) return say('HEALTHY', `${subject} was handed off, and its run is${where}. It has not succeeded yet.`)
   if (fire.heartbeatAt && fire.workerName) {
     const silence = +now - +fire.heartbeatAt
@@ -52,9 +62,12 @@ function diagnoseOpenFire({ fire, run }: FireAndRun, job: Job, now: Date, subjec
   }
   if (fire.startedAt) return say('HEALTHY', `${subject} is running. It has no result yet.`)
   const waited = +now - +fire.createdAt
+  if (isTroubled && 'agentId' in job.target) {
+    return say('DELIVERY', `${subject} waits for its agent to claim it, and no worker has come.`, START_AGENT)
+  }
   if (waited <= MINUTE) return say('HEALTHY', `${subject} is waiting to start.`)
   const waiting = `${subject} has waited ${spanInWords(waited)}`
-  if (job.heldFires > 0 && !fire.manual) {
+  if (job.heldFires > 0) {
     return say(
       'FIRE',
       `${waiting} behind an earlier fire.`,
@@ -62,15 +75,23 @@ function diagnoseOpenFire({ fire, run }: FireAndRun, job: Job, now: Date, subjec
     )
   }
   return 'agentId' in job.target
-    ? say('DELIVERY', `${waiting} for its agent to claim it.`, 'Start the agent (for a command, `cronfire runner`).')
+    ? say('DELIVERY', `${waiting} for its agent to claim it.`, START_AGENT)
     : say('DELIVERY', `${waiting} for its turn at a slow target.`, 'Check that the target answers promptly.')
 }
 
 export function diagnoseFire(history: FireAndRun, job: Job, now: Date, subject = 'The fire'): Diagnosis {
   const { fire, run } = history
   const result = run && !isOpen(run) ? resultOfRun(run) : fire.result
-  if (!result) return diagnoseOpenFire(history, job, now, subject)
+  if (!result || isAtWork(history)) return diagnoseOpenFire(history, job, now, subject)
   const { stage, happened, hint } = explain(result)
+  if (fire.lateResult && (result.reason !== 'CANCELLED' || succeeded(fire.lateResult))) {
+    const late = explain(fire.lateResult)
+    return say(
+      late.stage,
+      `${subject} ended as ${result.status}, but a late report says that it ${late.happened}.`,
+      late.hint,
+    )
+  }
   if (!run) return say(stage, `${subject} ${happened}.`, hint)
   return say(
     stage === 'HEALTHY' ? stage : 'RESULT',
@@ -79,16 +100,19 @@ export function diagnoseFire(history: FireAndRun, job: Job, now: Date, subject =
   )
 }
 
-/** The newest open fire in trouble, or else how the newest ended one went. */
+/** Whether a person chose to end it, by a pause, a cancel or a stop. */
+const wasCalledOff = ({ fire: { result } }: FireAndRun) => result?.reason === 'CANCELLED' && !result.replaced
+
+/** The fire that needs attention or the newest open one in trouble, or else how the newest ended one went. */
 function diagnoseHistory(job: Job, recent: FireAndRun[], now: Date): Diagnosis | undefined {
-  const about = (history: FireAndRun) =>
-    diagnoseFire(history, job, now, `The fire for ${history.fire.scheduledFor.toISOString()}`)
-  const open = recent.filter(({ fire, run }) => isOpen(run ?? fire)).map(about)
-  const ended = recent.find(
-    ({ fire, run }) => !isOpen(run ?? fire) && (fire.result?.reason !== 'CANCELLED' || fire.result.replaced),
-  )
-  const all = ended ? [...open, about(ended)] : open
-  return all.find(({ stage }) => stage !== 'HEALTHY') ?? all[0]
+  const subjectOf = ({ fire }: FireAndRun) => `The fire for ${fire.scheduledFor.toISOString()}`
+  const about = (history: FireAndRun) => diagnoseFire(history, job, now, subjectOf(history))
+  const troubled = recent.find(({ fire }) => fire.id === job.troubledFireId)
+  if (troubled) return diagnoseFire(troubled, job, now, `${subjectOf(troubled)} (${troubled.fire.id})`)
+  const ended = recent.find((history) => !isAtWork(history) && !wasCalledOff(history))
+  const all = [...recent.filter(isAtWork), ...(ended ? [ended] : [])].map(about)
+  const calledOff = recent[0] && say('HEALTHY', about(recent[0]).summary)
+  return all.find(({ stage }) => stage !== 'HEALTHY') ?? all[0] ?? calledOff
 }
 
 function diagnoseStatus(job: Job, history: Diagnosis | undefined): Diagnosis {
@@ -105,10 +129,11 @@ function diagnoseStatus(job: Job, history: Diagnosis | undefined): Diagnosis {
       }
       return job.cancellationReason === TOO_MANY_LOSSES
         ? say('STATUS', `This job was paused after too many losses.${last}`, 'Fix the cause, then resume it.')
-        : say('STATUS', 'This job is paused, so it does not fire.', 'Resume it.')
+        : say('STATUS', `This job is paused, so it does not fire.${job.troubledFireId ? last : ''}`, 'Resume it.')
     case 'CANCELLED':
       return say('STATUS', 'This job was cancelled.', again)
     case 'FAILED':
+      if (history?.stage === 'HEALTHY' && !job.failing) return say('STATUS', `This one-time job has ended.${last}`)
       return say('STATUS', `This one-time job failed.${last}`, history?.hint ?? again)
     case 'EXPIRED':
       return say('STATUS', `This job has expired.${last}`, history?.hint ?? again)
@@ -132,15 +157,10 @@ export function diagnoseJob(job: Job, recent: FireAndRun[], scheduler: Scheduler
     return say('SCHEDULE', `This job is overdue by ${spanInWords(+now - +job.dueAt)}.`, hint)
   }
   if (!scheduler.alive) return say('SCHEDULE', 'No scheduler is running, so this job will not fire.', start)
-  if (job.lastScheduledFor && +job.lastScheduledFor - +now > MINUTE) {
-    const served = job.lastScheduledFor.toISOString()
-    const hint =
-      "Check the database's clock. If it is right now, duplicate this job, enable the copy and cancel this one."
-    return say(
-      'SCHEDULE',
-      `The clock has gone back, and this job fires only after ${served}, which it has served.`,
-      hint,
-    )
+  const misread = job.schedule.kind === 'cron' && dialectFlaw(job.schedule.expression)
+  if (misread && !job.troubledFireId) {
+    const summary = `This job fires by plain cron's rules, which may not be what was meant: ${describeSchedule(job.schedule)}.`
+    return say('SCHEDULE', summary, `${misread}.`)
   }
   const first = job.nextFireAt ? ` Its next fire is at ${job.nextFireAt.toISOString()}.` : ''
   return history ?? say('HEALTHY', `This job has not run yet.${first}`)

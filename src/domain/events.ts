@@ -1,6 +1,7 @@
 import type { FireStatus, ResultStatus } from './model.ts'
 
-export type JobChange = 'CREATED' | 'REPLACED' | 'PAUSED' | 'RESUMED' | 'GRANTS' | 'ENDED' | 'FIRING' | 'IDLE'
+export type JobChange =
+  'CREATED' | 'REPLACED' | 'PAUSED' | 'RESUMED' | 'GRANTS' | 'ENDED' | 'FIRING' | 'IDLE' | 'HEALTH'
 
 /** Stored as tuples, since a busy second writes tens of thousands. */
 export type StoredEvent =

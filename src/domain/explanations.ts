@@ -12,12 +12,12 @@ export interface Explanation {
 const byReason: Record<ResultReason, Explanation> = {
   QUOTA: {
     stage: 'FIRE',
-    happened: 'was skipped because its agent has used up its fires for the hour',
+    happened: 'was skipped because the agent that scheduled it has used up its fires for the hour',
     hint: "Raise the agent's maxFiresPerHour, or schedule its jobs less often.",
   },
   PERMISSION: {
     stage: 'FIRE',
-    happened: 'was skipped because the agent that made the job has been revoked',
+    happened: 'was given up because the agent that made the job has been revoked',
     hint: 'Duplicate the job to make it yours, then cancel this one.',
   },
   OVERLAP: {
@@ -89,6 +89,12 @@ const replaced: Explanation = {
   hint: 'Check that its target is up. If the work takes longer than the interval, choose another overlap policy.',
 }
 
+const unclaimed: Explanation = {
+  stage: 'DELIVERY',
+  happened: 'was skipped as missed, because no worker claimed it in time',
+  hint: 'Start the agent (for a command, `cronfire runner`), or give it more room. Retry the fire if it still matters.',
+}
+
 const redirected: Explanation = {
   stage: 'DELIVERY',
   happened: 'was answered with a redirect, which is never followed',
@@ -127,6 +133,7 @@ const byStatus: Record<Result['status'], Explanation> = {
 function explanationOf(result: Result): Explanation {
   if (result.silent) return fellSilent
   if (result.replaced) return replaced
+  if (result.unclaimed) return unclaimed
   if (result.redirected) return redirected
   if (result.status === 'UNKNOWN' && result.reason === 'TARGET_ERROR') return unreadable
   return result.reason ? byReason[result.reason] : byStatus[result.status]

@@ -1,12 +1,14 @@
+import { ABSENT_AFTER_MS } from './attention.ts'
 import type { Changes } from './changes.ts'
-import { finishFire } from './fire.ts'
+import { addManualFire, finishFire } from './fire.ts'
+import { isBusy } from './job-status.ts'
 import { storeMessage } from './message.ts'
-import type { Principal, Result, Work, Workflow } from './model.ts'
+import type { Fire, Job, Principal, Result, Work, Workflow } from './model.ts'
 import { dequeue, enqueue } from './outbox.ts'
 import { spendFire } from './quota.ts'
 import { skipped } from './results.ts'
 import { isPulled } from './target.ts'
-import { DAY, later, SECOND } from './time.ts'
+import { later, SECOND } from './time.ts'
 import { startRun } from './workflow-run.ts'
 
 /** The agents and workflows that a batch of jobs refers to, by id. */
@@ -21,7 +23,8 @@ function barredBy({ source, fire }: Work, { agents }: Surroundings, now: Date): 
   if (isPulled(source.target) && agents.get(source.target.agentId)?.revokedAt) {
     return skipped('TARGET_UNAVAILABLE', 'the agent has been revoked')
   }
-  return owner && !fire.manual && !spendFire(owner, fire, now) ? skipped('QUOTA') : null
+  const charged = agents.get(source.scheduledById ?? source.ownerId)
+  return charged && !fire.manual && !spendFire(charged, fire, now) ? skipped('QUOTA') : null
 }
 
 /** Sends a new or held fire on its way to its target, unless something bars it. */
@@ -43,7 +46,7 @@ export function startFire(changes: Changes, work: Work, surroundings: Surroundin
   } else {
     const entry = enqueue(changes, work, fire.id, target)
     if (!isPulled(target)) return
-    const checkAt = later(changes.now, Math.min(source.policy.claimTimeoutSeconds * SECOND, DAY))
+    const checkAt = later(changes.now, Math.min(source.policy.claimTimeoutSeconds * SECOND, ABSENT_AFTER_MS))
     Object.assign(entry, { agentId: target.agentId, dueAt: null, checkAt })
   }
 }
@@ -52,4 +55,13 @@ export function startFire(changes: Changes, work: Work, surroundings: Surroundin
 export function holdFire(changes: Changes, work: Work): void {
   Object.assign(enqueue(changes, work, work.fire.id, work.source.target), { held: true, dueAt: null })
   work.job.heldFires++
+}
+
+/** Starts a fire that a person asked for. Unless the job allows overlap, it waits for the work that is under way. */
+export function startManualFire(changes: Changes, job: Job, lost: Fire | undefined, surroundings: Surroundings): Fire {
+  const mustWait = job.policy.overlap !== 'ALLOW' && isBusy(job)
+  const work = addManualFire(changes, job, lost)
+  if (mustWait) holdFire(changes, work)
+  else startFire(changes, work, surroundings)
+  return work.fire
 }

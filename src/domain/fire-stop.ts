@@ -1,13 +1,16 @@
 import type { Changes } from './changes.ts'
 import { finishFire } from './fire.ts'
+import { STILL_FIRING } from './job-status.ts'
+import { endLateRun } from './late-run.ts'
 import type { Fire, Job, OpenWork, Result, Run, Work } from './model.ts'
 import type { UserError } from './refusal.ts'
-import { isOpen, skipped, succeeded, unknown } from './results.ts'
+import { isAtWork, skipped, succeeded, unknown } from './results.ts'
 import { finishStep } from './workflow-run.ts'
 
-/** Ends what is open: the fire, or the current step of its run. */
+/** Ends what is open: the fire, the current step of its run, or work that goes on after the fire's timeout. */
 export function finishWork(changes: Changes, work: Work, result: Result, at = changes.now): void {
   if (work.run) finishStep(changes, work, work.run, result, at)
+  else if (work.fire.result) endLateRun(changes, work, result)
   else finishFire(changes, work, result, at)
 }
 
@@ -29,15 +32,18 @@ export function obstacleToFire(
   action: FireAction,
   { job, fire, run }: { job: Job; fire: Fire; run: Run | null },
 ): Pick<UserError, 'code' | 'message'> | null {
-  const open = isOpen(run ?? fire)
+  const open = isAtWork({ fire, run })
   const invalid = (message: string) => ({ code: 'INVALID_INPUT' as const, message })
   if (action === 'STOP') return open ? null : invalid(`This ${run ? 'run' : 'fire'} has already ended.`)
   if (open) return invalid('This fire is still open. Wait for it to end, or stop it.')
   if (run?.status === 'SUCCEEDED' || (fire.result && succeeded(fire.result))) {
     return invalid('This fire succeeded, so there is nothing to make up for. Use runCronJobNow to run the job again.')
   }
+  if (fire.lateResult && succeeded(fire.lateResult)) {
+    return invalid('Its agent reported late that it succeeded, so there is nothing to make up for.')
+  }
   if (job.state === 'CANCELLED') return { code: 'JOB_TERMINAL', message: 'Its job has been cancelled.' }
   if (fire.retriedById)
     return invalid(`This fire has been retried as ${fire.retriedById}. Retry that one if it was lost too.`)
-  return null
+  return job.openManualFires > 0 && job.policy.overlap !== 'ALLOW' ? STILL_FIRING : null
 }

@@ -1,3 +1,4 @@
+import { clearTrouble } from './attention.ts'
 import type { Changes } from './changes.ts'
 import { manualFireId, scheduledFireId } from './ids.ts'
 import { isEnabled, isLive } from './job-status.ts'
@@ -33,6 +34,8 @@ function addFire(changes: Changes, job: Job, id: string, scheduledFor: Date, due
     workflowRunId: null,
     claimHash: null,
     workerName: null,
+    fingerprint: null,
+    lateRun: null,
     progressNote: null,
     createdAt: changes.now,
     startedAt: null,
@@ -59,6 +62,7 @@ export function addManualFire(changes: Changes, job: Job, lost?: Fire): Work {
   const scheduledFor = lost?.scheduledFor ?? changes.now
   const work = addFire(changes, job, manualFireId(job.lineageId, scheduledFor), scheduledFor, changes.now)
   work.fire.manual = true
+  job.openManualFires++
   if (lost) {
     Object.assign(work.fire, { retryOfId: lost.id, deliveryId: lost.deliveryId ?? lost.id })
     changes.fires.change(Object.assign(lost, { retriedById: work.fire.id }))
@@ -88,6 +92,11 @@ function settleOnceJob(changes: Changes, { job, fire }: Work, result: Result | n
   else if (isEnabled(job) && result.reason !== 'SCHEDULE_EXHAUSTED') endJob(changes, job, 'FAILED')
 }
 
+export function closeManualFire(changes: Changes, job: Job): void {
+  job.openManualFires--
+  settleJob(changes, job)
+}
+
 function closeFire(changes: Changes, work: Work, result: Result | null): void {
   const { job, fire } = work
   changes.touch(job)
@@ -95,7 +104,11 @@ function closeFire(changes: Changes, work: Work, result: Result | null): void {
   dequeue(changes, work)
   moveFire(changes, fire, result ? 'FINISHED' : 'HANDED_OFF')
   if (result) countResult(changes, work, result)
-  if (fire.manual) return
+  clearTrouble(changes, work)
+  if (fire.manual) {
+    if (result) closeManualFire(changes, job)
+    return
+  }
   job.openFires--
   if (job.catchUpThrough && fire.scheduledFor >= job.catchUpThrough) job.catchUpThrough = null
   if (result?.status === 'SKIPPED') {

@@ -6,11 +6,15 @@ import { isEnabled } from './job-status.ts'
 import { endJob, nextFireAfter, requireFutureOccurrence, settleJob } from './job-timing.ts'
 import type { Definition, GrantLevel, Job, Principal } from './model.ts'
 import { referenceOf } from './target.ts'
+import { later, MINUTE } from './time.ts'
 
 export const REPLACED = 'system:replaced'
 export const TOO_MANY_LOSSES = 'system:too_many_losses'
 
 export const UNSERVABLE = 'system:unservable'
+
+/** A job that is created for "now" arrives a little after that. */
+const JUST_NOW_MS = MINUTE
 
 export const noStreak = {
   consecutiveFailures: 0,
@@ -69,6 +73,7 @@ export function createJob(
     changedFields: [],
     createdById: creator.id,
     ownerId: ownerIdOf(creator),
+    scheduledById: null,
     grants: {},
     readers: [],
     endedAt: null,
@@ -81,13 +86,18 @@ export function createJob(
     openFires: 0,
     heldFires: 0,
     openRuns: 0,
+    openManualFires: 0,
+    openLateRuns: 0,
+    blockedOccurrences: 0,
+    troubledFireId: null,
+    hasRequests: false,
     lastSuccessId: null,
     filePause: null,
     lastFile: null,
     ...noStreak,
   }
   if (state === 'ACTIVE') {
-    job.nextFireAt = nextFireAfter(job, changes.now)
+    job.nextFireAt = nextFireAfter(job, later(changes.now, job.schedule.kind === 'once' ? -JUST_NOW_MS - 1 : 0))
     if (!job.nextFireAt) requireFutureOccurrence(job, changes.now)
   }
   return addJob(changes, job)
@@ -111,6 +121,11 @@ export function replaceJob(changes: Changes, old: Job, author: Principal, defini
     changedFields: changedFields(old, definition),
   }
   job.nextFireAt = nextFireOfReplacement(job, changes.now)
+  const isOthersAgent = author.role === 'AGENT' && author.id !== job.ownerId
+  if (job.changedFields.includes('schedule')) job.scheduledById = null
+  if (isOthersAgent && job.changedFields.some((field) => ['schedule', 'maxRuns', 'expiresAt'].includes(field))) {
+    job.scheduledById = author.id
+  }
   Object.assign(old, { replacedById: job.id, currentJobId: job.id, readers: [] })
   endJob(changes, old, 'CANCELLED', REPLACED)
   changes.record(job, author.id, 'UPDATE', `Changed ${job.changedFields.join(', ') || 'nothing'}`)

@@ -16,11 +16,22 @@ export const isEnabled = (job: JobVersion): boolean => job.state === 'ACTIVE'
 
 export const isFiring = (job: Job): boolean => isEnabled(job) && job.openFires > 0
 
-/** Nobody can dismiss a failed once job, so it stops asking for attention by itself. */
-export const FAILED_JOB_SHOWN_MS = DAY
+const openWork = (job: Job): number => job.openFires + job.openRuns + job.openManualFires + job.openLateRuns
 
-export const isFailing = (job: Job, now: Date): boolean =>
-  job.failing && (!job.endedAt || (job.state === 'FAILED' && +now - +job.endedAt < FAILED_JOB_SHOWN_MS))
+/** Whether any work of the job is open, by schedule or by hand. */
+export const isBusy = (job: Job): boolean => openWork(job) > 0
+
+/** Whether any of it is more than held. */
+export const hasWorkUnderWay = (job: Job): boolean => openWork(job) > job.heldFires
+
+/** Nobody can dismiss a job that ended with a loss, so it stops asking for attention by itself. */
+export const ENDED_JOB_SHOWN_MS = DAY
+
+export function isFailing({ state, failing, troubledFireId, endedAt, firstLossAt }: Job, now: Date): boolean {
+  if (state === 'CANCELLED') return false
+  const isRecent = !endedAt || +now - Math.max(+endedAt, +(firstLossAt ?? 0)) < ENDED_JOB_SHOWN_MS
+  return troubledFireId !== null || (failing && isRecent)
+}
 
 export function statusOf(job: Job): JobStatus {
   if (isFiring(job)) return 'FIRING'
@@ -29,6 +40,11 @@ export function statusOf(job: Job): JobStatus {
 
 export const isOverdue = (job: Job, now: Date): boolean =>
   isEnabled(job) && job.nextFireAt !== null && job.dueAt !== null && +now - +job.dueAt > OVERDUE_AFTER_MS
+
+export const STILL_FIRING = {
+  code: 'JOB_FIRING',
+  message: 'This job is firing now. Wait for that fire to end, or stop it.',
+} as const
 
 /** Why the job's state rules the action out, if it does. */
 export function obstacleTo(action: JobAction, job: Job): Pick<UserError, 'code' | 'message'> | null {
@@ -39,10 +55,8 @@ export function obstacleTo(action: JobAction, job: Job): Pick<UserError, 'code' 
       : `This job is ${job.state}, which is final. Duplicate it to start again.`
     return { code: 'JOB_TERMINAL', message }
   }
-  if (action === 'RUN_NOW' && isFiring(job)) {
-    return { code: 'JOB_FIRING', message: 'This job is firing now. Wait for that fire to end, or stop it.' }
-  }
-  return null
+  const wouldOverlap = isFiring(job) || (job.policy.overlap !== 'ALLOW' && isBusy(job))
+  return action === 'RUN_NOW' && wouldOverlap ? STILL_FIRING : null
 }
 
 export function requireState(action: JobAction, job: Job): void {

@@ -1,5 +1,5 @@
 import type { Changes } from './changes.ts'
-import { isEnabled, isLive } from './job-status.ts'
+import { hasWorkUnderWay, isEnabled, isLive } from './job-status.ts'
 import type { Definition, Job, JobState } from './model.ts'
 import { refuse } from './refusal.ts'
 import { nextOccurrences } from './schedule/index.ts'
@@ -19,10 +19,12 @@ export const hasRunsLeft = (job: Job): boolean => runsLeft(job) > 0
 
 type Timing = Definition & Pick<Job, 'runCount' | 'lastScheduledFor'>
 
-/** The next occurrences that would fire. None is at or before the last one served, wherever the clock stands. */
+/** The next occurrences that would fire. The last one served is none of them, wherever the clock stands. */
 export function upcoming(job: Timing, now: Date, count: number): Date[] {
-  const after = Math.max(+now, +(job.lastScheduledFor ?? 0))
-  return nextOccurrences(job.schedule, after, Math.max(0, Math.min(count, runsLeft(job))))
+  const wanted = Math.max(0, Math.min(count, runsLeft(job)))
+  const served = +(job.lastScheduledFor ?? 0)
+  const times = nextOccurrences(job.schedule, +now, served > +now ? wanted + 1 : wanted)
+  return (served > +now ? times.filter((time) => time !== served).slice(0, wanted) : times)
     .filter((time) => time < +(job.expiresAt ?? Infinity))
     .map((time) => new Date(time))
 }
@@ -49,13 +51,15 @@ function deadlineOf({ schedule, expiresAt }: Job): Date | null {
 
 /** A held fire may start once nothing else of its lineage is under way or, under ALLOW, once a catch-up is over. */
 export const hasHeldFireToStart = (job: Job): boolean =>
-  job.heldFires > 0 &&
-  ((job.openFires === job.heldFires && job.openRuns === 0) || (job.policy.overlap === 'ALLOW' && !job.catchUpThrough))
+  job.heldFires > 0 && (!hasWorkUnderWay(job) || (job.policy.overlap === 'ALLOW' && !job.catchUpThrough))
+
+/** When the occurrence that the job waits for is to be served. */
+export const nextDueAt = (job: Job): Date | null => job.nextFireAt && later(job.nextFireAt, jitterMs(job))
 
 function dueAtOf(job: Job, now: Date): Date | null {
   if (hasHeldFireToStart(job)) return now
   if (!isLive(job) || job.state === 'DRAFT') return null
-  if (job.nextFireAt) return later(job.nextFireAt, jitterMs(job))
+  if (job.nextFireAt) return nextDueAt(job)
   // With a fire open, its end settles the job.
   return job.openFires === 0 ? deadlineOf(job) : null
 }
@@ -78,6 +82,7 @@ export function settleJob(changes: Changes, job: Job): void {
     else if (deadline && deadline <= changes.now) endJob(changes, job, 'EXPIRED')
   }
   if (!isEnabled(job)) job.nextFireAt = null
+  if (!hasWorkUnderWay(job)) job.blockedOccurrences = 0
   const dueAt = dueAtOf(job, changes.now)
   if (dueAt && (!job.dueAt || dueAt < job.dueAt)) changes.hints.add('jobs')
   job.dueAt = dueAt

@@ -79,6 +79,8 @@ export interface Result {
   silent?: true
   /** Stopped by the overlap policy, which unlike a person's stop may be a sign of trouble. */
   replaced?: true
+  /** Missed for want of a worker, not of a scheduler. */
+  unclaimed?: true
   /** A webhook's receiver answered with a redirect. */
   redirected?: true
   /** Of a command. Unlike the rest of its output, no content. */
@@ -96,6 +98,8 @@ export interface Push {
   channelId: string
   url: string
   body: string
+  /** In every format, should the channel's change before this is sent. */
+  bodies: Record<Row.ChannelFormat, string>
 }
 
 export type Entry = Typed<Row.Outbox, { push: Push | null }>

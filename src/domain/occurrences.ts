@@ -1,103 +1,113 @@
+import { unheardSince } from './agent-run.ts'
+import { ABSENT_AFTER_MS, type Blocker, countBlocked, noteTrouble } from './attention.ts'
 import type { Changes } from './changes.ts'
 import { abandonRetry } from './delivery.ts'
 import { addScheduledFire, finishFire } from './fire.ts'
 import { holdFire, type Surroundings, startFire } from './fire-start.ts'
 import { stopWork } from './fire-stop.ts'
-import { isEnabled } from './job-status.ts'
+import { hasWorkUnderWay, isBusy, isEnabled } from './job-status.ts'
 import { hasHeldFireToStart, hasRunsLeft, jitterMs, nextFireAfter, settleJob } from './job-timing.ts'
-import type { Job, OpenWork, ResultReason, Work } from './model.ts'
-import { skipped } from './results.ts'
-import { occurrencesBetween } from './schedule/index.ts'
-import { MINUTE } from './time.ts'
+import { MAX_CATCH_UP, type Owed, owedFires } from './missed.ts'
+import type { Job, OpenWork, Work } from './model.ts'
+import { missedUnclaimed, skipped } from './results.ts'
 
-const MISSED_AFTER_MS = MINUTE
-const MAX_CATCH_UP = 1000
-
-/** One fire to make, which also stands for `others` older occurrences. */
-interface Owed {
-  at: number
-  others: number
-  skip?: ResultReason
-  catchUp?: boolean
+/** What serving a job must know of its earlier fires. */
+export interface Past {
+  /** What waits for a retry, a worker or a living node, the oldest held fire, and under REPLACE all open work. */
+  open: OpenWork[]
+  /** The latest sign of the worker that its fires wait for. */
+  seenAt?: Date | null
+  blocker?: Blocker
+  /** Due occurrences that have a fire already, which only a clock that has jumped back brings round again. */
+  fired?: Set<number>
 }
 
-/** Applies the missed policy to the occurrences from `first` to `now`. */
-function owedFires({ schedule, policy, expiresAt }: Job, first: number, now: number): Owed[] {
-  const newestOf = (after: number, until: number, skip?: ResultReason): Owed[] => {
-    const { count, newest } = occurrencesBetween(schedule, after, until, 1)
-    return newest.map((at) => ({ at, others: count - 1, skip }))
-  }
-  if (expiresAt && now >= +expiresAt) return newestOf(first - 1, +expiresAt - 1, 'SCHEDULE_EXHAUSTED')
-  const tooOld = now - MISSED_AFTER_MS - 1
-  if (policy.missed === 'SKIP' && first <= tooOld) {
-    return [...newestOf(first - 1, tooOld, 'MISSED'), ...newestOf(tooOld, now)]
-  }
-  if (policy.missed !== 'FIRE_ALL') return newestOf(first - 1, now)
-  const { count, newest } = occurrencesBetween(schedule, first - 1, now, MAX_CATCH_UP)
-  const catchUp = count > 1 || first <= tooOld
-  return newest.map((at, index) => ({ at, others: index === 0 ? count - newest.length : 0, catchUp }))
+const isScheduled = ({ fire, entry }: Work) => entry !== null && !fire.manual
+const isUnclaimed = ({ entry }: Work) => Boolean(entry?.agentId && !entry.workerName)
+
+/** Open only because a node died, which is no reason to skip an occurrence. */
+const isStranded = (work: OpenWork) => isScheduled(work) && !work.entry.held && !work.entry.agentId
+
+/**
+ * The earlier fires that count as missed, since no worker has come for them. A busy worker still gets all that the
+ * overlap policy would let it have.
+ */
+function unclaimedFires({ policy }: Job, { open, seenAt }: Past, now: Date): OpenWork[] {
+  const oldest = open.find((work) => isScheduled(work) && isUnclaimed(work))
+  if (!oldest || policy.overlap === 'REPLACE') return []
+  if (policy.overlap !== 'SKIP' && +now - +unheardSince(oldest.entry, seenAt) <= ABSENT_AFTER_MS) return []
+  return open.filter((work) => isScheduled(work) && (isUnclaimed(work) || work.entry.held))
 }
 
-export const isBusy = (job: Job): boolean => job.openFires + job.openRuns > 0
-
-type Verdict = 'START' | 'HOLD' | 'SKIP' | 'REPLACE'
-
-/** `stranded` work is open only because a node died, which is no reason to skip an occurrence. */
-function overlapVerdict(job: Job, catchUp: boolean, stranded: boolean): Verdict {
+function overlapVerdict(job: Job, catchUp: boolean, { open }: Past): 'START' | 'HOLD' | 'SKIP' {
   if (!isBusy(job)) return 'START'
   if (catchUp || (job.catchUpThrough && job.heldFires < MAX_CATCH_UP)) return 'HOLD'
   const { overlap } = job.policy
-  if (overlap === 'QUEUE' || (overlap === 'SKIP' && stranded)) return job.heldFires === 0 ? 'HOLD' : 'SKIP'
-  return overlap === 'ALLOW' ? 'START' : overlap
+  if (overlap === 'ALLOW') return 'START'
+  const onlyByHand = job.openFires + job.openRuns + job.openLateRuns === 0
+  if (onlyByHand || overlap === 'REPLACE') return 'HOLD'
+  return (overlap === 'QUEUE' || open.some(isStranded)) && job.heldFires === 0 ? 'HOLD' : 'SKIP'
 }
 
-function replaceOpenWork(changes: Changes, work: Work, open: OpenWork[], surroundings: Surroundings): void {
-  const replaced = open.filter(({ fire, entry }) => entry && !fire.manual)
-  const unclaimed = replaced.find(({ entry }) => entry.agentId && !entry.workerName)?.entry
-  for (const old of replaced) stopWork(changes, old, { replaced: true })
-  startFire(changes, work, surroundings)
-  // The wait for the agent goes on, or one that never comes would never be found offline.
-  if (unclaimed && work.entry?.agentId === unclaimed.agentId) {
-    Object.assign(work.entry, { createdAt: unclaimed.createdAt, checkAt: changes.now })
+/** Ends the earlier fires that a new one takes the place of. */
+function makeWay(changes: Changes, job: Job, past: Past, unclaimed: OpenWork[]): void {
+  if (job.catchUpThrough && job.heldFires < MAX_CATCH_UP) return
+  if (job.policy.overlap === 'REPLACE') {
+    for (const old of past.open.filter(isScheduled)) stopWork(changes, old, { replaced: true })
+  } else for (const old of unclaimed) finishFire(changes, old, missedUnclaimed())
+}
+
+function serveOccurrence(changes: Changes, job: Job, owed: Owed, past: Past, surroundings: Surroundings): Work {
+  const unclaimed = unclaimedFires(job, past, changes.now)
+  const keepsAll = job.policy.missed === 'FIRE_ALL' && unclaimed.length > 0
+  const catchUp = owed.catchUp || (keepsAll && job.heldFires < MAX_CATCH_UP)
+  const waiting = past.open.find((work) => isScheduled(work) && isUnclaimed(work))
+  const wait = waiting && { ...waiting.entry, isTroubled: past.open.some(({ fire }) => fire.id === job.troubledFireId) }
+  const hadHeldFire = job.heldFires > 0
+  if (!owed.skip && !catchUp && !keepsAll) makeWay(changes, job, past, unclaimed)
+
+  const verdict = owed.skip ? 'SKIP' : overlapVerdict(job, catchUp, past)
+  const isBlocked = !owed.skip && !owed.catchUp && (verdict === 'SKIP' || (verdict === 'HOLD' && hadHeldFire))
+  if (isBlocked && hasWorkUnderWay(job)) countBlocked(changes, job, 1 + owed.others, past.blocker)
+  const work = addScheduledFire(changes, job, new Date(owed.at), owed.others)
+  if (!hasRunsLeft(job)) job.nextFireAt = null
+  if (catchUp) job.catchUpThrough = work.fire.scheduledFor
+  if (verdict === 'SKIP') finishFire(changes, work, skipped(owed.skip ?? 'OVERLAP'))
+  else if (verdict === 'HOLD') holdFire(changes, work)
+  else startFire(changes, work, surroundings)
+
+  // The wait for the agent goes on, with its place in the queue, or one that never comes would never be found offline.
+  if (wait && !waiting.entry && work.entry?.agentId === wait.agentId) {
+    Object.assign(work.entry, { createdAt: wait.createdAt, checkAt: changes.now })
+    if (wait.isTroubled) noteTrouble(changes, job, work.fire.id)
   }
+  return work
 }
 
-/**
- * Does all that a due job asks for, and returns the fires that it made or set going.
- * `open` is the job's open work that this may need: what waits for a retry or a living node, its oldest held fire, and under
- * REPLACE all of it.
- */
-export function serveJob(changes: Changes, job: Job, open: OpenWork[], surroundings: Surroundings): Work[] {
+/** Does all that a due job asks for, and returns the fires that it made or set going. */
+export function serveJob(changes: Changes, job: Job, past: Past, surroundings: Surroundings): Work[] {
   changes.touch(job)
   changes.serving = job
   const now = +changes.now - jitterMs(job)
-  const isDue = job.nextFireAt !== null && +job.nextFireAt <= now
-  for (const work of isDue ? open : []) if (!work.fire.manual) abandonRetry(changes, work)
-
-  const stranded = open.some(({ fire, entry }) => entry && !entry.held && !fire.manual)
+  for (const work of past.open) abandonRetry(changes, work)
 
   const served: Work[] = []
-  const held = hasHeldFireToStart(job) && open.find(({ entry }) => entry?.held)
+  const held = hasHeldFireToStart(job) && past.open.find(({ entry }) => entry?.held)
   if (held) {
     startFire(changes, held, surroundings)
     served.push(held)
   }
 
-  if (isDue && job.nextFireAt) {
-    const owed = owedFires(job, +job.nextFireAt, now)
-    job.lastScheduledFor = new Date(owed.at(-1)?.at ?? job.nextFireAt)
+  if (job.nextFireAt && +job.nextFireAt <= now) {
+    const due = owedFires(job, +job.nextFireAt, now)
+    const last = due.at(-1)?.at
+    if (last && last > +(job.lastScheduledFor ?? 0)) job.lastScheduledFor = new Date(last)
     job.nextFireAt = nextFireAfter(job, new Date(now))
-    for (const { at, others, skip, catchUp = false } of owed) {
+    // What has only just been set going is neither stranded nor unclaimed.
+    const earlier = held && job.policy.overlap !== 'REPLACE' ? { ...past, open: [] } : past
+    for (const owed of due) {
       if (!isEnabled(job) || !hasRunsLeft(job)) break
-      const verdict = skip ? 'SKIP' : overlapVerdict(job, catchUp, stranded)
-      const work = addScheduledFire(changes, job, new Date(at), others)
-      if (!hasRunsLeft(job)) job.nextFireAt = null
-      if (catchUp) job.catchUpThrough = work.fire.scheduledFor
-      if (verdict === 'SKIP') finishFire(changes, work, skipped(skip ?? 'OVERLAP'))
-      else if (verdict === 'HOLD') holdFire(changes, work)
-      else if (verdict === 'REPLACE') replaceOpenWork(changes, work, open, surroundings)
-      else startFire(changes, work, surroundings)
-      served.push(work)
+      if (!past.fired?.has(owed.at)) served.push(serveOccurrence(changes, job, owed, earlier, surroundings))
     }
   }
   changes.serving = null

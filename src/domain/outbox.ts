@@ -1,8 +1,7 @@
 import type { Changes } from './changes.ts'
-import { jitterMs } from './job-timing.ts'
+import { nextDueAt } from './job-timing.ts'
 import type { Entry, Work } from './model.ts'
 import { type Destination, destinationOf, type Target } from './target.ts'
-import { later } from './time.ts'
 
 export function newEntry(id: string, { host, lane }: Destination, maxAttempts: number, now: Date): Entry {
   return {
@@ -32,7 +31,7 @@ export function enqueue(changes: Changes, work: Work, id: string, target: Target
   const entry = newEntry(id, destinationOf(target), source.policy.maxAttempts, changes.now)
   entry.lineageId = fire.lineageId
   entry.fireId = fire.id
-  entry.giveUpAt = job.nextFireAt && later(job.nextFireAt, jitterMs(job))
+  entry.giveUpAt = nextDueAt(job)
   work.entry = entry
   return changes.outbox.add(entry)
 }

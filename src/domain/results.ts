@@ -26,6 +26,12 @@ export function isLoss(result: Result): boolean {
 
 export const isOpen = ({ status }: Fire | Run): boolean => status === 'PENDING' || status === 'RUNNING'
 
+/** Whether the fire's work goes on: it or its run is open, or its worker is heard from after a timeout. */
+export const isAtWork = ({ fire, run }: { fire: Fire; run: Run | null }): boolean =>
+  isOpen(run ?? fire) || fire.lateRun === 'RUNNING'
+
+export const missedUnclaimed = (): Result => ({ ...skipped('MISSED'), unclaimed: true })
+
 export function latenessMs({ startedAt, dueAt }: Fire): number | null {
   return startedAt && Math.max(0, +startedAt - +dueAt)
 }

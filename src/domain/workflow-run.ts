@@ -1,5 +1,6 @@
+import { clearTrouble, noteProgress } from './attention.ts'
 import type { Changes } from './changes.ts'
-import { handOffFire } from './fire.ts'
+import { closeManualFire, handOffFire } from './fire.ts'
 import { newId } from './ids.ts'
 import { settleJob } from './job-timing.ts'
 import { storeMessage } from './message.ts'
@@ -84,6 +85,7 @@ export function finishStep(changes: Changes, work: Work, run: Run, result: Resul
   noteRunChange(changes, run)
   dequeue(changes, work)
   if (succeeded(result) && openStepIndex(run) >= 0) {
+    noteProgress(changes, work)
     startStep(changes, work, run)
     return
   }
@@ -92,7 +94,11 @@ export function finishStep(changes: Changes, work: Work, run: Run, result: Resul
   run.finishedAt = at
   changes.ended.runs.push({ run, fire: work.fire })
   countResult(changes, work, resultOfRun(run))
-  if (work.fire.manual) return
+  clearTrouble(changes, work)
+  if (work.fire.manual) {
+    closeManualFire(changes, work.job)
+    return
+  }
   work.job.openRuns--
   settleJob(changes, work.job)
   if (run.status === 'FAILED') pauseIfHopeless(changes, work)

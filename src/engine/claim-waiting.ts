@@ -6,7 +6,7 @@ import { SECOND } from '../domain/time.ts'
 import { apply } from '../store/apply.ts'
 import { findWaitingEntries } from '../store/outbox.ts'
 import { portionOf } from '../store/portion.ts'
-import { lockOpenWork } from '../store/work.ts'
+import { lockOpenWork, withoutRevoked } from '../store/work.ts'
 import type { Dispatcher } from './dispatcher.ts'
 
 const POLL_MS = 5 * SECOND
@@ -28,9 +28,8 @@ export async function claimWaiting(db: Db, dispatcher: Dispatcher): Promise<numb
     const portion = await portionOf(tx, admitted)
     const { works, pushes } = await lockOpenWork(tx, portion, (entry) => !entry.ownerId && isDue(entry), true)
     const changes = new Changes(tx.now)
-    for (const work of works) {
-      const isSuperseded = work.entry.giveUpAt !== null && work.entry.giveUpAt <= tx.now
-      if (!(isSuperseded && abandonRetry(changes, work))) dispatcher.claim(changes, intake, work)
+    for (const work of await withoutRevoked(tx, changes, works)) {
+      if (!abandonRetry(changes, work)) dispatcher.claim(changes, intake, work)
     }
     for (const entry of pushes) {
       ownEntry(changes, entry, db.nodeId)

@@ -13,8 +13,8 @@ import { Membership } from './membership.ts'
 import { prune } from './prune.ts'
 import { pushNews } from './push-news.ts'
 import { claimsAudit, recoverOrphans } from './recovery.ts'
+import { Rescheduler } from './reschedule.ts'
 import { Scheduler } from './scheduler.ts'
-import { setbackRepairs } from './setbacks.ts'
 
 /** Behind a pooler no hints arrive from other nodes, so everything is looked at this often. */
 const POOLED_POLL_MS = 500
@@ -26,15 +26,17 @@ export class Engine {
   readonly #loops: Loop[] = []
   readonly #orphans: Loop
   readonly #scheduler: Scheduler
+  readonly #rescheduler: Rescheduler
 
   constructor(private readonly services: Services) {
     const { db, log, settings } = services
     const schedules = settings.role !== 'api'
-    const setbacks = setbackRepairs(services)
+    this.#rescheduler = new Rescheduler(services)
+    const reschedule = new Loop('reschedule', log, this.#rescheduler.step)
     this.membership = new Membership(services, {
       isTicking: () => schedules && this.#scheduler.tick.healthy,
       onNodeLost: () => this.#orphans.wake(),
-      onSetback: setbacks.notice,
+      onSetback: reschedule.wake,
     })
     const courier = new Courier(services, () => this.membership.secrets)
     const claims = new Loop('claim', log, () => claimWaiting(db, this.dispatcher))
@@ -43,7 +45,7 @@ export class Engine {
     this.#orphans = new Loop('orphans', log, () => recoverOrphans(db, this.dispatcher))
     db.hints.on('secrets', this.membership.loop.wake)
 
-    this.#add(setbacks.loop)
+    this.#add(reschedule)
     this.#every('hints', db.pooled ? POOLED_POLL_MS : HOUR, async () => {
       if (db.pooled && this.membership.hasPeers) db.hints.emit(['everything'])
     })
@@ -63,6 +65,7 @@ export class Engine {
   }
 
   async start(): Promise<void> {
+    await this.#rescheduler.prepare()
     await this.membership.check()
     for (const loop of [this.membership.loop, this.dispatcher.recorder.loop, ...this.#loops]) loop.start()
   }

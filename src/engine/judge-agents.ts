@@ -1,6 +1,5 @@
 import { judge } from '../domain/agent-run.ts'
 import { Changes } from '../domain/changes.ts'
-import { finishFire } from '../domain/fire.ts'
 import { SECOND } from '../domain/time.ts'
 import type { Services } from '../services.ts'
 import { earliestCheckAt, findAgentSigns, findEntriesToJudge } from '../store/agent-fires.ts'
@@ -8,7 +7,7 @@ import { apply } from '../store/apply.ts'
 import { readOutages } from '../store/cluster.ts'
 import { portionOf } from '../store/portion.ts'
 import { byId, distinct } from '../store/tables.ts'
-import { lockOpenWork } from '../store/work.ts'
+import { lockOpenWork, withoutRevoked } from '../store/work.ts'
 
 const POLL_MS = 5 * SECOND
 const BATCH_SIZE = 500
@@ -24,13 +23,11 @@ export async function judgeAgents({ db, settings }: Services): Promise<number> {
     const { works } = await lockOpenWork(tx, due, (entry) => entry.checkAt !== null, true)
     if (works.length === 0) return SECOND / 4
     const agents = byId(await findAgentSigns(tx, distinct(works.map(({ entry }) => entry.agentId))))
-    const evidence = { now: tx.now, outages: await readOutages(tx), stallFloorSeconds: settings.stallFloorSeconds }
+    const evidence = { outages: await readOutages(tx), stallFloorSeconds: settings.stallFloorSeconds }
     const changes = new Changes(tx.now)
-    for (const work of works) {
+    for (const work of await withoutRevoked(tx, changes, works)) {
       const agent = agents.get(work.entry.agentId ?? '') ?? { seenAt: null, revokedAt: tx.now }
-      const verdict = judge(work, { ...evidence, agent })
-      if (verdict instanceof Date) changes.outbox.change(Object.assign(work.entry, { checkAt: verdict }))
-      else finishFire(changes, work, verdict)
+      judge(changes, work, { ...evidence, agent })
     }
     await apply(tx, changes)
     return 0

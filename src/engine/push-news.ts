@@ -19,7 +19,7 @@ export function pushNews(db: Db): Promise<number> {
         continue
       }
       const news = await takeNews(tx, channel.id, NOTIFICATIONS_PER_PUSH)
-      if (news[0]) changes.outbox.add(pushEntry(channel, news, news[0].total, tx.now))
+      if (news.total > 0) changes.outbox.add(pushEntry(channel, news, tx.now))
     }
     await apply(tx, changes)
     return sleepMs

@@ -1,10 +1,9 @@
 import { LRUCache } from 'lru-cache'
 import type { Principal } from '../domain/model.ts'
-import { MINUTE, SECOND } from '../domain/time.ts'
+import { SECOND } from '../domain/time.ts'
 import { sha256 } from '../domain/tokens.ts'
 import { Loop } from '../engine/loop.ts'
 import type { Services } from '../services.ts'
-import { saveSightings } from '../store/agent-fires.ts'
 import { findPrincipalByToken } from '../store/principals.ts'
 import { SignIns } from './limits/sign-ins.ts'
 
@@ -18,22 +17,18 @@ interface Watch {
   end(): void
 }
 
-/** Knows who holds a token, notices when that changes, and notes each agent's latest call. */
+/** Knows who holds a token, and notices when that changes. */
 export class Authenticator {
   readonly loops: Loop[]
   readonly #known = new LRUCache<string, Promise<Principal | undefined>>({ max: 10_000, ttl: TRUSTED_FOR_MS })
   readonly #lastKnown = new LRUCache<string, Principal>({ max: 10_000 })
   readonly #watches = new Set<Watch>()
-  readonly #sightings: Loop
   readonly #signIns: SignIns
-  #unsaved = new Map<string, Date>()
-  #savedAt = -Infinity
 
   constructor(private readonly services: Services) {
     this.#signIns = new SignIns(services)
     const recheck = new Loop('access', services.log, () => this.#recheck())
-    this.#sightings = new Loop('sightings', services.log, () => this.#saveSightings())
-    this.loops = [recheck, this.#sightings]
+    this.loops = [recheck]
     services.db.hints.on('access', () => {
       this.#known.clear()
       recheck.wake()
@@ -46,12 +41,7 @@ export class Authenticator {
     if (!token) return undefined
     const hash = sha256(token)
     const find = () => this.#find(hash)
-    const principal = await (this.#lastKnown.has(hash) ? find() : this.#signIns.attempt(address, hash, find))
-    if (principal?.role === 'AGENT') {
-      if (this.#unsaved.size === 0) this.#sightings.wake()
-      this.#unsaved.set(principal.id, this.services.db.clock.now())
-    }
-    return principal
+    return this.#lastKnown.has(hash) ? find() : this.#signIns.attempt(address, hash, find)
   }
 
   /** Who held this token when the database last said. */
@@ -86,16 +76,5 @@ export class Authenticator {
       if ((await this.#find(principal.tokenHash))?.role !== principal.role) end()
     }
     return TRUSTED_FOR_MS
-  }
-
-  async #saveSightings(): Promise<number> {
-    if (this.#unsaved.size === 0) return MINUTE
-    const tooSoon = this.#savedAt + SECOND / 2 - performance.now()
-    if (tooSoon > 0) return tooSoon
-    const sightings = this.#unsaved
-    this.#unsaved = new Map()
-    this.#savedAt = performance.now()
-    await saveSightings(this.services.db, sightings)
-    return 0
   }
 }

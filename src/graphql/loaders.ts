@@ -86,6 +86,12 @@ export class Loaders {
     return this.sliceOfJob('recent', lineageId, fireListing(this.viewer, {}), { end: 'newest', limit })
   }
 
+  /** Leaves out the fires that were made while the clock ran ahead. */
+  firesUntil({ lineageId }: Job, until: Date): Promise<Fire[]> {
+    const listing = fireListing(this.viewer, { until })
+    return this.sliceOfJob(`until ${+until}`, lineageId, listing, { end: 'newest', limit: RECENT_FIRES })
+  }
+
   async current(job: Job): Promise<Job> {
     return job.replacedById ? required(this.currentJob(job.lineageId)) : job
   }

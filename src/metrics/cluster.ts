@@ -1,13 +1,22 @@
 import { Gauge, Registry } from 'prom-client'
 import type { Sql } from '../db/db.ts'
+import { countAbsentAgents } from '../store/agent-fires.ts'
 import { measureClockSetback, measureOutbox, measureSchedulerLag, OUTBOX_STATES } from '../store/backlog.ts'
 import { readSchedulerState } from '../store/cluster.ts'
+import { jobListing } from '../store/listings.ts'
+import { countRows } from '../store/pages.ts'
+import { countBrokenChannels } from '../store/pushes.ts'
+
+const OPERATOR = { id: '', role: 'VIEWER' } as const
 
 /** What the database knows, which is the same through every node. */
-export async function readClusterMetrics(sql: Sql): Promise<Registry> {
+export async function readClusterMetrics(sql: Sql, now: Date): Promise<Registry> {
   const outbox = await measureOutbox(sql)
   const lag = await measureSchedulerLag(sql)
   const setback = await measureClockSetback(sql)
+  const failing = await countRows(sql, jobListing(OPERATOR, { failing: true }, now))
+  const absent = await countAbsentAgents(sql)
+  const broken = await countBrokenChannels(sql)
   const { alive, suspended, nodes } = await readSchedulerState(sql)
 
   const registry = new Registry()
@@ -22,6 +31,9 @@ export async function readClusterMetrics(sql: Sql): Promise<Registry> {
   }
   gauge('scheduler_lag_seconds', 'How long the most overdue job has waited for its fire to be made.').set(lag)
   gauge('clock_setback_seconds', 'How far the newest fire lies ahead of the clock.').set(setback)
+  gauge('jobs_failing', 'Jobs that need attention.').set(failing)
+  gauge('agents_absent', 'Agents and runners that a fire waits for, and that show no sign of a worker.').set(absent)
+  gauge('channels_broken', 'Channels whose last push failed.').set(broken)
   gauge('scheduler_alive', '1 if any node is ticking.').set(Number(alive))
   gauge('scheduler_suspended', '1 while firing is suspended.').set(Number(suspended))
   gauge('nodes', 'Running nodes.').set(nodes)

@@ -46,7 +46,7 @@ export class Metrics {
   /** Prometheus text. While the database is away, what only it knows is left out rather than stale. */
   async render(): Promise<string> {
     // Scrapes share a read, so that they cannot pile up on a database that hangs.
-    this.#reading ??= readClusterMetrics(this.db).finally(() => {
+    this.#reading ??= readClusterMetrics(this.db, this.db.clock.now()).finally(() => {
       this.#reading = undefined
     })
     const cluster = await promptly(this.#reading).catch(() => undefined)

@@ -1,5 +1,6 @@
 import { only, type Sql, type Transaction } from '../db/db.ts'
 import type { Worker } from '../domain/agent-run.ts'
+import { ABSENT_AFTER_MS } from '../domain/attention.ts'
 import type { EntryRef } from './work.ts'
 
 export interface Wanted {
@@ -15,12 +16,10 @@ const UNCLAIMED = `"Outbox" o JOIN "Lineage" l ON l."lineageId" = o."lineageId"
 
 /** Locks the agent's oldest waiting fires, passing over those that another worker is claiming. */
 export function lockUnclaimed(tx: Transaction, { agentId, kind, labels }: Wanted, limit: number): Promise<EntryRef[]> {
-  return tx.query(`SELECT o.id, o."lineageId" FROM ${UNCLAIMED} ORDER BY o.id LIMIT $4 FOR UPDATE OF l SKIP LOCKED`, [
-    agentId,
-    kind,
-    labels,
-    limit,
-  ])
+  return tx.query(
+    `SELECT o.id, o."lineageId" FROM ${UNCLAIMED} ORDER BY o."createdAt", o.id LIMIT $4 FOR UPDATE OF l SKIP LOCKED`,
+    [agentId, kind, labels, limit],
+  )
 }
 
 export async function hasUnclaimed(tx: Transaction, { agentId, kind, labels }: Wanted): Promise<boolean> {
@@ -52,15 +51,17 @@ export function findEntriesToJudge(tx: Transaction, limit: number): Promise<Entr
   )
 }
 
+/** Has the fires that wait for this agent, and those of its own jobs, looked at now. */
 export async function judgeWaitingFiresNow(sql: Sql, agentId: string, now: Date): Promise<void> {
   await sql.query(
     `UPDATE "Outbox" SET "checkAt" = $2 WHERE id IN (
-       SELECT id FROM "Outbox" WHERE "agentId" = $1 AND "workerName" IS NULL FOR UPDATE SKIP LOCKED)`,
+       SELECT id FROM "Outbox" o WHERE "agentId" IS NOT NULL AND "workerName" IS NULL
+         AND $1 IN ("agentId", (SELECT "ownerId" FROM "CronJob" WHERE id = o."lineageId")) FOR UPDATE SKIP LOCKED)`,
     [agentId, now],
   )
 }
 
-async function lockAgentsLineages(tx: Transaction): Promise<void> {
+export async function lockAgentsLineages(tx: Transaction): Promise<void> {
   await tx.query(
     `SELECT count(*) FROM (SELECT FROM "Lineage" WHERE "lineageId" = ANY(ARRAY(
        SELECT "lineageId" FROM "Outbox" WHERE "checkAt" IS NOT NULL)) ORDER BY "lineageId" FOR UPDATE) locked`,
@@ -73,28 +74,24 @@ export async function restartWaits(tx: Transaction): Promise<void> {
   await tx.query(`UPDATE "Outbox" SET "createdAt" = $1 WHERE "checkAt" IS NOT NULL AND "workerName" IS NULL`, [tx.now])
 }
 
-/** After the clock has jumped back, signs of life that lie ahead of it would hide silence for the length of the jump. */
-export async function forgetFutureSigns(tx: Transaction): Promise<void> {
-  await lockAgentsLineages(tx)
-  const capped = (column: string) => `"${column}" = CASE WHEN "${column}" > now THEN now ELSE "${column}" END`
-  await tx.query(
-    `WITH time AS MATERIALIZED (SELECT cronfire_now() AS now),
-       sighting AS (UPDATE "Sighting" SET "seenAt" = now FROM time WHERE "seenAt" > now),
-       entry AS (
-         UPDATE "Outbox" SET "checkAt" = now, ${capped('createdAt')} FROM time WHERE "checkAt" IS NOT NULL RETURNING "fireId")
-     UPDATE "Fire" SET ${['startedAt', 'heartbeatAt', 'progressAt'].map(capped)}
-     FROM time, entry WHERE id = entry."fireId"`,
+/** Notes a sign of one of the agent's workers, and returns when they last came back from an absence. */
+export async function saveSighting(sql: Sql, agentId: string): Promise<Date | null> {
+  const rows = await sql.query<{ returnedAt: Date | null }>(
+    `INSERT INTO "Sighting" AS s ("agentId", "seenAt", "returnedAt") SELECT $1, now, now FROM cronfire_now() now
+     ON CONFLICT ("agentId") DO UPDATE SET "seenAt" = excluded."seenAt", "returnedAt" = CASE
+       WHEN excluded."seenAt" - s."seenAt" > interval '${ABSENT_AFTER_MS} ms' THEN excluded."seenAt" ELSE s."returnedAt" END
+     RETURNING "returnedAt"`,
+    [agentId],
   )
-  tx.hints.add('checks')
+  return only(rows).returnedAt
 }
 
-export async function saveSightings(sql: Sql, sightings: Map<string, Date>): Promise<void> {
-  const agentIds = [...sightings.keys()].sort()
-  await sql.query(
-    `INSERT INTO "Sighting" SELECT * FROM unnest($1::text[], $2::timestamptz[])
-     ON CONFLICT ("agentId") DO UPDATE SET "seenAt" = least(greatest("Sighting"."seenAt", excluded."seenAt"), cronfire_now())`,
-    [agentIds, agentIds.map((id) => sightings.get(id))],
+/** Agents that a fire has waited for, without a sign of a worker, for longer than an absence takes. */
+export async function countAbsentAgents(sql: Sql): Promise<number> {
+  const rows = await sql.query<{ count: number }>(
+    `SELECT count(DISTINCT "agentId")::int FROM "Lineage" JOIN "Outbox" ON id = "troubledFireId" WHERE "workerName" IS NULL`,
   )
+  return only(rows).count
 }
 
 export function findAgentSigns(sql: Sql, ids: readonly string[]) {

@@ -27,6 +27,10 @@ export async function setSuspended(tx: Transaction, suspended: boolean): Promise
   await tx.query('UPDATE "Cluster" SET suspended = $1 WHERE id = 1', [suspended])
 }
 
+export async function setTzdataVersion(sql: Sql, version: string): Promise<void> {
+  await sql.query('UPDATE "Cluster" SET "tzdataVersion" = $1', [version])
+}
+
 export async function rotateSigningSecret(sql: Sql, secret: string): Promise<void> {
   await sql.query(
     `UPDATE "Cluster" SET "previousSecret" = "signingSecret", "signingSecret" = $1, "secretRotatedAt" = cronfire_now()`,

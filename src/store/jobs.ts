@@ -76,12 +76,26 @@ export async function lockDueJobs(
 ): Promise<Job[]> {
   const lineages = await tx.query<Lineage>(
     `SELECT * FROM "Lineage"
-     WHERE "dueAt" BETWEEN $1 AND $2 AND (NOT $3 OR "openFires" + "openRuns" = 0)
+     WHERE "dueAt" BETWEEN $1 AND $2 AND (NOT $3 OR "openFires" + "openRuns" + "openManualFires" + "openLateRuns" = 0)
        AND NOT (SELECT suspended FROM "Cluster" WHERE id = 1)
      ORDER BY "dueAt" LIMIT $4 FOR UPDATE SKIP LOCKED`,
     [from, until, idleOnly, limit],
   )
   return withCurrentJobs(tx, await portionOf(tx, lineages))
+}
+
+/** The next lineages, in id order, that the scheduler waits for. `zoned` keeps those whose next fire depends on a zone. */
+export function findScheduledLineages(
+  sql: Sql,
+  { after, zoned, dueBy }: { after: string; zoned: boolean; dueBy?: Date },
+  limit: number,
+): Promise<Pick<Job, 'lineageId'>[]> {
+  return sql.query(
+    `SELECT "lineageId" FROM "Lineage" l WHERE "lineageId" > $1 AND "dueAt" <= coalesce($3::timestamptz, 'infinity')
+       AND (NOT $2 OR (SELECT schedule->>'timezone' <> 'UTC' FROM "CronJob" WHERE id = l."currentJobId"))
+     ORDER BY "lineageId" LIMIT $4`,
+    [after, zoned, dueBy, limit],
+  )
 }
 
 /** Null when nothing is scheduled, or the scheduler is suspended. */

@@ -1,7 +1,8 @@
 import { mayBrowse } from '../domain/access.ts'
+import type { ConfirmationStatus } from '../domain/confirmation.ts'
 import { fireIdFloor } from '../domain/ids.ts'
-import { FAILED_JOB_SHOWN_MS, type JobStatus, OVERDUE_AFTER_MS } from '../domain/job-status.ts'
-import type { Confirmation, FireStatus, Principal, ResultStatus, Role, WorkflowRunStatus } from '../domain/model.ts'
+import { ENDED_JOB_SHOWN_MS, type JobStatus, OVERDUE_AFTER_MS } from '../domain/job-status.ts'
+import type { FireStatus, Principal, ResultStatus, Role, WorkflowRunStatus } from '../domain/model.ts'
 import type { TargetKind } from '../domain/target.ts'
 import { later } from '../domain/time.ts'
 import type { Listing } from './pages.ts'
@@ -11,7 +12,7 @@ import { JOB_COLUMNS, type Params } from './tables.ts'
 type Filter<T> = { [K in keyof T]?: T[K] | null }
 
 /** An agent sees only the lineages that it holds a grant on. */
-export const visibleTo = (viewer: Principal, params: Params, lineageId = '"lineageId"') =>
+export const visibleTo = (viewer: Pick<Principal, 'id' | 'role'>, params: Params, lineageId = '"lineageId"') =>
   viewer.role === 'AGENT' &&
   `${lineageId} IN (SELECT "lineageId" FROM "CronJob" WHERE readers @> ARRAY[${params.add(viewer.id)}::text])`
 
@@ -67,7 +68,7 @@ export type JobFilter = Filter<{
   includeReplaced: boolean
 }>
 
-export function jobListing(viewer: Principal, filter: JobFilter, now: Date): Listing {
+export function jobListing(viewer: Pick<Principal, 'id' | 'role'>, filter: JobFilter, now: Date): Listing {
   const { status, labels, agentId, conversationId } = filter
   const words = filter.search?.toLowerCase().split(/\s+/).filter(Boolean) ?? []
   return {
@@ -91,11 +92,12 @@ export function jobListing(viewer: Principal, filter: JobFilter, now: Date): Lis
         const isLate = `"nextFireAt" IS NOT NULL AND "dueAt" < ${params.add(later(now, -OVERDUE_AFTER_MS))}`
         return `j.state = 'ACTIVE' AND ${filter.overdue ? inTrouble(isLate) : isLate}`
       }),
-      whether(
-        filter.failing,
-        () => `${filter.failing ? inTrouble('failing') : 'failing'} AND (j."endedAt" IS NULL
-          OR j.state = 'FAILED' AND j."endedAt" > ${params.add(later(now, -FAILED_JOB_SHOWN_MS))})`,
-      ),
+      whether(filter.failing, () => {
+        const isRecent = `j."endedAt" IS NULL OR greatest(j."endedAt", "firstLossAt") > ${params.add(later(now, -ENDED_JOB_SHOWN_MS))}`
+        const isTroubled = '"troubledFireId" IS NOT NULL'
+        return `${filter.failing ? inTrouble(`failing OR ${isTroubled}`) : 'true'}
+          AND j.state <> 'CANCELLED' AND (${isTroubled} OR failing AND (${isRecent}))`
+      }),
     ],
   }
 }
@@ -148,13 +150,14 @@ export const runListing = (viewer: Principal, filter: RunFilter): Listing =>
     oneOf(params, 'status', filter.status),
   ])
 
-export type ConfirmationFilter = Filter<{ status: Confirmation['status'][]; cronJobId: string }>
+export type ConfirmationFilter = Filter<{ status: ConfirmationStatus[]; cronJobId: string }>
 
 export function confirmationListing(viewer: Principal, filter: ConfirmationFilter, now: Date): Listing {
-  const isIn = (params: Params, status: Confirmation['status']) =>
-    status === 'PENDING' || status === 'EXPIRED'
-      ? `status = 'PENDING' AND "expiresAt" ${status === 'PENDING' ? '>' : '<='} ${params.add(now)}`
-      : `status = '${status}'`
+  function isIn(params: Params, status: ConfirmationStatus): string {
+    if (status === 'APPROVED' || status === 'REJECTED') return `status = '${status}'`
+    if (status === 'OBSOLETE') return `status = 'PENDING' AND obstacle IS NOT NULL`
+    return `status = 'PENDING' AND obstacle IS NULL AND "expiresAt" ${status === 'PENDING' ? '>' : '<='} ${params.add(now)}`
+  }
   return table('Confirmation', (params) => [
     visibleTo(viewer, params),
     ofJob(params, filter.cronJobId),

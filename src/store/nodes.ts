@@ -41,6 +41,9 @@ export async function beat(sql: Sql, { nodeId, schedules, ticking, serves }: Bea
      UPDATE "Cluster" SET
        "lastTickAt" = CASE WHEN $3 THEN now ELSE "lastTickAt" END,
        "apiSeenAt" = CASE WHEN $4 THEN now ELSE "apiSeenAt" END,
+       "clockJumpedAt" = CASE
+         WHEN greatest(CASE WHEN $3 THEN "lastTickAt" END, CASE WHEN $4 THEN "apiSeenAt" END) - now > interval '${OUTAGE_AFTER_MS} ms'
+         THEN now ELSE "clockJumpedAt" END,
        outages = CASE WHEN $4 AND now - "apiSeenAt" > interval '${OUTAGE_AFTER_MS} ms'
          THEN (jsonb_path_query_array(outages::jsonb, '$[last - ${OUTAGES_KEPT - 2} to last]') || jsonb_build_array(
            jsonb_build_array(extract(epoch FROM "apiSeenAt") * 1000, extract(epoch FROM now) * 1000)))::json

@@ -1,5 +1,6 @@
 import type { Sql, Transaction } from '../db/db.ts'
 import type { Entry, Fire, Job } from '../domain/model.ts'
+import { isPulled } from '../domain/target.ts'
 import { later } from '../domain/time.ts'
 import { OUTAGE_AFTER_MS } from './nodes.ts'
 
@@ -15,8 +16,10 @@ export function lockUntriedEntries(tx: Transaction, jobs: Job[]): Promise<Entry[
   ])
 }
 
-/** Of locked jobs: every entry of `all`, and of `busy` the oldest held one and those that were tried but that
- * no living node is sending. */
+/**
+ * Of locked jobs: every entry of `all`; and of `busy` those that were tried but that no living node is sending, the
+ * oldest held one, and the oldest that wait for a worker.
+ */
 export async function findEntriesOf(tx: Transaction, nodeId: string, all: Job[], busy: Job[]): Promise<Entry[]> {
   if (all.length + busy.length === 0) return []
   return tx.query(
@@ -27,6 +30,9 @@ export async function findEntriesOf(tx: Transaction, nodeId: string, all: Job[],
      UNION ALL
      SELECT o.* FROM unnest($3::text[]) lineage, LATERAL (
        SELECT * FROM "Outbox" WHERE "lineageId" = lineage AND held ORDER BY id LIMIT 1) o
+     UNION ALL
+     SELECT o.* FROM unnest($6::text[]) lineage, LATERAL (
+       SELECT * FROM "Outbox" WHERE "lineageId" = lineage AND "checkAt" IS NOT NULL AND attempts = 0 ORDER BY id LIMIT 100) o
      ORDER BY id`,
     [
       lineageIdsOf(all),
@@ -34,6 +40,7 @@ export async function findEntriesOf(tx: Transaction, nodeId: string, all: Job[],
       lineageIdsOf(busy.filter((job) => job.heldFires > 0)),
       nodeId,
       later(tx.now, -OUTAGE_AFTER_MS),
+      lineageIdsOf(busy.filter((job) => isPulled(job.target))),
     ],
   )
 }

@@ -22,6 +22,11 @@ export async function savePrincipals(tx: Transaction, principals: Principal[]): 
   )
 }
 
+export async function findRevoked(sql: Sql, ids: string[]): Promise<Set<string>> {
+  const text = 'SELECT id FROM "Principal" WHERE id = ANY($1) AND "revokedAt" IS NOT NULL'
+  return new Set(ids.length === 0 ? [] : (await sql.query<{ id: string }>(text, [ids])).map(({ id }) => id))
+}
+
 export async function countAdmins(sql: Sql): Promise<number> {
   const text = `SELECT count(*)::int FROM "Principal" WHERE role = 'ADMIN' AND "revokedAt" IS NULL`
   return only(await sql.query<{ count: number }>(text)).count

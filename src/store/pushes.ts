@@ -1,5 +1,6 @@
-import type { Sql, Transaction } from '../db/db.ts'
-import type { Channel, Notification } from '../domain/model.ts'
+import { only, type Sql, type Transaction } from '../db/db.ts'
+import type { Channel } from '../domain/model.ts'
+import type { Digest, Listed } from '../domain/push.ts'
 import { destinationOfUrl } from '../domain/target.ts'
 
 const pushesTo = (channelId: string) => `"lineageId" IS NULL AND push->>'channelId' = ${channelId}`
@@ -14,30 +15,48 @@ export function lockChannelsWithNews(tx: Transaction): Promise<Channel[]> {
   )
 }
 
-/** Empties the channel's queue. Returns its oldest notifications, each with the number that there were. */
-export function takeNews(tx: Transaction, channelId: string, limit: number) {
-  return tx.query<Notification & { total: number }>(
+/**
+ * Empties the channel's queue. Every job and kind gets a place in the digest before any gets a second. Losses come
+ * first, and among them those of the jobs that have only begun to fail, so that noisy jobs hide no other.
+ */
+export async function takeNews(tx: Transaction, channelId: string, limit: number): Promise<Digest> {
+  const listed = await tx.query<Listed & { total: number }>(
     `WITH taken AS (DELETE FROM "PendingPush" WHERE "channelId" = $1 RETURNING "notificationId" AS id),
-       stamped AS (UPDATE "Channel" SET "lastPushAt" = $2 WHERE id = $1)
-     SELECT n.*, (SELECT count(*)::int FROM taken) AS total
-     FROM (SELECT id FROM taken ORDER BY id LIMIT $3) oldest JOIN "Notification" n USING (id) ORDER BY id`,
+       stamped AS (UPDATE "Channel" SET "lastPushAt" = $2 WHERE id = $1),
+       news AS (
+         SELECT n.*, count(*) OVER ()::int AS total, count(*) OVER alike::int AS alike,
+           row_number() OVER (alike ORDER BY id DESC) AS nth, min(id) OVER job AS "firstId",
+           kind NOT IN ('LOSS', 'AUTO_PAUSE') AS minor, bool_and(kind NOT IN ('LOSS', 'AUTO_PAUSE')) OVER job AS "allMinor"
+         FROM taken JOIN "Notification" n USING (id)
+         WINDOW job AS (PARTITION BY "lineageId"), alike AS (PARTITION BY "lineageId", kind))
+     SELECT * FROM (
+       SELECT * FROM news n
+       ORDER BY nth, minor, (SELECT "consecutiveLosses" FROM "Lineage" WHERE "lineageId" = n."lineageId"), id LIMIT $3) listed
+     ORDER BY "allMinor", "firstId", id`,
     [channelId, tx.now, limit],
   )
+  return { listed, total: listed[0]?.total ?? 0 }
 }
 
 export async function notePushTried(sql: Sql, channelId: string, at: Date, error: string | null): Promise<void> {
   await sql.query('UPDATE "Channel" SET "lastPushAt" = $2, "lastError" = $3 WHERE id = $1', [channelId, at, error])
 }
 
-/** Sends a push that is waiting for another try to the channel's new URL, now. */
-export async function redirectPushes(tx: Transaction, { id, url }: Channel): Promise<void> {
+/** Sends the push that is on its way to the channel as that is now, at once. Says whether there was one. */
+export async function redirectPush(tx: Transaction, { id, url, format }: Channel): Promise<boolean> {
   const { host, lane } = destinationOfUrl(url)
-  await tx.query(
-    `UPDATE "Outbox" SET push = (push::jsonb || jsonb_build_object('url', $2::text))::json, host = $3, lane = $4, "dueAt" = $5
-     WHERE ${pushesTo('$1')}`,
-    [id, url, host, lane, tx.now],
+  const pushes = await tx.query(
+    `UPDATE "Outbox" SET host = $3, lane = $4, "dueAt" = $5,
+       push = (push::jsonb || jsonb_build_object('url', $2::text, 'body', push->'bodies'->>$6::text))::json
+     WHERE ${pushesTo('$1')} RETURNING id`,
+    [id, url, host, lane, tx.now, format],
   )
   tx.hints.add('outbox')
+  return pushes.length > 0
+}
+
+export async function countBrokenChannels(sql: Sql): Promise<number> {
+  return only(await sql.query<{ count: number }>('SELECT count("lastError")::int FROM "Channel"')).count
 }
 
 export async function deleteChannel(tx: Transaction, id: string): Promise<Channel | undefined> {

@@ -74,7 +74,7 @@ export function pruneOldFires(tx: Transaction, lineageIds: string[], keep: FireR
     tx,
     deleteFires(`SELECT f.id FROM "Lineage" l, LATERAL (
         SELECT id FROM "Fire" f WHERE f."lineageId" = l."lineageId" AND id < least($2, coalesce(${nthNewest('$4 - 1')}, ''))
-          AND id IS DISTINCT FROM l."lastSuccessId"
+          AND id IS DISTINCT FROM l."lastSuccessId" AND "lateRun" IS DISTINCT FROM 'RUNNING'
           AND coalesce(f."finishedAt", (SELECT "finishedAt" FROM "WorkflowRun" WHERE "fireId" = f.id)) < $3
         LIMIT $5) f
       WHERE l."lineageId" = ANY($1) AND (SELECT min(id) FROM "Fire" WHERE "lineageId" = l."lineageId") < $2 LIMIT $5`),

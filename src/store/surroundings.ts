@@ -12,7 +12,9 @@ export async function withSurroundings<T>(
   jobs: JobVersion[],
   decide: (surroundings: Surroundings) => T,
 ): Promise<T> {
-  const agentIds = distinct(jobs.flatMap(({ ownerId, target }) => [ownerId, isPulled(target) && target.agentId]))
+  const agentIds = distinct(
+    jobs.flatMap(({ ownerId, scheduledById, target }) => [ownerId, scheduledById, isPulled(target) && target.agentId]),
+  )
   const workflowIds = distinct(jobs.map(({ target }) => target.kind === 'WORKFLOW' && target.workflowId))
   const agents = await lockPrincipals(tx, agentIds)
   const result = decide({ agents: byId(agents), workflows: byId(await findWorkflows(tx, workflowIds)) })

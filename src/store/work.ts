@@ -1,15 +1,18 @@
 import type { Transaction } from '../db/db.ts'
+import type { Changes } from '../domain/changes.ts'
+import { endIfRevoked } from '../domain/delivery.ts'
 import type { Entry, Job, JobVersion, OpenWork, PushEntry, Work } from '../domain/model.ts'
 import { stepEntryId } from '../domain/outbox.ts'
-import { isOpen } from '../domain/results.ts'
+import { isAtWork } from '../domain/results.ts'
 import { openStepIndex } from '../domain/workflow-run.ts'
 import { findVersions, lockJobs } from './jobs.ts'
 import { lockEntries } from './outbox.ts'
 import { portionOf } from './portion.ts'
+import { findRevoked } from './principals.ts'
 import { findFires, findRuns } from './rows.ts'
 import { byId, distinct } from './tables.ts'
 
-async function loadWork(tx: Transaction, locked: Job[], fireIds: string[]): Promise<Work[]> {
+export async function loadWork(tx: Transaction, locked: Job[], fireIds: string[]): Promise<Work[]> {
   const fires = await findFires(tx, fireIds)
   const jobs = new Map(locked.map((job) => [job.lineageId, job]))
   const current = byId<JobVersion>(locked)
@@ -77,7 +80,7 @@ export async function lockFires(tx: Transaction, ids: string[], skipLocked = fal
     found.map((fire) => fire.id),
   )
   const entryIdOf = ({ fire, run }: Work) => (run ? stepEntryId(fire.id, openStepIndex(run)) : fire.id)
-  const open = works.filter(({ fire, run }) => isOpen(run ?? fire))
+  const open = works.filter(isAtWork)
   const entries = byId(await lockEntries(tx, open.map(entryIdOf)))
   for (const work of open) work.entry = entries.get(entryIdOf(work)) ?? null
   return works
@@ -101,4 +104,10 @@ export async function stampHeartbeats(tx: Transaction, pulses: Pulse[]): Promise
      FROM pulse WHERE f.id = pulse.id`,
     [JSON.stringify(pulses), tx.now],
   )
+}
+
+/** Ends the waiting fires of agents that have been revoked, and returns the rest. */
+export async function withoutRevoked(tx: Transaction, changes: Changes, works: OpenWork[]): Promise<OpenWork[]> {
+  const revoked = await findRevoked(tx, distinct(works.map(({ source }) => source.ownerId)))
+  return works.filter((work) => !endIfRevoked(changes, work, revoked))
 }

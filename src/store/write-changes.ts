@@ -19,7 +19,7 @@ const updatable = {
   Fire: allBut(Prisma.FireScalarFieldEnum, 'cronJobId', 'lineageId', 'scheduledFor', 'dueAt', 'manual', 'createdAt'),
   Outbox: allBut(Prisma.OutboxScalarFieldEnum, 'lineageId', 'fireId', 'push'),
   WorkflowRun: ['id', 'status', 'steps', 'finishedAt'],
-  Confirmation: ['id', 'status', 'madeFireId', 'decidedById', 'decidedAt'],
+  Confirmation: ['id', 'status', 'obstacle', 'madeFireId', 'decidedById', 'decidedAt'],
 }
 
 /** Leaves out nulls, which the database fills in, and spells times once however often they recur. */
@@ -89,7 +89,7 @@ function addHints(tx: Transaction, changes: Changes): void {
 
 /** Writes everything that a transaction decided, with its events. */
 export async function writeChanges(tx: Transaction, changes: Changes): Promise<void> {
-  changes.announceFiring()
+  changes.announceStates()
   addHints(tx, changes)
   tx.ended.push(changes.ended)
   const { jobs, fires, outbox, runs, confirmations, notifications } = changes

@@ -49,7 +49,7 @@ export async function readJob(
   base?: Definition,
 ): Promise<Draft> {
   const fields = parse(plainFields, input)
-  const schedule = base && input.schedule === undefined ? base.schedule : readSchedule(input.schedule)
+  const schedule = base && input.schedule === undefined ? base.schedule : readSchedule(input.schedule, base?.schedule)
   const target = base && input.target === undefined ? base.target : await readTarget(input.target ?? null, base?.target)
   const defaults = defaultPolicy(target, caller.settings.inactivityTimeoutSeconds)
   // A default that suited the old kind of target gives way to the new kind's.

@@ -18,10 +18,15 @@ const scheduleInput = z.object(
 
 export type ScheduleInput = z.output<typeof scheduleInput>
 
-export function readSchedule(value: unknown): ScheduleInput {
+/** A cron schedule without a zone keeps that of the `previous` one. */
+export function readSchedule(value: unknown, previous?: Schedule): ScheduleInput {
   const input = parse(scheduleInput, value, ['schedule'])
   const { cron, interval } = input
-  const flaw = cron && checkCron(cron.expression, cron.timezone ?? 'UTC')
+  if (cron && cron.timezone === undefined && previous?.kind === 'cron') cron.timezone = previous.timezone
+  // What is stored may be given again, even if a new job could not have it.
+  const isStored =
+    previous?.kind === 'cron' && previous.expression === cron?.expression && previous.timezone === cron.timezone
+  const flaw = cron && !isStored && checkCron(cron.expression, cron.timezone ?? 'UTC')
   if (flaw) refuse('INVALID_INPUT', flaw.message, ['schedule', 'cron', flaw.field])
   const { startAt = null, endAt = null } = cron ?? interval ?? {}
   if (startAt !== null && endAt !== null && endAt < startAt) {

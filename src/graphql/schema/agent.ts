@@ -109,7 +109,8 @@ builder.objectField(ClaimFiresPayload, 'claims', (t) =>
 const HeartbeatFirePayload = payloadOf<{ stop: boolean }>('HeartbeatFirePayload', 'Whether to go on.')
 builder.objectField(HeartbeatFirePayload, 'stop', (t) =>
   t.boolean({
-    description: 'The fire was stopped or has ended, the claim is unknown, or the run has been inactive for too long.',
+    description:
+      'The fire was stopped or has ended, the claim is unknown, or the run has been inactive for too long. A timeout for silence alone leaves it false.',
     resolve: ({ stop, userErrors }) => stop ?? userErrors?.[0]?.code !== 'INVALID_INPUT',
   }),
 )

@@ -14,6 +14,7 @@ const ConfirmationStatus = enumOf('ConfirmationStatus', 'Only a pending confirma
   APPROVED: 'The action was carried out.',
   REJECTED: '',
   EXPIRED: 'Nobody decided within 24 hours.',
+  OBSOLETE: 'It can no longer be approved; `obstacle` says why.',
 })
 
 const ConfirmationAction = enumOf('ConfirmationAction', 'What approval does.', {
@@ -35,6 +36,7 @@ Confirmation.implement({
     status: t.field({ type: ConfirmationStatus, resolve: (confirmation, _, { now }) => statusAt(confirmation, now) }),
     summary: t.exposeString('summary', { description: 'What approving will do, for a person to read.' }),
     reason: t.exposeString('reason', { nullable: true, description: "The requester's reason to cancel." }),
+    obstacle: t.exposeString('obstacle', { nullable: true, description: 'Why it can no longer be approved.' }),
     cronJob: t.field({ type: CronJob, resolve: ({ cronJobId }, _, { load }) => required(load.job(cronJobId)) }),
     fire: t.field({
       type: Fire,

@@ -1,6 +1,7 @@
 import { diagnoseFire, diagnoseJob, type Diagnosis as Shape } from '../../domain/diagnosis.ts'
+import { isBusy } from '../../domain/job-status.ts'
 import type * as Model from '../../domain/model.ts'
-import { isBusy } from '../../domain/occurrences.ts'
+import { MINUTE } from '../../domain/time.ts'
 import { builder, enumOf } from '../builder.ts'
 import { type Loaders, required } from '../loaders.ts'
 import { CronJob, Fire } from './refs.ts'
@@ -30,15 +31,19 @@ builder.objectField(CronJob, 'diagnosis', (t) =>
     type: Diagnosis,
     description: 'Walks status, schedule, fire, delivery and result, and stops at the first thing wrong.',
     async resolve(job, _, context) {
-      const { load } = context
+      const { load, now } = context
       const [recent, oldestOpen, scheduler] = await Promise.all([
-        load.recentFires(job),
-        load.visible(load.oldestOpenFire(isBusy(job) ? job.lineageId : null)),
+        job.lastScheduledFor && +job.lastScheduledFor - +now > MINUTE
+          ? load.firesUntil(job, now)
+          : load.recentFires(job),
+        load.visible(
+          job.troubledFireId ? load.fire(job.troubledFireId) : load.oldestOpenFire(isBusy(job) ? job.lineageId : null),
+        ),
         load.scheduler(),
       ])
       // A stuck fire may lie behind any number of skips that it has caused.
       const fires = oldestOpen ? [...recent, oldestOpen] : recent
-      return diagnoseJob(job, await Promise.all(fires.map((fire) => withRun(load, fire))), scheduler, context.now)
+      return diagnoseJob(job, await Promise.all(fires.map((fire) => withRun(load, fire))), scheduler, now)
     },
   }),
 )

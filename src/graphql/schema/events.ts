@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import type { EventKind } from '../../domain/events.ts'
 import type * as Model from '../../domain/model.ts'
 import { found } from '../../domain/refusal.ts'
-import { isOpen } from '../../domain/results.ts'
+import { isAtWork } from '../../domain/results.ts'
 import { SECOND } from '../../domain/time.ts'
 import { formatCursor } from '../../feed/cursor.ts'
 import type { FeedEvent } from '../../feed/feed.ts'
@@ -42,6 +42,10 @@ builder.objectFields(FireStatusEvent, (t) => ({
     description: 'Set when `to` is FINISHED.',
     resolve: ({ data }) => data[5],
   }),
+  late: t.boolean({
+    description: 'The fire had finished, and now has a `lateResult`. `resultStatus` is still that of its result.',
+    resolve: ({ data }) => data[3] === 'FINISHED',
+  }),
   fire: t.field({ type: Fire, resolve: ({ data }, _, { load }) => required(load.fire(data[1])) }),
 }))
 
@@ -54,6 +58,7 @@ const CronJobChange = enumOf('CronJobChange', 'What happened to a job.', {
   ENDED: 'It became terminal, other than by replacement.',
   FIRING: 'It went from ACTIVE to FIRING.',
   IDLE: 'It went from FIRING to ACTIVE.',
+  HEALTH: 'One of its open fires began or ceased to need attention, which `failing` shows.',
 })
 
 const CronJobEvent = eventOf<'job'>('CronJobEvent', 'A job was made or changed.')
@@ -112,20 +117,20 @@ builder.subscriptionFields((t) => {
   return {
     fireStatusChanged: t.field({
       type: FireStatusEvent,
-      description: 'Each fire that is made, and each change of its status.',
+      description: 'Each fire that is made, each change of its status, and each late result.',
       args: { filter: t.arg({ type: FireEventFilter }), after },
       subscribe: async (_, { filter, after }, context) =>
         follow(context, 'fire', after, {
           lineageIds: await lineagesOf(context, filter?.cronJobIds, 'filter', 'cronJobIds'),
           labels: filter?.labels,
-          matches: ([, , , , , result]) =>
-            !filter?.resultStatus || (result !== null && filter.resultStatus.includes(result)),
+          matches: ([, , , from, , result]) =>
+            !filter?.resultStatus || (from !== 'FINISHED' && result !== null && filter.resultStatus.includes(result)),
         }),
       resolve,
     }),
     cronJobChanged: t.field({
       type: CronJobEvent,
-      description: 'Each job that is made, and each change of its status or grants.',
+      description: 'Each job that is made, and each change of its status, health or grants.',
       args: {
         cronJobIds: t.arg.idList(ofLineages),
         includeFiring: t.arg.boolean({
@@ -170,7 +175,7 @@ builder.subscriptionFields((t) => {
     }),
     confirmationChanged: t.field({
       type: ConfirmationEvent,
-      description: 'Each confirmation that is requested, approved or rejected. Expiry makes no event.',
+      description: 'Each confirmation that is requested, approved, rejected or made obsolete. Expiry makes no event.',
       args: { after },
       subscribe: (_, { after }, context) => follow(context, 'confirmation', after),
       resolve,
@@ -184,7 +189,7 @@ builder.subscriptionFields((t) => {
         const read = async () => found(await load.visible(load.fire(checkedId(id, 'Fire'))), 'fire')
         async function* pulses(first: Model.Fire) {
           yield [first]
-          for (let fire = first; isOpen((await load.run(fire.workflowRunId)) ?? fire); ) {
+          for (let fire = first; isAtWork({ fire, run: await load.run(fire.workflowRunId) }); ) {
             await sleep(SECOND, undefined, { signal: call.ended() })
             const last = pulseOf(fire)
             fire = await patiently(read, call.ended())

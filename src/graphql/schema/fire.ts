@@ -92,7 +92,7 @@ Fire.implement({
     lateResult: t.expose('lateResult', {
       type: RunResult,
       nullable: true,
-      description: "An agent's report that came after the fire had ended. It changes nothing else.",
+      description: "An agent's report that came after the fire had ended. The result and the job's counters stay.",
     }),
     createdAt: t.expose('createdAt', { type: 'DateTime', description: 'When it was made.' }),
     startedAt: t.expose('startedAt', instant('When it was first sent, or claimed.')),

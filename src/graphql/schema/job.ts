@@ -100,7 +100,8 @@ CronJob.implement({
       resolve: (job, _, { now }) => isOverdue(job, now),
     }),
     failing: t.boolean({
-      description: 'It has lost a scheduled fire since its last success. A FAILED job counts for a day.',
+      description:
+        'It needs attention: it has lost a scheduled fire since its last success, or an open fire is stuck, has failed three tries or waits for an absent worker. A job that ended with a loss counts for a day.',
       resolve: (job, _, { now }) => isFailing(job, now),
     }),
     runCount: t.exposeInt('runCount', { description: 'Scheduled fires made, less those that ended as skips.' }),

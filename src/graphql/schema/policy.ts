@@ -1,11 +1,15 @@
 import type * as Model from '../../domain/model.ts'
 import { builder, enumOf } from '../builder.ts'
 
-const MissedPolicy = enumOf('MissedPolicy', 'What becomes of occurrences that passed while no scheduler ran.', {
-  FIRE_ONCE: 'One fire for the newest, with the number of the others in `missedOccurrences`. The default.',
-  FIRE_ALL: 'The newest 1,000 run one after another.',
-  SKIP: 'One skip stands for those that are over 60 seconds old.',
-})
+const MissedPolicy = enumOf(
+  'MissedPolicy',
+  'What becomes of occurrences that passed while no scheduler ran, or that no worker came for.',
+  {
+    FIRE_ONCE: 'One fire for the newest, with the number of the others in `missedOccurrences`. The default.',
+    FIRE_ALL: 'The newest 1,000 run one after another.',
+    SKIP: 'One skip stands for those that are over 60 seconds old.',
+  },
+)
 
 const OverlapPolicy = enumOf(
   'OverlapPolicy',
@@ -21,7 +25,8 @@ const OverlapPolicy = enumOf(
 const numbers = {
   jitterSeconds: 'Delays each fire by up to this, by the same amount throughout a lineage. 0 by default.',
   maxAttempts: 'Tries per delivery, 15 by default. 1 means at most once, even across a crash.',
-  claimTimeoutSeconds: 'A waiting fire is skipped once its agent has made no call for this long. 3600 by default.',
+  claimTimeoutSeconds:
+    'A waiting fire is skipped once its agent has made no claim or heartbeat for this long. 3600 by default.',
   silenceTimeoutSeconds: 'A claimed fire times out after this long without a heartbeat. 300 by default.',
   inactivityTimeoutSeconds:
     'A run whose last progress is older than this is told to stop. 600 by default, and 0 (never) for commands.',

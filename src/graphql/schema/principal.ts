@@ -15,7 +15,9 @@ const Role = enumOf('Role', 'What a principal may do.', {
 })
 
 const maxLiveJobs = { description: 'How many jobs that are not terminal an agent may have made. 1,000 by default.' }
-const maxFiresPerHour = { description: "Past this, the fires of an agent's jobs are skipped. No limit by default." }
+const maxFiresPerHour = {
+  description: 'Past this, the fires of the jobs that an agent made or rescheduled are skipped. No limit by default.',
+}
 const allowedTargets = 'What an agent may target besides itself and messages; AGENT means other agents.'
 
 Principal.implement({
@@ -35,7 +37,8 @@ Principal.implement({
     lastSeenAt: t.field({
       type: 'DateTime',
       nullable: true,
-      description: "An agent's latest call. Null for a person, and for an agent that has never called.",
+      description:
+        "An agent's latest claim or heartbeat. Null for a person, and for an agent whose workers have never come.",
       resolve: async ({ id }, _, { load }) => (await load.agentSigns(id))?.seenAt,
     }),
     revokedAt: t.expose('revokedAt', { type: 'DateTime', nullable: true }),

@@ -29,7 +29,7 @@ const UserErrorCode = enumOf('UserErrorCode', 'Why a mutation was refused.', {
   FORBIDDEN: "The caller's role or grant does not allow it.",
   DRIFT: 'The job has changed since `expectedVersion`. Read it again.',
   JOB_TERMINAL: 'The job has ended or been replaced. It can only be duplicated.',
-  JOB_FIRING: 'One of the scheduled fires of the job is open.',
+  JOB_FIRING: 'Work of the job is open, which the new fire would overlap.',
   NO_FUTURE_OCCURRENCE: 'The job would never fire.',
   DUPLICATE_KEY: 'A live job with another definition has this `dedupeKey`.',
   IDEMPOTENCY_CONFLICT: 'The `idempotencyKey` was used with other input in the last 24 hours.',

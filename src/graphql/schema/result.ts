@@ -18,16 +18,16 @@ const ResultSource = enumOf('ResultSource', 'Who says so.', {
 })
 
 const ResultReason = enumOf('ResultReason', 'Why the server ended a fire without success.', {
-  QUOTA: "The job's agent is past `maxFiresPerHour`.",
+  QUOTA: 'The agent that made or rescheduled the job is past `maxFiresPerHour`.',
   PERMISSION: 'The agent that made the job has been revoked.',
   TARGET_UNAVAILABLE: 'The action or agent is gone, or the address is not allowed.',
   TARGET_OFFLINE: 'The agent did not come to claim it.',
-  TARGET_ERROR: 'The target refused or threw, or the tries ran out.',
+  TARGET_ERROR: 'The target refused or threw, its reply could not be read, or the tries ran out.',
   TIMEOUT: 'A webhook or action passed its timeout, or an agent fell silent.',
   SCHEDULE_EXHAUSTED: 'The job expired before the occurrence was served.',
   INVALID_INPUT: 'The stored input no longer fits the action.',
   OVERLAP: 'The previous fire was still open.',
-  MISSED: 'It passed during downtime, and the policy is to skip.',
+  MISSED: 'It passed during downtime or no worker came for it, and the `missed` policy lets it go.',
   CANCELLED: 'A pause, cancel, stop or replacing fire called it off.',
   OWNER_LOST: 'The process that ran it is gone.',
   WEDGED: 'Heartbeats came, but no progress.',

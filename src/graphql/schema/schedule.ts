@@ -48,7 +48,9 @@ const CronScheduleInput = builder.inputType('CronScheduleInput', {
   description: 'A cron expression in a time zone.',
   fields: (t) => ({
     expression: t.string({ required: true, description: expression }),
-    timezone: t.string({ defaultValue: 'UTC', description: 'An IANA name, such as `Europe/Berlin`.' }),
+    timezone: t.string({
+      description: "An IANA name, such as `Europe/Berlin`. Left out, it is UTC, or in an update the job's own.",
+    }),
     startAt: t.field({ type: 'DateTime', description: startAt }),
     endAt: t.field({ type: 'DateTime', description: endAt }),
   }),
@@ -68,7 +70,13 @@ const IntervalScheduleInput = builder.inputType('IntervalScheduleInput', {
 
 const OnceScheduleInput = builder.inputType('OnceScheduleInput', {
   description: 'One instant.',
-  fields: (t) => ({ runAt: t.field({ type: 'DateTime', required: true }) }),
+  fields: (t) => ({
+    runAt: t.field({
+      type: 'DateTime',
+      required: true,
+      description: 'For a new job it may be up to a minute past, which fires at once.',
+    }),
+  }),
 })
 
 export const ScheduleInput = builder.inputType('ScheduleInput', {

@@ -1,7 +1,9 @@
 import { rotateSigningSecret, setSchedulerSuspended } from '../../commands/operate.ts'
+import { tzdataVersion } from '../../domain/schedule/index.ts'
 import { readCluster, type SchedulerState } from '../../store/cluster.ts'
 import { fireListing, jobListing } from '../../store/listings.ts'
 import { countRows } from '../../store/pages.ts'
+import { countBrokenChannels } from '../../store/pushes.ts'
 import { builder } from '../builder.ts'
 import { payloadOf } from './refs.ts'
 
@@ -12,6 +14,14 @@ export const SchedulerStatus = builder.objectRef<SchedulerState>('SchedulerStatu
     suspended: t.exposeBoolean('suspended', { description: 'Nothing fires or is delivered, as after a restore.' }),
     lastTickAt: t.expose('lastTickAt', { type: 'DateTime', nullable: true }),
     nodes: t.exposeInt('nodes', { description: 'How many servers share the database.' }),
+    tzdataVersion: t.string({
+      description: 'The release of the IANA time zone rules that schedules follow, such as 2026f.',
+      resolve: tzdataVersion,
+    }),
+    brokenChannels: t.int({
+      description: 'Channels whose last push failed. Always 0 for an agent.',
+      resolve: (_, __, { db, principal }) => (principal.role === 'AGENT' ? 0 : countBrokenChannels(db)),
+    }),
     overdueJobs: t.int({
       resolve: (_, __, { db, principal, now }) => countRows(db, jobListing(principal, { overdue: true }, now)),
     }),
