@@ -94,7 +94,6 @@ test.each([
   ['export A=1', /export/],
   ['A="b" # why', /quotes/],
   ['  && continued here and on', /neither a schedule/],
-  ['0 5 * * * root backup', /user "root"/],
 ])('%s is rejected with its cause', (line, expected) => {
   expect(cause(line)).toMatch(expected)
 })

@@ -42,15 +42,6 @@ test('importing twice adds and changes nothing, from a file or a pipe, also afte
   )
 })
 
-test('a changed line is a new job, and the old one is pointed out', async () => {
-  const { json } = await startOperator()
-  await json('import -', { stdin: '@daily backup\n' })
-  expect(await json('import -', { stdin: '@weekly backup\n' })).toMatchObject({
-    entries: [{ name: 'backup-2' }],
-    strays: ['backup'],
-  })
-})
-
 test("a line for another user never goes to the runner's own agent", async () => {
   const { attempt, cronfire, json } = await startOperator()
   const file = tempFile('site', `@daily ${userInfo().username} mine\n@daily someone-else theirs\n`)

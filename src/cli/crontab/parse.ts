@@ -1,4 +1,5 @@
 import { checkCron } from '../../domain/schedule/index.ts'
+import { remarksOn } from './remarks.ts'
 
 export interface Entry {
   line: number
@@ -18,11 +19,18 @@ export interface Rejection {
   hint?: string
 }
 
+export interface Remark {
+  line: number
+  text: string
+}
+
 export interface Crontab {
   entries: Entry[]
   rejected: Rejection[]
+  remarks: Remark[]
 }
 
+type Reading = { entry: Omit<Entry, 'line'>; remarks: string[] }
 type Problem = Omit<Rejection, 'line'>
 
 const ASSIGNMENT = /^(?:"([^"=]+)"|'([^'=]+)'|([^\s="']+))[ \t]*=[ \t]*(.*)$/s
@@ -34,7 +42,7 @@ const NUMBERS = ['no', 'one', 'two', 'three', 'four']
 
 /** Reads a crontab as Vixie cron does. A `system` one has a user after each schedule. */
 export function parseCrontab(text: string, { system = false } = {}): Crontab {
-  const crontab: Crontab = { entries: [], rejected: [] }
+  const crontab: Crontab = { entries: [], rejected: [], remarks: [] }
   let env: Entry['env'] = {}
   for (const [index, raw] of text.split(/\r\n?|\n/).entries()) {
     const line = index + 1
@@ -42,8 +50,11 @@ export function parseCrontab(text: string, { system = false } = {}): Crontab {
     if (content === '' || content.startsWith('#')) continue
     const parsed = strayControl(content) ?? parseAssignment(content) ?? parseEntry(content, env, system)
     if ('cause' in parsed) crontab.rejected.push({ line, ...parsed })
-    else if ('command' in parsed) crontab.entries.push({ line, ...parsed })
-    else env = { ...env, [parsed.name]: parsed.value }
+    else if ('name' in parsed) env = { ...env, [parsed.name]: parsed.value }
+    else {
+      crontab.entries.push({ line, ...parsed.entry })
+      crontab.remarks.push(...parsed.remarks.map((text) => ({ line, text })))
+    }
   }
   return crontab
 }
@@ -69,7 +80,7 @@ function parseAssignment(content: string): { name: string; value: string } | Pro
   }
 }
 
-function parseEntry(content: string, env: Entry['env'], system: boolean): Omit<Entry, 'line'> | Problem {
+function parseEntry(content: string, env: Entry['env'], system: boolean): Reading | Problem {
   // A leading dash only keeps a line out of cron's log.
   const [fields, afterSchedule] = takeWords(content.replace(/^-/, ''), content.match(/^-?@/) ? 1 : 5)
   const expression = fields.join(' ')
@@ -79,17 +90,16 @@ function parseEntry(content: string, env: Entry['env'], system: boolean): Omit<E
 
   const [[user = null], rest] = takeWords(afterSchedule, system ? 1 : 0)
   // -n and -q only steer cron's own mail and log.
-  const { command, stdin } = splitAtPercent(rest.replace(/^(-[nq][ \t]+)+/, ''))
+  const bare = rest.replace(/^(-[nq][ \t]+)+/, '')
+  const { command, stdin } = splitAtPercent(bare)
   const [[firstWord = '']] = takeWords(afterSchedule, 1)
   if (NUMERIC_FIELD.test(firstWord) && firstWord !== afterSchedule.trimEnd()) {
     return { cause: 'too many schedule fields', hint: 'A crontab has five, without seconds or a year.' }
   }
   if (system && !(user && USER.test(user) && command)) return { cause: 'user or command is missing' }
   if (!command) return { cause: 'the command is missing' }
-  if (!system && firstWord === 'root') {
-    return { cause: 'the command starts with the user "root"', hint: 'A file with a user column needs --system.' }
-  }
-  return { expression, timezone, user, command, stdin, env }
+  const entry = { expression, timezone, user, command, stdin, env }
+  return { entry, remarks: remarksOn(entry, { hasDash: content.startsWith('-'), hasOption: bare !== rest }) }
 }
 
 function scheduleProblem(fields: string[], timezone: string | null): Problem | undefined {

@@ -4,16 +4,20 @@ import type { CronJobInput } from '../generated/graphql.ts'
 import type { Entry } from './parse.ts'
 
 /** Steps that prepare or guard the real work. */
-const PRELUDES = /^(cd|test|\[\[?|\.|source|export|sleep|umask|set|command|if|fi|done|for|while)$/
+export const PRELUDES = /^(cd|test|\[\[?|\.|source|export|sleep|umask|set|command|if|fi|done|for|while)$/
 /** Programs that run another one. */
-const WRAPPERS =
+export const WRAPPERS =
   /^(then|do|env|exec|sudo|nice|ionice|nohup|time|timeout|flock|chronic|run-one|(ba|da|z)?sh|(php|python|perl|ruby|node)[\d.]*)$/
+
+export type KeyedEntry = Entry & { key: string }
+
+export const isImportKey = (key: string) => /^crontab-[0-9a-f]{16}$/.test(key)
 
 /**
  * A key for each entry, which stays when lines move or variables change, so that importing again adds nothing.
  * Cron runs a repeated line twice, so each repeat has a key of its own.
  */
-export function withKeys(entries: Entry[], agent: string): (Entry & { key: string })[] {
+export function withKeys(entries: Entry[], agent: string): KeyedEntry[] {
   const repeats = new Map<string, number>()
   return entries.map((entry) => {
     const identity = JSON.stringify([agent, entry.expression.toLowerCase(), entry.timezone, entry.command, entry.stdin])
@@ -50,25 +54,25 @@ export function uniqueNames(taken: Iterable<string>): (name: string) => string {
   }
 }
 
-export function scheduleAndTarget(entry: Entry, agentId: string, machineZone: string) {
+export function scheduleAndTarget(entry: Entry, agentId: string, zone: string) {
   const env = Object.entries(entry.env).map(([name, value]) => ({ name, value }))
   return {
-    schedule: { cron: { expression: entry.expression, timezone: entry.timezone ?? machineZone } },
+    schedule: { cron: { expression: entry.expression, timezone: entry.timezone ?? zone } },
     target: { command: { agentId, command: entry.command, stdin: entry.stdin, env } },
   } satisfies Partial<CronJobInput>
 }
 
 /** What will not be as it was under cron. */
-export function differences(entries: Entry[], machineZone: string): string[] {
+export function differences(entries: Entry[], { zone, isZoneGiven }: { zone: string; isZoneGiven: boolean }): string[] {
   const anySets = (name: string) => entries.some(({ env }) => env[name])
   const mailed = entries.some(({ env }) => env.MAILTO !== '')
   const sentences = [
     mailed &&
       `No mail is sent${anySets('MAILTO') ? ' to MAILTO' : ''}. Output is kept, and a failure makes a notification.`,
     'A run is skipped if the last is still going (else: edit JOB --overlap allow).',
-    'A job that keeps failing is paused (else: edit JOB --policy pauseAfterLosses=0).',
+    "Debian's cron also gives each line the locale (LANG) and /etc/environment. Set what a command needs above its line.",
     entries.some(({ timezone }) => timezone === null) &&
-      `Lines without CRON_TZ take this machine's zone, ${machineZone}.`,
+      `Lines without CRON_TZ take ${isZoneGiven ? zone : `this machine's zone, ${zone} (else: --tz)`}.`,
     anySets('TZ') && 'TZ reaches the commands, but does not move the schedule. CRON_TZ does.',
     anySets('RANDOM_DELAY') && 'RANDOM_DELAY has no effect (instead: edit JOB --jitter 5m).',
   ]

@@ -1,6 +1,6 @@
 import type { Command } from 'commander'
 import type { Lazy } from './lazy.ts'
-import { examples, repeated } from './values.ts'
+import { choice, examples, repeated } from './values.ts'
 
 export function defineFileCommands(program: Command, lazy: Lazy): void {
   program.commandsGroup('Files:')
@@ -10,9 +10,16 @@ export function defineFileCommands(program: Command, lazy: Lazy): void {
     .description('turn a crontab into paused jobs')
     .argument('<file>', 'a crontab, or - for standard input')
     .option('--system', 'the file has a user column, as /etc/crontab has')
+    .option('--no-system', 'it has none, though a command starts like the name of a user')
     .option('--user <user>', 'whose crontab it is, or whose lines of a --system file to take (default: yours)')
     .option('--agent <name>', 'the runner that gets the commands (default: "runner")')
-    .option('-l, --label <label>', "the jobs' label (default: from the file's name)")
+    .option('-l, --label <label>', "the jobs' label (default: from the file's name and the runner's)")
+    .option('--tz <zone>', "the zone of lines without CRON_TZ (default: this machine's)")
+    .option(
+      '--changed <what>',
+      'for a line unlike its earlier job: replace that job, or add one',
+      choice('REPLACE', 'ADD'),
+    )
     .option('--dry-run', 'only read the file; needs no server')
     .addHelpText('after', examples('crontab -l | cronfire import -', 'cronfire import site.cron --system --dry-run'))
     .action(lazy(() => import('../handlers/import.ts'), 'importCrontab'))

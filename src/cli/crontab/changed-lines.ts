@@ -1,0 +1,46 @@
+import type { JobDefinitionFragment } from '../generated/graphql.ts'
+import type { Entry } from './parse.ts'
+import { programName } from './to-jobs.ts'
+
+type Line = Pick<Entry, 'expression' | 'command' | 'stdin'>
+
+/** What a line does, apart from when. */
+export const workOf = ({ command, stdin }: Line) => JSON.stringify([command, stdin])
+
+/** From the surest sign that one line is an edit of another, to the weakest. */
+const LIKENESSES: ((line: Line) => string)[] = [
+  workOf,
+  ({ command, expression }) => `${programName(command)} ${expression.toLowerCase()}`,
+  ({ command }) => programName(command),
+  ({ expression }) => expression.toLowerCase(),
+]
+
+/** The line that a job stands for now. */
+export function lineOf({ schedule, target }: Pick<JobDefinitionFragment, 'schedule' | 'target'>): Line {
+  return {
+    expression: schedule.__typename === 'CronSchedule' ? schedule.expression : schedule.description,
+    command: (target.__typename === 'CommandTarget' && target.command) || '',
+    stdin: (target.__typename === 'CommandTarget' && target.stdin) || null,
+  }
+}
+
+/** Pairs new lines with the jobs, among those whose line is gone, that they most resemble. */
+export function findPredecessors(entries: Entry[], jobs: JobDefinitionFragment[]) {
+  const pairs = new Map<Entry, JobDefinitionFragment>()
+  const unpaired = new Set(jobs)
+  for (const likeness of LIKENESSES) {
+    const alike = new Map<string, JobDefinitionFragment[]>()
+    for (const job of unpaired) {
+      const key = likeness(lineOf(job))
+      alike.set(key, [...(alike.get(key) ?? []), job])
+    }
+    for (const entry of entries) {
+      // Jobs are listed newest first.
+      const job = pairs.has(entry) ? undefined : alike.get(likeness(entry))?.pop()
+      if (!job) continue
+      pairs.set(entry, job)
+      unpaired.delete(job)
+    }
+  }
+  return pairs
+}
