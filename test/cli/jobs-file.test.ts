@@ -145,6 +145,10 @@ test.each(['{"a": 1, // one\n"b": 2}', '{"a": 1 // one\n}', '/* one */ 1', '["a"
   },
 )
 
+test.each(['NaN', '-Infinity', 'None'])('%s in JSON does not become text', (value) => {
+  expect(problems(inJson(value))).toEqual([`f:2: JSON has no ${value}. Write null, or put it in quotes.`])
+})
+
 test.each(['&a [*a]', '!!binary aGk=', '!!set { a: }'])('%s is no JSON value', (value) => {
   expect(problems(withInput(value))).toEqual([expect.stringMatching(/^f:7: /)])
 })

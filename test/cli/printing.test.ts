@@ -1,7 +1,21 @@
 import { expect, onTestFinished, test, vi } from 'vitest'
+import { maskUrls } from '../../src/cli/output/mask.ts'
 import { localTime } from '../../src/cli/output/time.ts'
 import { job, startWithFile } from './files.ts'
 import { cli } from './terminal.ts'
+
+test.each([
+  ['https://token@host/a', 'https://***@host/a'],
+  ['postgres://me@corp:p/a?s#s@db:5432/shop', 'postgres://***@db:5432/shop'],
+  ['http://[::1]:80/@me?a=1&b=2#access_token=3', 'http://[::1]:80/@me?a=***&b=***'],
+  ['See https://host/?c2VjcmV0==.', 'See https://host/?***.'],
+  ["curl 'https://host/?a=1' && x&&B=1", "curl 'https://host/?a=***' && x&&B=1"],
+  ['http://a/b,amqp://me:pw@c', 'http://a/b,amqp://***@c'],
+  ['curl "host/a?day=$(date +%F)&key=k"', 'curl "host/a?day=*** +%F)&key=***"'],
+  ['Is https://host:8080/@me up? 0 0 ? * 6#3', 'Is https://host:8080/@me up? 0 0 ? * 6#3'],
+])('%s is printed as %s', (text, expected) => {
+  expect([maskUrls(text), maskUrls(expected)]).toEqual([expected, expected])
+})
 
 test("a URL's credentials and query values are printed only by show and export", async () => {
   const { cronfire, attempt, file, server } = await startWithFile()

@@ -81,6 +81,9 @@ function lostText({ tag, type, source = '', range }: Scalar, text: string): stri
 
 function keepDigits(node: Scalar, isJson: boolean): string | undefined {
   const { value, source: digits = '', tag } = node
+  if (isJson && node.type === 'PLAIN' && /^(NaN|-?Infinity|None|undefined)$/.test(digits)) {
+    return `JSON has no ${digits}. Write null, or put it in quotes.`
+  }
   if (typeof value !== 'number') return undefined
   if (JSON_NUMBER.test(digits) && (isJson || tag || !mayBeText(digits))) {
     node.value = numberOf(digits)

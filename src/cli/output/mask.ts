@@ -6,6 +6,8 @@ const AFTER_SCHEME = /(?<=:\/\/)(?:[^\s"\\]|\\\S)+/g
 const CREDENTIALS = /^(?:[^/?#:[]*:(?!\d+[/?#]).*|[^/?#]*)@/
 /** Punctuation at the very end belongs to the sentence or command around the URL. */
 const PARAMETERS = /([?#].*?)([').,;:]{0,4})$/
+/** Of a URL in a command line that has no scheme, or that a blank interrupts, as in `$(date +%F)`. */
+const LOOSE_PARAMETER = /(?<=[^\s&])([?&][\w.%[\]-]+=)(?!\*{3})[^\s"'&]+/g
 
 function maskParameter(parameter: string): string {
   return parameter.replace(/^([\w.%[\]-]+=(?!=|$))?.*/, `$1${MASK}`)
@@ -13,11 +15,14 @@ function maskParameter(parameter: string): string {
 
 /** Text in which no URL shows its user, its password, or the values in its query and fragment. */
 export function maskUrls(text: string): string {
-  return text.replace(AFTER_SCHEME, (rest) =>
+  const masked = text.replace(AFTER_SCHEME, (rest) =>
     rest
-      .replace(CREDENTIALS, `${MASK}@`)
+      .split('://')
+      .map((part) => part.replace(CREDENTIALS, `${MASK}@`))
+      .join('://')
       .replace(PARAMETERS, (_, parameters, end) => parameters.replace(/(?<=^[?#]|&)[^&]+/g, maskParameter) + end),
   )
+  return masked.replace(LOOSE_PARAMETER, `$1${MASK}`)
 }
 
 /** For a text that is one URL, which no blank or quote ends. */
