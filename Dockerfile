@@ -18,6 +18,6 @@ ENV NODE_ENV=production CRONFIRE_HOST=0.0.0.0 CRONFIRE_PORT=4000 CRONFIRE_DATA_D
 USER node
 VOLUME /data
 EXPOSE 4000
-HEALTHCHECK --start-period=60s CMD ["node", "-e", "fetch(`http://127.0.0.1:${process.env.CRONFIRE_PORT}/readyz`).then((reply) => process.exit(reply.ok ? 0 : 1))"]
+HEALTHCHECK --start-period=60s CMD ["node", "-e", "fetch(`http://127.0.0.1:${Number(process.env.CRONFIRE_PORT) || 4000}/readyz`).then((reply) => process.exit(reply.ok ? 0 : 1))"]
 ENTRYPOINT ["cronfire"]
 CMD ["serve"]

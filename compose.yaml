@@ -16,6 +16,9 @@ x-node: &node
     PGPASSWORD: ${POSTGRES_PASSWORD:?set it to a long random string}
     CRONFIRE_ADMIN_TOKEN: ${CRONFIRE_ADMIN_TOKEN:?set it to a long random string}
     CRONFIRE_WEBHOOK_ALLOW: ${CRONFIRE_WEBHOOK_ALLOW:-}
+    CRONFIRE_HTTPS_PROXY: ${CRONFIRE_HTTPS_PROXY:-}
+    CRONFIRE_HTTP_PROXY: ${CRONFIRE_HTTP_PROXY:-}
+    CRONFIRE_NO_PROXY: ${CRONFIRE_NO_PROXY:-}
 
 services:
   postgres:

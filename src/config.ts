@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { checkAllowEntry } from './webhook/index.ts'
+import { checkAllowEntry, parseWebhookUrl } from './webhook/index.ts'
 
 function whole(min: number, max: number) {
   const error = `must be a whole number from ${min} to ${max}`
@@ -15,9 +15,9 @@ function oneOf<const T extends string>(...values: T[]) {
 }
 
 /** A list, given as such or comma-separated. `flawIn` says what is wrong with an item. */
-function listOf(flawIn: (item: string) => string | null) {
+function listOf(flawIn: (item: string) => string | null, separator = /,/) {
   return z
-    .union([z.array(z.string()), z.string().transform((text) => text.split(','))])
+    .union([z.array(z.string()), z.string().transform((text) => text.split(separator))])
     .transform((items) => items.map((item) => item.trim()).filter(Boolean))
     .superRefine((items, context) => {
       for (const flaw of items.map(flawIn)) if (flaw) context.addIssue(`has a bad entry: ${flaw}`)
@@ -29,6 +29,20 @@ const flawInOrigin = (origin: string) =>
   origin === '*' || (/^https?:\/\/[^/?#@*]+\/?$/i.test(origin) && URL.canParse(origin))
     ? null
     : `${origin} is not an origin such as https://app.example.com`
+
+/** As other programs read it, a proxy without a scheme speaks HTTP. */
+function proxyUrl(standardVariable: string) {
+  return z
+    .string()
+    .trim()
+    .transform((text) => (text.includes('://') ? text : `http://${text}`))
+    .refine(
+      // An unescaped / ? or # in a password would make a host of the user's name.
+      (url) => parseWebhookUrl(url) && !/\/\/.*[/?#].*@/.test(url),
+      `or ${standardVariable} must be an http:// or https:// address, with any password percent-encoded`,
+    )
+    .optional()
+}
 
 const YEAR = 366 * 86_400
 
@@ -55,6 +69,9 @@ export const settingsSchema = z.strictObject({
     .describe("The first admin's token; made at the first start unless given"),
   role: oneOf('all', 'api', 'scheduler').default('all').describe('What this node does: all, api or scheduler'),
   webhookAllow: listOf(checkAllowEntry).describe('Hosts and CIDR ranges that webhooks may reach although private'),
+  httpsProxy: proxyUrl('HTTPS_PROXY').describe('The proxy for webhooks to https:// addresses'),
+  httpProxy: proxyUrl('HTTP_PROXY').describe('The proxy for webhooks to http:// addresses'),
+  noProxy: listOf(() => null, /[,\s]/).describe('Domains, addresses and CIDR ranges that need no proxy, or *'),
   corsOrigins: listOf(flawInOrigin)
     .transform((origins) => origins.map((origin) => (origin === '*' ? origin : new URL(origin).origin)))
     .describe('Origins whose pages may call the API, or *'),

@@ -1,11 +1,14 @@
+import { realpathSync } from 'node:fs'
 import { mkdir, rm, writeFile } from 'node:fs/promises'
 import { join, resolve } from 'node:path'
 import { pathToFileURL } from 'node:url'
+import { inspect } from 'node:util'
 import { Command, Option } from 'commander'
 import { type App, type ServerOptions, SUSPENDED_NOTICE, startApp } from '../app.ts'
 import { adminTokenPath } from '../commands/admin-token-file.ts'
 import { flagOf, settingsSchema, variableOf } from '../config.ts'
 import { SECOND } from '../domain/time.ts'
+import { asOperatorCode, followOperatorCode, isInOperatorCode } from '../targets/operator-code.ts'
 
 /** What a stop may take beyond the drain, should the database or an action not let go. */
 const STOP_MARGIN_SECONDS = 4
@@ -20,26 +23,58 @@ function parseFlags(argv: string[]): Flags {
   for (const [name, schema] of Object.entries(settingsSchema.shape)) {
     const fallback = String(schema.parse(undefined) ?? '')
     const help = `${schema.description}${fallback && ` (default: ${fallback})`}`
-    command.addOption(new Option(`${flagOf(name)} <value>`, help).env(variableOf(name)))
+    const option = new Option(`${flagOf(name)} <value>`, help).env(variableOf(name))
+    // Commander would take --no-proxy for the opposite of a --proxy.
+    option.negate = false
+    command.addOption(option)
   }
   command.addOption(
     new Option('--config <file>', 'A module whose default export lists actions').env(variableOf('config')),
   )
   command.option('--runner', 'Also run command targets on this machine')
-  // A variable that is set but blank, as compose files leave them, is not set.
-  return Object.fromEntries(
-    Object.entries(command.parse(argv, { from: 'user' }).opts()).filter(([, value]) => String(value).trim()),
-  )
+  const flags = command.parse(argv, { from: 'user' }).opts()
+  // Kubernetes and Docker's links set CRONFIRE_PORT to the address of a service named cronfire.
+  if (command.getOptionValueSource('port') === 'env' && /^(tcp|udp|sctp):\/\//.test(flags.port)) delete flags.port
+  return { ...standardProxySettings(), ...withoutBlanks(flags) }
+}
+
+/** A variable that is set but blank, as compose files leave them, is not set. */
+const withoutBlanks = (flags: Flags): Flags =>
+  Object.fromEntries(Object.entries(flags).filter(([, value]) => String(value ?? '').trim()))
+
+/** Lower case wins, as it does for curl. */
+function standardProxySettings(): Flags {
+  const read = (name: string) => process.env[name]?.trim() || process.env[name.toUpperCase()]
+  return withoutBlanks({ httpsProxy: read('https_proxy'), httpProxy: read('http_proxy'), noProxy: read('no_proxy') })
 }
 
 async function loadActions(file: string): Promise<ServerOptions['actions']> {
-  const module = await import(pathToFileURL(resolve(file)).href).catch((cause: Error) => {
+  followOperatorCode()
+  const module = await asOperatorCode(() => import(pathToFileURL(resolve(file)).href)).catch((cause: Error) => {
     throw new Error(`CRONFIRE_CONFIG (--config): cannot load ${file}: ${cause.message}`)
   })
   const actions = module.actions ?? module.default?.actions ?? module.default
   if (!Array.isArray(actions))
     throw new Error(`CRONFIRE_CONFIG (--config): ${file} must export a list of actions as its default`)
   return actions
+}
+
+/**
+ * An action's stray promise or timer must not take the other jobs down. Any other uncaught error may have left the
+ * engine half working, so it ends the process, and another node or a restart takes over.
+ */
+function surviveStraysOf(config: string, log: App['services']['log']): void {
+  const configUrl = pathToFileURL(realpathSync(config)).href
+  const handle = (error: unknown) => {
+    // Without the message, which may hold content.
+    const frames =
+      (error instanceof Error && error.stack?.split('\n').filter((line) => line.startsWith('    at '))) || []
+    // Node forgets who queued a microtask that throws, so the stack counts too.
+    const isStray = isInOperatorCode() || frames.some((frame) => frame.includes(configUrl))
+    if (!isStray) fail(error instanceof Error ? String(error.stack) : inspect(error))
+    log.error({ frames }, 'An error was thrown outside any action that could fail with it')
+  }
+  process.on('unhandledRejection', handle).on('uncaughtException', handle)
 }
 
 function greeting({ url, adminToken, services: { settings } }: App): string {
@@ -88,14 +123,7 @@ async function run({ config, runner: withRunner, ...settings }: Flags): Promise<
     log,
     settings: { dataDir, drainSeconds, databaseUrl },
   } = app.services
-  // An action's stray promise or timer must not take the other jobs down. Its message may hold content.
-  if (config) {
-    const survive = (error: unknown) => {
-      const frames = error instanceof Error ? error.stack?.split('\n').filter((line) => line.startsWith('    at ')) : []
-      log.error({ frames }, 'An error was thrown outside any action that could fail with it')
-    }
-    process.on('unhandledRejection', survive).on('uncaughtException', survive)
-  }
+  if (config) surviveStraysOf(config, log)
   // For the command line beside this server. A node on PostgreSQL may have no place to write, and needs none.
   const urlFile = join(dataDir, 'url')
   await mkdir(dataDir, { recursive: true, mode: 0o700 })

@@ -3,6 +3,7 @@ import { storableText } from '../domain/storable.ts'
 import { DAY, SECOND } from '../domain/time.ts'
 import { jsonValuesOf } from '../json.ts'
 import type { ActionDefinition } from './define-action.ts'
+import { asOperatorCode } from './operator-code.ts'
 
 export type Action = ActionDefinition & Required<Pick<ActionDefinition, 'input' | 'timeoutSeconds' | 'safeToRepeat'>>
 
@@ -38,7 +39,7 @@ export function registerActions(definitions: unknown): Actions {
 export async function parseActionInput({ input: schema }: Action, input: unknown) {
   // A schema's own transforms may throw, and what they say may quote the input.
   const parse = (value: unknown) =>
-    schema.safeParseAsync(value).catch((thrown: unknown) => {
+    asOperatorCode(() => schema.safeParseAsync(value)).catch((thrown: unknown) => {
       const message = storableText(thrown instanceof Error ? thrown.message : 'it could not be read', 500)
       return z.never(message).safeParse(value)
     })

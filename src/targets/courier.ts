@@ -1,4 +1,4 @@
-import { openTarget } from '../domain/delivery.ts'
+import { openTarget, retryTime } from '../domain/delivery.ts'
 import type { Entry, OpenWork, PushEntry } from '../domain/model.ts'
 import { stepEntryId } from '../domain/outbox.ts'
 import { storableText } from '../domain/storable.ts'
@@ -20,6 +20,7 @@ const SIGNED_AHEAD_MS = 30 * SECOND
 const MAX_NOTE_LENGTH = 1000
 
 type Contents = Pick<Parcel, 'bytes' | 'send'>
+type Role = Pick<WebhookRequest, 'isLastTry' | 'isStep'>
 
 function deliveryIdOf({ fire, run }: OpenWork): string {
   const id = fire.deliveryId ?? fire.id
@@ -39,6 +40,12 @@ function webhookBody({ fire, run }: OpenWork, { payload }: WebhookTarget): strin
   return stringifyJson({ type: 'cron.fire', timestamp: fire.createdAt.toISOString(), data })
 }
 
+/** The next occurrence counts only for retries, or jobs that fire every second could never keep a connection. */
+function isLastTry(entry: Entry): boolean {
+  if (entry.attempts === 1 || !entry.dueAt) return entry.attempts >= entry.maxAttempts
+  return retryTime(entry, { kind: 'retry', error: '' }, entry.dueAt) === null
+}
+
 function parcelOf(entry: Entry, callableOff: boolean, { bytes, send }: Contents): Parcel {
   const { id, lineageId, host, lane, attempts, giveUpAt } = entry
   return { id, lineageId, host, lane, attempts, giveUpAt, callableOff, bytes: bytes + PARCEL_OVERHEAD_BYTES, send }
@@ -54,7 +61,7 @@ export class Courier {
     private readonly services: Services,
     private readonly secrets: () => string[],
   ) {
-    this.#sender = createWebhookSender(services.guard)
+    this.#sender = createWebhookSender(services.guard, services.settings)
   }
 
   pack(work: OpenWork): Parcel {
@@ -63,13 +70,14 @@ export class Courier {
     const callableOff = entry.attempts === 1 && !fire.manual && !run
     if (target.kind === 'ACTION') return parcelOf(entry, callableOff, this.#action(work, target))
     if (target.kind !== 'WEBHOOK') throw new Error(`A node cannot send to a target of kind ${target.kind}`)
-    return parcelOf(entry, callableOff, this.#webhook(deliveryIdOf(work), target, webhookBody(work, target)))
+    const role = { isLastTry: isLastTry(entry), isStep: Boolean(run) }
+    return parcelOf(entry, callableOff, this.#webhook(deliveryIdOf(work), target, webhookBody(work, target), role))
   }
 
   packPush(entry: PushEntry): Parcel {
     const { url, body } = entry.push
     const target = { url, method: 'POST', headers: [], timeoutSeconds: PUSH_TIMEOUT_SECONDS }
-    return parcelOf(entry, false, this.#webhook(entry.id, target, body))
+    return parcelOf(entry, false, this.#webhook(entry.id, target, body, { isLastTry: isLastTry(entry) }))
   }
 
   isSafeToRepeat(work: OpenWork): boolean {
@@ -81,7 +89,7 @@ export class Courier {
     return this.#sender.close()
   }
 
-  #webhook(id: string, target: Omit<WebhookTarget, 'kind' | 'payload'>, body: string): Contents {
+  #webhook(id: string, target: Omit<WebhookTarget, 'kind' | 'payload'>, body: string, role: Role): Contents {
     const { url, method, headers, timeoutSeconds } = target
     const timeoutMs = timeoutSeconds * SECOND
     const signed = () => {
@@ -94,6 +102,8 @@ export class Courier {
         timeoutMs,
         secrets: this.secrets(),
         timestampMs: Date.now(),
+        isLastTry: role.isLastTry,
+        isStep: role.isStep,
       }
       request.signature = signatureOf(request)
       return request

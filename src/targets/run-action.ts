@@ -6,6 +6,7 @@ import { SECOND } from '../domain/time.ts'
 import { parseJson, stringifyJson } from '../json.ts'
 import { type Action, parseActionInput } from './actions.ts'
 import type { ActionContext } from './define-action.ts'
+import { asOperatorCode } from './operator-code.ts'
 import type { Sending } from './parcel.ts'
 
 const MAX_DETAIL_LENGTH = 2000
@@ -39,14 +40,16 @@ async function run(action: Action, input: unknown, context: ActionContext): Prom
 /** Ends at the action's timeout or on abort, whether or not the action heeds its signal. */
 export function runAction(action: Action, input: unknown, context: Omit<ActionContext, 'signal'>): Sending {
   const controller = new AbortController()
+  // The signal's listeners are the action's.
+  const abort = (reason?: Error) => asOperatorCode(() => controller.abort(reason))
   const timer = setTimeout(
-    () => controller.abort(new DOMException('The action timed out', 'TimeoutError')),
+    () => abort(new DOMException('The action timed out', 'TimeoutError')),
     action.timeoutSeconds * SECOND,
   )
   const outcome = new Promise<Attempt>((resolve) => {
     const error = `action ${action.name} did not end within ${action.timeoutSeconds} s`
     controller.signal.addEventListener('abort', () => resolve({ kind: 'timeout', error }))
-    void run(action, input, { ...context, signal: controller.signal }).then(resolve)
+    void asOperatorCode(() => run(action, input, { ...context, signal: controller.signal })).then(resolve)
   })
-  return { outcome: outcome.finally(() => clearTimeout(timer)), abort: () => controller.abort() }
+  return { outcome: outcome.finally(() => clearTimeout(timer)), abort: () => abort() }
 }

@@ -15,20 +15,20 @@ export function checkAllowEntry(entry: string): string | null {
   return `${JSON.stringify(text)} is not a host name, an IP address or a CIDR range such as 10.0.0.0/8 (give no scheme, port or wildcard)`
 }
 
-/** Makes the test of whether a webhook to `host` may connect to `address`. */
-export function createAddressTest(allow: string[]): (host: string, address: string) => boolean {
+/** Makes the test of whether `allow` lists a host, or the address that it has. */
+export function createListTest(allow: string[]): (host: string, address?: string) => boolean {
   const entries = allow.map((entry) => entry.trim())
   const hosts = new Set(entries.flatMap((entry) => parseHost(entry) ?? []))
   const ranges = entries.map(parseRange).filter((range) => range !== null)
-  return (host, text) => {
-    if (hosts.has(withoutFinalDot(host))) return true
-    if (!ipaddr.isValid(text)) return false
-    const address = ipaddr.process(text)
-    return (
-      isPublic(address) || ranges.some(([base, bits]) => base.kind() === address.kind() && address.match(base, bits))
-    )
-  }
+  return (host, address = '') =>
+    hosts.has(withoutFinalDot(host)) ||
+    (ipaddr.isValid(address) && ranges.some((range) => isInRange(ipaddr.process(address), range)))
 }
+
+export const isPublicAddress = (text: string): boolean => ipaddr.isValid(text) && isPublic(ipaddr.process(text))
+
+export const isInRange = (address: Address, [base, bits]: Range): boolean =>
+  base.kind() === address.kind() && address.match(base, bits)
 
 export function withoutBrackets(host: string): string {
   return host.replace(/^\[(.*)\]$/, '$1')
@@ -42,7 +42,7 @@ function isPublic(address: Address): boolean {
   return address.range() === 'unicast' && address.match(GLOBAL_IPV6)
 }
 
-function parseRange(entry: string): Range | null {
+export function parseRange(entry: string): Range | null {
   const [, host = '', prefix] = /^([^/]+)(?:\/(\d{1,3}))?$/.exec(entry) ?? []
   const text = withoutBrackets(host)
   // isIP is the strict one: ipaddr.js also reads 10.1 and 010.0.0.1, as addresses that few would expect.
@@ -61,6 +61,6 @@ function parseHost(entry: string): string | null {
   return /^[\w-]+(\.[\w-]+)*$/.test(host) && !isIP(host) ? host : null
 }
 
-function withoutFinalDot(host: string): string {
+export function withoutFinalDot(host: string): string {
   return host.replace(/\.$/, '')
 }

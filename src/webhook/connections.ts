@@ -1,43 +1,50 @@
-import { isIP, type LookupFunction, Socket } from 'node:net'
-import { buildConnector, Client } from 'undici'
-import type { AddressGuard } from './guard.ts'
+import type { Socket } from 'node:net'
+import { Client } from 'undici'
+import type { Dial, Dialing } from './dialer.ts'
+import type { ReplyFilter } from './reply-filter.ts'
 
 const MAX_IDLE = 4096
-const CONNECT_TIMEOUT_MS = 10_000
 const LONGEST_KEEP_ALIVE_MS = 60_000
 
-export type Connection = { origin: string; client: Client; socket: Socket | null }
+export type Connection = {
+  origin: string
+  client: Client
+  isReusable: boolean
+  dialing: Dialing | null
+  socket: Socket | null
+  /** Of the reply that is awaited. */
+  filter: ReplyFilter | null
+}
 
 /**
  * Lends each request a connection of its own. undici's Pool scans all its connections for a free one;
  * here it is one pop, and an origin costs nothing once its sockets have closed.
  */
 export class Connections {
-  readonly #guard: AddressGuard
-  readonly #connect: buildConnector.connector
+  readonly #dial: Dial
   readonly #idle = new Map<string, Connection[]>()
   readonly #all = new Set<Connection>()
   #idleCount = 0
 
-  constructor(guard: AddressGuard) {
-    this.#guard = guard
-    this.#connect = buildConnector({
-      lookup: guardedLookup(guard),
-      autoSelectFamily: true,
-      timeout: CONNECT_TIMEOUT_MS,
-    })
+  constructor(dial: Dial) {
+    this.#dial = dial
   }
 
   take(origin: string): Connection {
     const connection = this.#idle.get(origin)?.at(-1)
-    if (!connection) return this.#open(origin)
+    if (!connection) return this.#open(origin, true)
     this.#removeIdle(connection)
     return connection
   }
 
+  /** A new connection, for one request. If it were kept, a run of such requests would pile up idle ones. */
+  takeFresh(origin: string): Connection {
+    return this.#open(origin, false)
+  }
+
   /** For a connection whose reply was read to its end. */
   release(connection: Connection): void {
-    if (this.#idleCount >= MAX_IDLE) {
+    if (!connection.isReusable || this.#idleCount >= MAX_IDLE) {
       this.discard(connection)
       return
     }
@@ -51,7 +58,7 @@ export class Connections {
     if (!this.#all.delete(connection)) return
     connection.client.destroy(() => {})
     // The client knows nothing of a socket that is still connecting.
-    connection.socket?.destroy()
+    connection.dialing?.hangUp()
   }
 
   /** Ends every connection; a request on one of them fails. */
@@ -61,30 +68,30 @@ export class Connections {
     await Promise.all(connections.map(({ client }) => client.destroy()))
   }
 
-  #open(origin: string): Connection {
+  #open(origin: string, isReusable: boolean): Connection {
     const client = new Client(origin, {
       connect: (options, callback) => {
-        this.#dial(connection, options, callback).catch((error) => callback(error, null))
+        connection.dialing = this.#dial(options)
+        connection.dialing.socket.then(
+          (socket) => {
+            connection.socket = socket
+            filterReplies(connection, socket)
+            callback(null, socket)
+          },
+          (error) => callback(error, null),
+        )
       },
       // The exchange has one timer for the whole try.
       headersTimeout: 0,
       bodyTimeout: 0,
       keepAliveMaxTimeout: LONGEST_KEEP_ALIVE_MS,
     })
-    const connection: Connection = { origin, client, socket: null }
+    const connection: Connection = { origin, client, isReusable, dialing: null, socket: null, filter: null }
     client.on('disconnect', () => {
       if (this.#removeIdle(connection)) this.discard(connection)
     })
     this.#all.add(connection)
     return connection
-  }
-
-  async #dial(connection: Connection, options: buildConnector.Options, callback: buildConnector.Callback) {
-    // A socket calls its lookup for names only.
-    if (isIP(options.hostname)) await this.#guard.resolve(options.hostname)
-    if (connection.client.destroyed) return
-    const socket: unknown = this.#connect(options, callback)
-    if (socket instanceof Socket) connection.socket = socket
   }
 
   #removeIdle(connection: Connection): boolean {
@@ -98,17 +105,16 @@ export class Connections {
   }
 }
 
-/** The socket gets only addresses that passed the guard, so no second answer from DNS can slip in between. */
-function guardedLookup(guard: AddressGuard): LookupFunction {
-  return (host, _options, callback) => {
-    guard.resolve(host).then(
-      // With autoSelectFamily, a socket always asks for all addresses.
-      (addresses) =>
-        callback(
-          null,
-          addresses.map((address) => ({ address, family: isIP(address) })),
-        ),
-      (error) => callback(error, []),
-    )
+/** Passes what arrives on the socket through the connection's `filter`, before undici can read it. */
+function filterReplies(connection: Connection, socket: Socket): void {
+  const push = socket.push.bind(socket)
+  socket.push = (chunk: Buffer | null) => {
+    if (!chunk || !connection.filter) return push(chunk)
+    try {
+      return push(connection.filter.read(chunk))
+    } catch (error) {
+      socket.destroy(error as Error)
+      return false
+    }
   }
 }

@@ -1,6 +1,6 @@
 import { isIP } from 'node:net'
 import { LRUCache } from 'lru-cache'
-import { createAddressTest, withoutBrackets } from './allow-list.ts'
+import { createListTest, isPublicAddress, withoutBrackets } from './allow-list.ts'
 import { type Lookup, shareLookups, systemLookup } from './resolver.ts'
 import { BAD_URL, parseWebhookUrl } from './url.ts'
 
@@ -9,6 +9,8 @@ export type AddressGuard = {
   checkUrl(url: string): Promise<string | null>
   /** For connecting: the addresses of a name or IP literal that may be reached. Throws AddressRefused if none may. */
   resolve(host: string): Promise<string[]>
+  /** The same for a proxy, which may pick any address, so all must pass. Null for what is listed, and goes directly. */
+  resolveForProxy(host: string): Promise<string[] | null>
 }
 
 export class AddressRefused extends Error {
@@ -23,7 +25,7 @@ const CHECK_WAIT_MS = 2000
 
 /** Keeps webhooks to public addresses, and to the hosts, addresses and CIDR ranges in `allow`. */
 export function createAddressGuard(allow: string[], lookup: Lookup = systemLookup): AddressGuard {
-  const mayReach = createAddressTest(allow)
+  const isListed = createListTest(allow)
   const addressesOf = shareLookups(lookup)
   const verdicts = new LRUCache<string, Promise<string | null>>({
     max: 5000,
@@ -31,12 +33,26 @@ export function createAddressGuard(allow: string[], lookup: Lookup = systemLooku
     memoMethod: (host) => checkHost(host),
   })
 
-  async function resolve(host: string): Promise<string[]> {
+  async function allAddresses(host: string): Promise<string[]> {
     const addresses = isIP(host) ? [host] : await addressesOf(host)
     if (addresses.length === 0) throw Object.assign(new Error(`${host} has no address`), { code: 'ENOTFOUND' })
-    const reachable = addresses.filter((address) => mayReach(host, address))
+    return addresses
+  }
+
+  async function resolve(host: string): Promise<string[]> {
+    const reachable = (await allAddresses(host)).filter(
+      (address) => isListed(host, address) || isPublicAddress(address),
+    )
     if (reachable.length === 0) throw new AddressRefused(host)
     return reachable
+  }
+
+  async function resolveForProxy(host: string): Promise<string[] | null> {
+    if (isListed(host)) return null
+    const addresses = await allAddresses(host)
+    if (addresses.some((address) => isListed(host, address))) return null
+    if (!addresses.every(isPublicAddress)) throw new AddressRefused(host)
+    return addresses
   }
 
   function checkHost(host: string): Promise<string | null> {
@@ -56,5 +72,5 @@ export function createAddressGuard(allow: string[], lookup: Lookup = systemLooku
     return url ? verdicts.memo(withoutBrackets(url.hostname)) : BAD_URL
   }
 
-  return { checkUrl, resolve }
+  return { checkUrl, resolve, resolveForProxy }
 }

@@ -15,6 +15,10 @@ export type WebhookRequest = {
   timestampMs: number
   /** What `signatureOf` gave for this request, if it was worked out ahead. */
   signature?: string
+  /** No try follows, so it must not be lost to a kept connection that the receiver is just closing. */
+  isLastTry?: boolean
+  /** A step of a workflow, whose reply later steps receive. */
+  isStep?: boolean
 }
 
 const bodyOf = ({ method, body }: WebhookRequest) => (/^(GET|HEAD)$/i.test(method) ? '' : body)

@@ -1,14 +1,16 @@
 import type { Attempt } from '../domain/attempt.ts'
 import { Connections } from './connections.ts'
+import { createDialer } from './dialer.ts'
 import { Exchange } from './exchange.ts'
 import type { AddressGuard } from './guard.ts'
+import type { ProxySettings } from './proxy.ts'
 import { toDispatchOptions, type WebhookRequest } from './request.ts'
 import { BAD_URL, parseWebhookUrl } from './url.ts'
 
 type Sending = {
   /** Never rejects. */
   outcome: Promise<Attempt>
-  /** Ends the try now: as a retry, unless a status has already arrived. */
+  /** Ends the try now: as a retry, unless the reply has begun. */
   abort(): void
 }
 
@@ -19,8 +21,8 @@ export type WebhookSender = {
   close(): Promise<void>
 }
 
-export function createWebhookSender(guard: AddressGuard): WebhookSender {
-  const connections = new Connections(guard)
+export function createWebhookSender(guard: AddressGuard, proxies: ProxySettings): WebhookSender {
+  const connections = new Connections(createDialer(guard, proxies))
   let closed = false
 
   function send(request: WebhookRequest): Sending {
@@ -28,10 +30,10 @@ export function createWebhookSender(guard: AddressGuard): WebhookSender {
     const url = parseWebhookUrl(request.url)
     if (!url) return notSent({ kind: 'invalid', error: BAD_URL })
     const options = toDispatchOptions(request, url)
-    const connection = connections.take(url.origin)
+    const connection = request.isLastTry ? connections.takeFresh(url.origin) : connections.take(url.origin)
     let exchange: Exchange
     const outcome = new Promise<Attempt>((settle) => {
-      exchange = new Exchange(connections, connection, request.timeoutMs, settle)
+      exchange = new Exchange(connections, connection, request, settle)
       connection.client.dispatch(options, exchange)
     })
     return { outcome, abort: () => exchange.abort() }

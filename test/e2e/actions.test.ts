@@ -1,10 +1,11 @@
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { fileURLToPath } from 'node:url'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { createServer, defineAction, z } from '../../src/index.ts'
 import { apiOf, until } from '../support/api.ts'
 import { freshEmbedded, scratchDirectory } from '../support/database.ts'
-import { runCronfire } from '../support/process.ts'
+import { runCronfire, startProcess } from '../support/process.ts'
 import { startReceiver } from '../support/receiver.ts'
 import { finished, notificationsOf, runNow } from '../support/runs.ts'
 import { databases, serveWithActions } from './fixtures/with-actions.ts'
@@ -57,6 +58,27 @@ test('an action’s stray errors neither end the server nor reach its log, and a
     status: 'SUCCESS',
     output: 'in time',
   })
+})
+
+test.each(['throw new Error("a fault of the server")', 'Promise.reject(new Error("a fault of the server"))'])(
+  'with actions loaded, an error that is not theirs still ends the server: %s',
+  async (fault) => {
+    const preload = `data:text/javascript,${encodeURIComponent(`process.on('SIGUSR2', () => { ${fault} })`)}`
+    const server = await serveWithActions(await databases.at(-1)[1](), { NODE_OPTIONS: `--import=${preload}` })
+    await finished(server, await run(server, 'careless', 'private words'))
+    void server.kill('SIGUSR2')
+    await expect.poll(() => server.child.exitCode, { timeout: 10_000 }).toBe(1)
+    expect((await server.exited).stderr).toContain('a fault of the server')
+  },
+)
+
+test('the server survives what a config module leaves running, and what its schemas and listeners throw', async () => {
+  const config = fileURLToPath(new URL('fixtures/strays.mjs', import.meta.url))
+  const server = await startProcess(await databases.at(-1)[1](), { args: ['--config', config] })
+  expect((await finished(server, await run(server, 'stray'))).result.status).toBe('TIMEOUT')
+  // The schema runs twice: when the job is saved, and when it fires.
+  await until(() => server.output.stderr.match(/"level":"error"/g)?.length === 5 || server.child.exitCode)
+  expect(server.child.exitCode).toBeNull()
 })
 
 test.each([

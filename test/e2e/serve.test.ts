@@ -99,6 +99,14 @@ test('a flag wins over its variable, and a port in use or a database that does n
   expect(stderr).not.toContain('hunter2')
 })
 
+test('the CRONFIRE_PORT that Kubernetes sets for a Service named cronfire is not taken for a setting', async () => {
+  // A second, bad setting ends the start before the default port is taken.
+  const env = { CRONFIRE_PORT: 'tcp://127.0.0.1:4000', CRONFIRE_ROLE: 'none' }
+  const serve = (...flags) => runCronfire(['serve', ...flags], { cwd: scratchDirectory(), env }).exited
+  expect((await serve()).stderr).toMatch(/^cronfire: CRONFIRE_ROLE.*\n$/)
+  expect((await serve('--port', env.CRONFIRE_PORT)).stderr).toContain('--port')
+})
+
 test('CORS is closed by default, and open to the listed origins only', async () => {
   const server = await startServer({ database: await quickDatabase() })
   async function allowed(origin) {

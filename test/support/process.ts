@@ -7,9 +7,9 @@ import { apiOf, until } from './api.ts'
 export const BIN = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url))
 export const PROCESS_TOKEN = 'process-admin-token'
 
-/** Runs the built command line, with none of the caller's own cronfire settings. Killed when the test ends. */
+/** Runs the built command line, with none of the caller's own settings or proxies. Killed when the test ends. */
 export function runCronfire(args, { env = {}, cwd = undefined } = {}) {
-  const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith('CRONFIRE_'))
+  const inherited = Object.entries(process.env).filter(([name]) => !/^CRONFIRE_|_PROXY$/i.test(name))
   const child = spawn(process.execPath, [BIN, ...args], { cwd, env: { ...Object.fromEntries(inherited), ...env } })
   const output = { stdout: '', stderr: '' }
   child.stdout.setEncoding('utf8').on('data', (data) => (output.stdout += data))

@@ -21,3 +21,18 @@ export async function startReceiver(answer = (_request, response) => void respon
   })
   return { url: `http://127.0.0.1:${server.address().port}`, requests }
 }
+
+/** A proxy on loopback that records the tunnels that it is asked for, and refuses them unless `answer` is given. */
+export async function startProxy(answer = (socket) => void socket.end('HTTP/1.1 403 Forbidden\r\n\r\n')) {
+  const tunnels = []
+  const server = createServer().on('connect', ({ url: target, headers }, socket) => {
+    tunnels.push({ target, headers, socket })
+    answer(socket.on('error', () => {}).resume())
+  })
+  await once(server.listen(0, '127.0.0.1'), 'listening')
+  onTestFinished(() => {
+    server.close()
+    for (const { socket } of tunnels) socket.destroy()
+  })
+  return { url: `http://127.0.0.1:${server.address().port}`, tunnels }
+}

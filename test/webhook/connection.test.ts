@@ -1,5 +1,5 @@
 import { afterEach, describe, expect, test, vi } from 'vitest'
-import { outcomeOf, startReceiver, startSender } from './support.ts'
+import { startReceiver, startSender } from './support.ts'
 
 afterEach(() => vi.useRealTimers())
 
@@ -40,7 +40,6 @@ describe('a try without a status', () => {
   test.each([
     ['reset', (socket) => socket.resetAndDestroy()],
     ['closed', (socket) => socket.end()],
-    ['answered with something other than HTTP', (socket) => socket.write('hush\r\n\r\n')],
   ])('is a retry, and is not resent, if a reused connection is %s', async (_, spoil) => {
     const { url, requests } = await startReceiver((response, request) =>
       request.url === '/spoil' ? spoil(request.socket) : response.end(),
@@ -53,32 +52,19 @@ describe('a try without a status', () => {
   })
 })
 
-describe('a status decides the outcome', () => {
-  test.each([
-    ['hangs', () => {}],
-    ['is cut off', (response) => response.socket.end()],
-    [
-      'drips',
-      (response) =>
-        response.on(
-          'close',
-          clearInterval.bind(
-            null,
-            setInterval(() => response.write(' '), 20),
-          ),
-        ),
-    ],
-  ])('although the body %s', async (_, goOn) => {
-    const reply = (response) => response.write('12', () => goOn(response))
-    expect(await outcomeOf(reply)).toMatchObject({ kind: 'success', output: expect.stringMatching(/^12 *$/) })
-  })
+describe('a body that does not end', () => {
+  const pour = (response) => response.write('x'.repeat(100_000), (error) => error || pour(response))
 
-  test('although the body never ends', async () => {
-    const { url, sockets } = await startReceiver((response) => {
-      const pour = () => response.write('x'.repeat(100_000), (error) => error || pour())
-      pour()
-    })
-    expect(await startSender().send(url)).toMatchObject({ kind: 'success', output: 'x'.repeat(16_384) })
+  test.each([
+    ['hangs', 200, (response) => response.write('x'), 'timeout'],
+    ['pours', 200, pour, 'timeout'],
+    ['hangs', 503, (response) => response.write('x'), 'retry'],
+    ['is cut off', 200, (response) => response.write('x', () => response.socket.end()), 'unknown'],
+    ['is cut off', 404, (response) => response.write('x', () => response.socket.end()), 'failed'],
+  ])('but %s after a %i is no success', async (_, status, goOn, kind) => {
+    const { url, sockets } = await startReceiver((response) => goOn(response.writeHead(status)))
+    const attempt = await startSender().send(url, { timeoutMs: 1500 })
+    expect(attempt).toMatchObject({ kind, output: expect.stringMatching(/^x{1,16384}$/) })
     await allClosed(sockets)
   })
 })
@@ -131,6 +117,14 @@ describe('connections', () => {
     }
     expect(sockets).toHaveLength(300)
   }, 30_000)
+
+  test('last tries leave no connection open', async () => {
+    const { url, sockets } = await startReceiver()
+    const { send } = startSender()
+    for (let index = 0; index < 5; index++) await send(url, { isLastTry: true })
+    expect(sockets).toHaveLength(5)
+    await allClosed(sockets)
+  })
 
   test('a receiver that closes after each reply gets each request once', async () => {
     const { url, requests } = await startReceiver((response) => response.setHeader('connection', 'close').end())

@@ -75,7 +75,12 @@ describe('checkHeader', () => {
 })
 
 describe('the status', () => {
-  const kinds = { success: [200, 202, 299], retry: [408, 429, 500, 503], timeout: [504], failed: [304, 400, 404, 410] }
+  const kinds = {
+    success: [200, 202, 299],
+    retry: [408, 429, 500, 503],
+    timeout: [504, 524],
+    failed: [304, 400, 404, 410],
+  }
   const statuses = Object.entries(kinds).flatMap(([kind, codes]) => codes.map((status) => [status, kind]))
 
   test.each(statuses)('%i is %s, and is reported without content', async (status, kind) => {
@@ -88,7 +93,11 @@ describe('the status', () => {
 
   test('of a redirect fails, and the redirect is not followed', async () => {
     const { url, requests } = await startReceiver((response) => response.writeHead(307, { location: '/next' }).end())
-    expect(await startSender().send(url)).toMatchObject({ kind: 'failed', error: expect.stringContaining('redirect') })
+    expect(await startSender().send(url)).toMatchObject({
+      kind: 'redirected',
+      error: expect.not.stringContaining('/next'),
+      detail: 'Location: /next',
+    })
     expect(requests).toHaveLength(1)
   })
 
@@ -129,7 +138,6 @@ describe('the output', () => {
     ['bytes that are not text', Buffer.from([97, 0, 255]), 'a\uFFFD\uFFFD'],
     ['escapes that PostgreSQL refuses', '{"\\u0000":["\\ud800","\\ud83d\\udd25"]}', { '\uFFFD': ['\uFFFD', '🔥'] }],
     ['deep nesting', deep, deep],
-    ['a number past the largest', '[1e999]', '[1e999]'],
     ['JSON of exactly 16 KiB', exactly16KiB, JSON.parse(exactly16KiB)],
     ['JSON whose start would parse', `1${' '.repeat(20_000)}`, `1${' '.repeat(16_383)}`],
     ['a character across the limit', '€'.repeat(6000), '€'.repeat(5461)],

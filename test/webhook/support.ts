@@ -1,8 +1,14 @@
+import { spawn } from 'node:child_process'
 import { once } from 'node:events'
+import { writeFileSync } from 'node:fs'
 import { createServer } from 'node:http'
+import { connect } from 'node:net'
+import { join } from 'node:path'
 import { text } from 'node:stream/consumers'
-import { onTestFinished } from 'vitest'
+import { onTestFinished, vi } from 'vitest'
 import { createAddressGuard, createWebhookSender, newSigningSecret } from '../../src/webhook/index.ts'
+import { freePort } from '../support/daemon.ts'
+import { scratchDirectory } from '../support/database.ts'
 
 export const secret = newSigningSecret()
 
@@ -23,9 +29,26 @@ export async function startReceiver(reply = (response, _request) => response.end
   return { url: `http://127.0.0.1:${port}`, port, requests, sockets, stop }
 }
 
-export function startSender(allow = ['127.0.0.1'], lookup = async (_host) => []) {
-  const guard = createAddressGuard(allow, lookup)
-  const sender = createWebhookSender(guard)
+/** Someone else's server on a free loopback port, in a directory that holds the `files` that `setUp` gives. */
+export async function startProgram(program, setUp) {
+  const [port, directory] = [await freePort(), scratchDirectory()]
+  const { files, args } = setUp(port, directory)
+  for (const [name, content] of Object.entries(files)) writeFileSync(join(directory, name), content)
+  const child = spawn(program, args, { cwd: directory, env: { PATH: process.env.PATH }, stdio: 'ignore' })
+  const exited = once(child, 'exit')
+  onTestFinished(async () => {
+    child.kill()
+    await exited
+  })
+  await vi.waitFor(() => once(connect(port, '127.0.0.1').end().resume(), 'connect'), 30_000)
+  return { url: `http://127.0.0.1:${port}`, port, directory }
+}
+
+export const startSender = (allow = ['127.0.0.1'], lookup = async (_host) => [], proxies = {}) =>
+  startSenderWith(createAddressGuard(allow, lookup), proxies)
+
+export function startSenderWith(guard, proxies) {
+  const sender = createWebhookSender(guard, { noProxy: [], ...proxies })
   onTestFinished(() => sender.close())
   const start = (url, changes = {}) =>
     sender.send({
