@@ -41,12 +41,14 @@ async function runRelease(database, receiver) {
 type Before = Awaited<ReturnType<typeof runRelease>>
 type Receiver = Awaited<ReturnType<typeof startReceiver>>
 
-/** Blanks the few stored values that move by themselves. */
+/** Blanks the few stored values that may rightly differ. */
 function steady(shown, { jobs, people }) {
   const acting = ['safe action', 'unsafe action', 'action step'].map((name) => jobs[name].id)
   return JSON.parse(JSON.stringify(shown), (_key, row) => {
     // The zone's rules have changed since the release.
     if (row?.name === 'vancouver' && row.policy) return { ...row, nextFireAt: null, nextOccurrences: null }
+    // A job that ended on a failed workflow run did not count as failing then.
+    if (row?.name === 'failed run' && row.policy) return { ...row, failing: null }
     // This agent's own reading, and the pulse of an action that runs.
     if (row?.id === people.limited.id) return { ...row, lastSeenAt: null }
     if (row?.heartbeatAt && acting.includes(row.cronJob.id)) return { ...row, heartbeatAt: null }
