@@ -2,7 +2,6 @@ import { type ReplyHead, unreadable } from './reply-head.ts'
 
 /** As much as curl takes of a head. It also bounds what stands between two chunks. */
 const MAX_TEXT_BYTES = 300 * 1024
-const LINE_FEED = 10
 
 /**
  * Rewrites one reply, as leniently as curl reads it, into what undici's strict parser takes. That parser refuses much
@@ -25,21 +24,22 @@ export class ReplyFilter {
   /** Takes bytes from the socket, and gives those for undici. Throws if they cannot be read as HTTP. */
   read(bytes: Buffer): Buffer {
     if (this.#dataLeft >= bytes.length) return this.#pass(bytes)
-    const parts: Buffer[] = []
-    for (let start = 0, end = 0; start < bytes.length; start = end) {
+    // In Latin-1, one character is one byte.
+    const text = bytes.toString('latin1')
+    let rewritten = ''
+    for (let start = 0, end = 0; start < text.length; start = end) {
       if (this.#dataLeft > 0) {
-        end = Math.min(start + this.#dataLeft, bytes.length)
-        parts.push(this.#pass(bytes.subarray(start, end)))
+        end = Math.min(start + this.#dataLeft, text.length)
+        rewritten += this.#pass(text.slice(start, end))
       } else {
-        end = bytes.indexOf(LINE_FEED, start) + 1 || bytes.length
-        const rewritten = this.#addText(bytes.toString('latin1', start, end))
-        if (rewritten) parts.push(Buffer.from(rewritten))
+        end = text.indexOf('\n', start) + 1 || text.length
+        rewritten += this.#addText(text.slice(start, end))
       }
     }
-    return Buffer.concat(parts)
+    return Buffer.from(rewritten, 'latin1')
   }
 
-  #pass(data: Buffer): Buffer {
+  #pass<Data extends Buffer | string>(data: Data): Data {
     this.#dataLeft -= data.length
     this.#textBytes = 0
     return data
