@@ -5,7 +5,14 @@ import { createRoot } from 'react-dom/client'
 import { followSession } from './api/client.ts'
 import { session, signInFromLink } from './api/session.ts'
 import { App } from './app.tsx'
+import { watchPointer } from './ui/pointer.ts'
+import { adoptZoneRules, type ZoneRules } from './ui/zone.ts'
 
+/** Filled in by the build. */
+declare const ZONE_RULES: ZoneRules
+
+adoptZoneRules(ZONE_RULES)
+watchPointer()
 signInFromLink()
 addEventListener('hashchange', signInFromLink)
 followSession()

@@ -1,8 +1,10 @@
 import react from '@vitejs/plugin-react'
 import { defineConfig } from 'vite'
+import { zoneRules } from './zone-rules.ts'
 
 export default defineConfig({
   root: import.meta.dirname,
+  define: { ZONE_RULES: JSON.stringify(zoneRules()) },
   plugins: [react()],
   build: {
     outDir: '../../dist/dashboard',

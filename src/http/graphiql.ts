@@ -49,6 +49,8 @@ export const graphiql: GraphiQLOptions = {
   defaultQuery: examples,
   defaultHeaders: JSON.stringify({ Authorization: 'Bearer TOKEN' }, null, 2),
   defaultEditorToolsVisibility: 'headers',
+  // A stored token would outlast signing out of the dashboard.
+  shouldPersistHeaders: false,
   subscriptionsProtocol: 'SSE',
 }
 

@@ -65,7 +65,7 @@ test('an admin makes a token that works, and revoking it signs its user out', as
   await shows(other.getByRole('banner'), /Live.*on-call/s)
   await button(page.getByRole('row', { name: /on-call/ }), 'Revoke').click()
   await button(page.getByRole('dialog'), 'Revoke').click()
-  await page.getByRole('row', { name: /on-call/ }).waitFor({ state: 'detached' })
+  await shows(page.getByRole('row', { name: /on-call/ }), 'Revoked')
   await field(other, 'Token').waitFor()
   await other.close()
 })
@@ -82,7 +82,8 @@ test('an admin adds and deletes a channel', async ({ page, open, api }) => {
   await button(page, 'Delete').click()
   expect(await api.channels()).toMatchObject([{ name: 'alerts' }])
   await button(page.getByRole('dialog'), 'Delete').click()
-  await shows(page.getByRole('main'), 'No channels yet')
+  await shows(page.getByRole('main'), 'Deleted')
+  expect(await api.channels()).toEqual([])
 })
 
 test("another admin's tokens and channels appear without a reload", async ({ page, open, server, api }) => {

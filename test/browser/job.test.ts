@@ -14,7 +14,7 @@ test('a job is paused, resumed and duplicated', async ({ page, open, api }) => {
   expect(page.url()).not.toMatch(job.id)
 })
 
-test('run now shows the confirmation’s summary, and works by keyboard alone', async ({ page, open, api }) => {
+test('run now says what it will do, and works by keyboard alone', async ({ page, open, api }) => {
   await addJob(api)
   await open('/')
   async function pressOn(target) {
@@ -29,23 +29,25 @@ test('run now shows the confirmation’s summary, and works by keyboard alone', 
   await pressOn(button(page, 'Run now'))
   const dialog = page.getByRole('dialog')
   await dialog.waitFor()
-  await shows(dialog, (await api.confirmations()).nodes[0].summary)
+  await shows(dialog, 'Run “Greeting” once, now')
   await pressOn(button(dialog, 'Run now'))
   await shows(page.getByRole('region', { name: 'Message' }), 'Good morning')
 })
 
-test('backing out of a cancel withdraws its confirmation; confirming ends the job', async ({ page, open, api }) => {
+test('opening the Cancel dialog files no request; confirming ends the job', async ({ page, open, api }) => {
   const job = await addJob(api)
   await open(`/jobs/${job.id}`)
   await button(page, 'Cancel job').click()
   await shows(page.getByRole('dialog'), 'never fire again')
+  expect((await api.confirmations()).nodes).toEqual([])
   await page.keyboard.press('Escape')
-  await expect.poll(async () => (await api.confirmations()).nodes).toMatchObject([{ status: 'REJECTED' }])
 
   await button(page, 'Cancel job').click()
   await button(page.getByRole('dialog'), 'Cancel job').click()
   await shows(page.getByRole('note'), 'cancelled')
-  expect(await page.locator('.page-header').getByRole('button').allInnerTexts()).toEqual(['Duplicate'])
+  expect(await page.locator('.page-header').getByRole('button', { disabled: false }).allInnerTexts()).toEqual([
+    'Duplicate',
+  ])
 })
 
 test('an open page follows a replacement, keeps the history and says who changed what', async ({
@@ -88,6 +90,6 @@ test('an agent’s request appears in the inbox, where a person approves it', as
   await shows(page.getByRole('main'), /Nobody reads it.*tidy-bot/s)
   await link(page, 'Inbox 1 waiting').waitFor()
   await button(page, 'Approve').click()
-  await shows(page.getByRole('main'), 'Nothing is waiting')
+  await shows(page.getByRole('main'), 'Approved')
   expect(await api.cronJob({ id: job.id })).toMatchObject({ status: 'CANCELLED' })
 })

@@ -32,14 +32,16 @@ export const test = base.extend({
     await use(await startServer({ database, actions: [echo] }))
   },
 
+  timezoneId: 'UTC',
+
   api: ({ server }, use) => use(createClient({ url: server.url, token: server.token })),
 
   /** Every test also fails on an uncaught error, a 404, a breach of the Content-Security-Policy or a request to elsewhere. */
-  async page({ browser, server }, use) {
+  async page({ browser, server, timezoneId }, use) {
     const context = await browser.newContext({
       baseURL: server.url,
       locale: 'en-US',
-      timezoneId: 'UTC',
+      timezoneId,
       reducedMotion: 'reduce',
       viewport: { width: 1360, height: 900 },
     })
@@ -48,7 +50,10 @@ export const test = base.extend({
     const faults = []
     page.on('pageerror', (error) => faults.push(error.message))
     page.on('console', (message) => message.text().includes('Content Security Policy') && faults.push(message.text()))
-    page.on('request', (request) => !request.url().startsWith('http://127.0.0.1:') && faults.push(request.url()))
+    page.on(
+      'request',
+      (request) => !/^(blob:)?http:\/\/127\.0\.0\.1:/.test(request.url()) && faults.push(request.url()),
+    )
     page.on('response', (response) => response.status() === 404 && faults.push(`404: ${response.url()}`))
     await use(page)
     await context.close()
@@ -129,4 +134,39 @@ export async function startNetwork(url) {
       proxy.close()
     },
   }
+}
+
+/** Where the pointer would rest on an element. */
+export async function centreOf(locator) {
+  const { x, y, width, height } = await locator.boundingBox()
+  return [x + width / 2, y + height / 2]
+}
+
+/** A double click whose second half comes only after the page has answered the first. */
+export async function slowDoubleClick(page, locator, between) {
+  await locator.click()
+  await between()
+  await page.mouse.down({ clickCount: 2 })
+  await page.mouse.up({ clickCount: 2 })
+}
+
+/** The server carries out the next operation of this name, and its reply never arrives. */
+export async function loseReply(page, operationName) {
+  let lost = false
+  await page.route('**/graphql', async (route) => {
+    if (lost || route.request().postDataJSON()?.operationName !== operationName) return route.fallback()
+    lost = true
+    await route.fetch()
+    await route.abort()
+  })
+}
+
+/** The names of the mutations that the page sends from now on. */
+export function recordMutations(page) {
+  const names = []
+  page.on('request', (request) => {
+    const { query, operationName } = request.postDataJSON() ?? {}
+    if (query?.startsWith('mutation')) names.push(operationName)
+  })
+  return names
 }

@@ -1,35 +1,34 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { BLANK, rebase } from '../../src/dashboard/editor/draft.ts'
+import { BLANK, draftOf } from '../../src/dashboard/editor/draft.ts'
 import { readJob } from '../../src/dashboard/editor/input.ts'
+import { labelsText, readLabels } from '../../src/dashboard/editor/labels.ts'
 
-const texts = ['name', 'labels', 'dedupeKey', 'schedule.cron.expression', 'target.webhook.url', 'policy.maxAttempts']
-const edits = fc.dictionary(
-  fc.constantFrom(...texts),
-  fc.string().map((text) => `edited ${text}`),
-)
-
-test('moving a draft on to a newer version keeps all that was typed, and takes the rest', () => {
+test('any labels come back from their line as they were', () => {
+  const label = fc.string({ unit: fc.constantFrom('a', 'b', ',', '"', ' '), minLength: 1 })
   fc.assert(
-    fc.property(edits, edits, (mine, theirs) => {
-      expect(rebase({ ...BLANK, ...mine }, BLANK, { ...BLANK, ...theirs })).toEqual({ ...BLANK, ...theirs, ...mine })
+    fc.property(fc.uniqueArray(label), (labels) => {
+      expect(readLabels(labelsText(labels))).toEqual(labels)
     }),
     { seed: 7 },
   )
 })
 
-test('an edited target stays whole when the newer version has another kind', () => {
-  const base = { ...BLANK, 'target.webhook.url': 'https://example.com/' }
-  const typed = { ...base, 'target.webhook.payload': '1' }
-  const { target } = readJob(rebase(typed, base, { ...BLANK, target: 'MESSAGE' })).job
-  expect(target).toMatchObject({ webhook: { url: 'https://example.com/', payload: 1 } })
-})
-
-test('a typed number of minutes does not become the newer version’s hours', () => {
-  const base = { ...BLANK, schedule: 'interval' }
-  const typed = { ...base, 'schedule.interval.everySeconds': '5' }
-  const { schedule } = readJob(rebase(typed, base, { ...base, intervalUnit: 'hours' })).job
-  expect(schedule).toMatchObject({ interval: { everySeconds: 300 } })
+test.each([
+  ['the server’s own start gives way to a new interval', '2030-01-02T00:00:00.000Z', 'minutes', null],
+  ['it stays with the same interval', '2030-01-02T00:00:00.000Z', 'days', '2030-01-02T00:00:00.000Z'],
+  ['a start further off was chosen, and stays', '2030-02-01T00:00:00.000Z', 'minutes', '2030-02-01T00:00:00.000Z'],
+  ['a start in the past delays nothing, and stays', '2029-01-01T00:00:00.000Z', 'minutes', '2029-01-01T00:00:00.000Z'],
+])('%s', (_, startAt, intervalUnit, sent) => {
+  const draft = draftOf({
+    name: 'Daily',
+    labels: [],
+    createdAt: '2030-01-01T00:00:00.000Z',
+    schedule: { __typename: 'IntervalSchedule', everySeconds: 86_400, startAt },
+    target: { __typename: 'MessageTarget', conversationId: 'team' },
+    policy: {},
+  })
+  expect(readJob({ ...draft, intervalUnit }).job.schedule.interval.startAt).toBe(sent)
 })
 
 test('stray blanks and commas make no difference, and what cannot be read is named', () => {

@@ -1,5 +1,6 @@
 import { useViewer } from '../shell/viewer.ts'
 import { Page, Tabs } from '../ui/page.tsx'
+import { usePageKey } from '../ui/pager.tsx'
 import { NotAllowed, NotFound } from '../ui/states.tsx'
 import { Channels } from './channels.tsx'
 import { Server } from './server.tsx'
@@ -13,12 +14,13 @@ const TABS = [
 
 export function AdminPage({ tab }: { tab?: string }) {
   const View = TABS.find(({ href }) => href === (tab ? `/admin/${tab}` : '/admin'))?.View
+  const page = usePageKey()
   if (!useViewer().isAdmin) return <NotAllowed>Only admins manage tokens and channels.</NotAllowed>
   if (!View) return <NotFound what="page" />
   return (
     <Page title="Admin" subtitle="Who may use this server, and where it reports trouble.">
       <Tabs label="Admin" tabs={TABS} />
-      <View />
+      <View key={page} />
     </Page>
   )
 }

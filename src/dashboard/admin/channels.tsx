@@ -1,9 +1,11 @@
-import { BellRing, Plus } from 'lucide-react'
+import { BellRing, Plus, Trash2 } from 'lucide-react'
 import { useState } from 'react'
 import { useAction } from '../api/action.ts'
 import { type FragmentType, graphql, readFragment } from '../generated/index.ts'
+import { ButtonsOrOutcome } from '../ui/buttons-or-outcome.tsx'
 import { ConfirmButton } from '../ui/confirm-button.tsx'
 import { FeedItem } from '../ui/feed-item.tsx'
+import { useRowsInPlace } from '../ui/in-place.ts'
 import { Card } from '../ui/page.tsx'
 import { Empty, Loaded } from '../ui/states.tsx'
 import { RelativeTime } from '../ui/time.tsx'
@@ -39,33 +41,41 @@ export function Channels() {
   )
   return (
     <Card title="Notification channels" aside={add}>
-      <Loaded result={result}>
-        {({ channels }) =>
-          channels.length === 0 ? (
-            <Empty icon={BellRing} title="No channels yet">
-              Add a webhook or a Slack address, and hear of lost runs without watching this page.
-            </Empty>
-          ) : (
-            <ul className="feed">
-              {channels.map((channel) => (
-                <Channel key={channel.id} channel={channel} />
-              ))}
-            </ul>
-          )
-        }
-      </Loaded>
+      <Loaded result={result}>{({ channels }) => <ChannelList channels={channels} />}</Loaded>
       {adding && <ChannelDialog onClose={() => setAdding(false)} />}
     </Card>
   )
 }
 
-function Channel({ channel }: { channel: FragmentType<typeof ChannelFragment> }) {
+type Listed = FragmentType<typeof ChannelFragment> & { id: string }
+
+function ChannelList({ channels }: { channels: Listed[] }) {
+  const rows = useRowsInPlace(channels)
+  if (rows.length === 0) {
+    return (
+      <Empty icon={BellRing} title="No channels yet">
+        Add a webhook or a Slack address, and hear of lost runs without watching this page.
+      </Empty>
+    )
+  }
+  return (
+    <ul className="feed">
+      {rows.map(({ row, gone }) => (
+        <Channel key={row.id} channel={row} gone={gone} />
+      ))}
+    </ul>
+  )
+}
+
+function Channel({ channel, gone }: { channel: Listed; gone: boolean }) {
   const { id, name, origin, format, lastPushAt, lastError } = readFragment(ChannelFragment, channel)
   const remove = useAction(DeleteChannel)
   const button = (
-    <ConfirmButton label="Delete" title={`Delete ${name}?`} action={remove} variables={{ id }}>
-      Notifications will no longer be sent there.
-    </ConfirmButton>
+    <ButtonsOrOutcome outcome={gone && { label: 'Deleted', tone: 'neutral', icon: Trash2 }}>
+      <ConfirmButton label="Delete" title={`Delete ${name}?`} action={remove} variables={{ id }}>
+        Notifications will no longer be sent there.
+      </ConfirmButton>
+    </ButtonsOrOutcome>
   )
   return (
     <FeedItem icon={BellRing} tone={lastError ? 'danger' : 'neutral'} aside={button}>

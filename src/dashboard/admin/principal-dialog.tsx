@@ -1,7 +1,9 @@
+import { useState } from 'react'
 import { useAction } from '../api/action.ts'
 import type { TokenRow_PrincipalFragment as Principal, TargetKind } from '../generated/graphql.ts'
 import { graphql } from '../generated/index.ts'
-import { Dialog, DialogButtons } from '../ui/dialog.tsx'
+import { changesTo, mergeSets } from '../ui/changes-to.ts'
+import { CloseButton, Dialog, DialogButtons } from '../ui/dialog.tsx'
 import { Checkbox, Choice, Help, TextField } from '../ui/fields.tsx'
 import { type Binding, useForm } from '../ui/form.ts'
 import { Problems } from '../ui/notice.tsx'
@@ -22,6 +24,20 @@ const UpdatePrincipal = graphql(`
 
 const quota = { type: 'number', min: 0, max: 1_000_000_000 }
 
+const valuesOf = (principal?: Principal) => ({
+  name: principal?.name ?? '',
+  role: principal?.role ?? 'VIEWER',
+  maxLiveJobs: String(principal?.maxLiveJobs ?? ''),
+  maxFiresPerHour: String(principal?.maxFiresPerHour ?? ''),
+  allowedTargets: principal?.allowedTargets ?? [],
+})
+
+function inputOf({ name, role, ...limits }: ReturnType<typeof valuesOf>) {
+  const count = (text: string) => (text ? Number(text) : null)
+  const agent = { ...limits, maxLiveJobs: count(limits.maxLiveJobs), maxFiresPerHour: count(limits.maxFiresPerHour) }
+  return { name: name.trim(), role, ...(role === 'AGENT' && agent) }
+}
+
 type PrincipalDialogProps = { principal?: Principal; onToken: (token?: string | null) => void; onClose: () => void }
 
 /** Edits `principal`, or makes a new one. */
@@ -29,28 +45,35 @@ export function PrincipalDialog({ principal, onToken, onClose }: PrincipalDialog
   const create = useAction(CreatePrincipal)
   const update = useAction(UpdatePrincipal)
   const { busy, problems } = principal ? update : create
-  const form = useForm(
-    {
-      name: principal?.name ?? '',
-      role: principal?.role ?? 'VIEWER',
-      maxLiveJobs: String(principal?.maxLiveJobs ?? ''),
-      maxFiresPerHour: String(principal?.maxFiresPerHour ?? ''),
-      allowedTargets: principal?.allowedTargets ?? [],
-    },
-    problems,
-  )
-  const { name, role, ...limits } = form.values
+  const [opened] = useState(valuesOf(principal))
+  const form = useForm(opened, problems)
+  const { role } = form.values
   // An agent cannot become a person, nor a person an agent.
   const roles = keysOf(ROLES).filter((other) => !principal || (other === 'AGENT') === (principal.role === 'AGENT'))
 
+  function edits({ id, allowedTargets }: Principal) {
+    const changed = changesTo(inputOf(opened), inputOf(form.values))
+    changed.allowedTargets &&= mergeSets(opened.allowedTargets, changed.allowedTargets, allowedTargets)
+    return { id, ...changed }
+  }
+
   async function save() {
-    const count = (text: string) => (text ? Number(text) : null)
-    const agent = { ...limits, maxLiveJobs: count(limits.maxLiveJobs), maxFiresPerHour: count(limits.maxFiresPerHour) }
-    const input = { name: name.trim(), role, ...(role === 'AGENT' && agent) }
-    const saved = await (principal ? update.run({ input: { id: principal.id, ...input } }) : create.run({ input }))
+    const saved = await (principal
+      ? update.run({ input: edits(principal) })
+      : create.run({ input: inputOf(form.values) }))
     if (!saved) return
     onClose()
     if ('token' in saved) onToken(saved.token)
+  }
+
+  // A token is stored nowhere, so no second try can bring it back. It would only make another.
+  if (create.failedWith('NO_REPLY')) {
+    return (
+      <Dialog title="No reply came from the server" onClose={onClose}>
+        <p>If {form.values.name} appears in the list, it was made: rotate it to get its token.</p>
+        <CloseButton onClose={onClose} />
+      </Dialog>
+    )
   }
 
   return (

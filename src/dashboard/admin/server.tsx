@@ -30,22 +30,32 @@ export function Server() {
 
 function Suspension() {
   const suspended = useScheduler()?.suspended
-  const setSuspended = useAction(SetSuspended)
-  const label = suspended ? 'Resume' : 'Suspend'
-  const button = (
-    <ConfirmButton
-      label={label}
-      title={`${label} the scheduler?`}
-      action={setSuspended}
-      variables={{ suspended: !suspended }}
-    >
-      {suspended
-        ? 'Each job catches up on what it missed, as its policy says.'
-        : 'No job will fire until you resume it.'}
-    </ConfirmButton>
+  const suspend = useAction(SetSuspended)
+  const resume = useAction(SetSuspended)
+  const buttons = (
+    <div className="inline">
+      <ConfirmButton
+        label="Suspend"
+        title="Suspend the scheduler?"
+        disabled={suspended !== false}
+        action={suspend}
+        variables={{ suspended: true }}
+      >
+        No job will fire until you resume it.
+      </ConfirmButton>
+      <ConfirmButton
+        label="Resume"
+        title="Resume the scheduler?"
+        disabled={suspended !== true}
+        action={resume}
+        variables={{ suspended: false }}
+      >
+        Each job catches up on what it missed, as its policy says.
+      </ConfirmButton>
+    </div>
   )
   return (
-    <FeedItem icon={CalendarClock} aside={suspended !== undefined && button}>
+    <FeedItem icon={CalendarClock} aside={buttons}>
       <strong>Scheduler</strong>
       <p>Suspending it holds back every job at once, for maintenance.</p>
     </FeedItem>

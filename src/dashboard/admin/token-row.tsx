@@ -1,16 +1,25 @@
+import { Ban } from 'lucide-react'
 import { useState } from 'react'
 import { useAction } from '../api/action.ts'
 import { type FragmentType, graphql, readFragment } from '../generated/index.ts'
 import { useViewer } from '../shell/viewer.ts'
+import { ButtonsOrOutcome } from '../ui/buttons-or-outcome.tsx'
 import { ConfirmButton } from '../ui/confirm-button.tsx'
 import { number, plural } from '../ui/format.ts'
 import { RelativeTime } from '../ui/time.tsx'
 import { keysOf } from '../ui/url-state.ts'
+import { useAdminQuery } from './admin-query.ts'
 import { PrincipalDialog } from './principal-dialog.tsx'
 import { EXTRA_TARGETS, ROLES } from './roles.ts'
 
 const RowFragment = graphql(`
-  fragment TokenRow_principal on Principal { id name role maxLiveJobs maxFiresPerHour allowedTargets createdAt }
+  fragment TokenRow_principal on Principal { id name role maxLiveJobs maxFiresPerHour allowedTargets createdAt revokedAt }
+`)
+
+const DepartedQuery = graphql(`
+  query DepartedPrincipal($id: ID!) {
+    node(id: $id) { __typename ... on Principal { ...TokenRow_principal } }
+  }
 `)
 
 const RotateToken = graphql(`
@@ -25,10 +34,17 @@ const Revoke = graphql(`
   }
 `)
 
-type TokenRowProps = { principal: FragmentType<typeof RowFragment>; onToken: (token?: string | null) => void }
+type TokenRowProps = {
+  principal: FragmentType<typeof RowFragment>
+  gone: boolean
+  onToken: (token?: string | null) => void
+}
 
-export function TokenRow({ onToken, ...props }: TokenRowProps) {
-  const principal = readFragment(RowFragment, props.principal)
+export function TokenRow({ gone, onToken, ...props }: TokenRowProps) {
+  const listed = readFragment(RowFragment, props.principal)
+  // It has left the list: it was revoked, or newer ones pushed it to the next page.
+  const node = useAdminQuery({ query: DepartedQuery, variables: { id: listed.id }, pause: !gone }).data?.node
+  const principal = gone && node?.__typename === 'Principal' ? readFragment(RowFragment, node) : listed
   const { id, name, role, maxLiveJobs, maxFiresPerHour, allowedTargets } = principal
   const own = useViewer().id === id
   const [editing, setEditing] = useState(false)
@@ -62,7 +78,7 @@ export function TokenRow({ onToken, ...props }: TokenRowProps) {
       <td className="full">
         {/* Changing one's own token would sign one out before the new one could be shown. */}
         {!own && (
-          <div className="inline">
+          <ButtonsOrOutcome outcome={principal.revokedAt != null && { label: 'Revoked', tone: 'neutral', icon: Ban }}>
             <button type="button" className="button small" onClick={() => setEditing(true)}>
               Edit
             </button>
@@ -79,7 +95,7 @@ export function TokenRow({ onToken, ...props }: TokenRowProps) {
               The token stops working for good.
               {role === 'AGENT' && ' Jobs that this agent owns or receives will be skipped.'}
             </ConfirmButton>
-          </div>
+          </ButtonsOrOutcome>
         )}
         {editing && <PrincipalDialog principal={principal} onToken={onToken} onClose={() => setEditing(false)} />}
       </td>

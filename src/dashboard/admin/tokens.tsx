@@ -1,8 +1,10 @@
 import { Plus } from 'lucide-react'
 import { useState } from 'react'
+import type { TokensQuery as Data } from '../generated/graphql.ts'
 import { graphql } from '../generated/index.ts'
 import { CloseButton, Dialog } from '../ui/dialog.tsx'
 import { Copyable } from '../ui/facts.tsx'
+import { useRowsInPlace } from '../ui/in-place.ts'
 import { Card } from '../ui/page.tsx'
 import { Pager, usePage } from '../ui/pager.tsx'
 import { Loaded } from '../ui/states.tsx'
@@ -44,11 +46,7 @@ export function Tokens() {
                   <th className="numeric">Actions</th>
                 </tr>
               </thead>
-              <tbody>
-                {principals.nodes.map((principal) => (
-                  <TokenRow key={principal.id} principal={principal} onToken={setToken} />
-                ))}
-              </tbody>
+              <TokenRows principals={principals.nodes} onToken={setToken} />
             </table>
             <Pager pageInfo={principals.pageInfo} />
           </>
@@ -63,5 +61,17 @@ export function Tokens() {
         </Dialog>
       )}
     </Card>
+  )
+}
+
+type TokenRowsProps = { principals: Data['principals']['nodes']; onToken: (token?: string | null) => void }
+
+function TokenRows({ principals, onToken }: TokenRowsProps) {
+  return (
+    <tbody>
+      {useRowsInPlace(principals).map(({ row, gone }) => (
+        <TokenRow key={row.id} principal={row} gone={gone} onToken={onToken} />
+      ))}
+    </tbody>
   )
 }

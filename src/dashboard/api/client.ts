@@ -1,4 +1,5 @@
-import { Client, type CombinedError, cacheExchange, fetchExchange, mapExchange, subscriptionExchange } from 'urql'
+import { Client, type CombinedError, cacheExchange, mapExchange, subscriptionExchange } from 'urql'
+import { post } from './post.ts'
 import { session, signOut } from './session.ts'
 import { openSocket } from './socket.ts'
 import { createStore } from './store.ts'
@@ -16,8 +17,6 @@ function connect(token: string) {
 
   const client = new Client({
     url: '/graphql',
-    fetchOptions: { headers: { authorization } },
-    preferGetMethod: false,
     // Going back shows the last answer at once, and then the current one.
     requestPolicy: 'cache-and-network',
     exchanges: [
@@ -27,10 +26,15 @@ function connect(token: string) {
           if (hasCode(error, 'UNAUTHENTICATED')) refuse()
         },
       }),
-      fetchExchange,
       subscriptionExchange({
-        forwardSubscription: (request) => ({
-          subscribe: (sink) => ({ unsubscribe: socket.subscribe({ ...request, query: request.query ?? '' }, sink) }),
+        enableAllOperations: true,
+        forwardSubscription: (request, { kind }) => ({
+          subscribe: (sink) => ({
+            unsubscribe:
+              kind === 'subscription'
+                ? socket.subscribe({ ...request, query: request.query ?? '' }, sink)
+                : post(authorization, request, sink),
+          }),
         }),
       }),
     ],

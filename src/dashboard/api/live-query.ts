@@ -8,6 +8,7 @@ import {
   useQuery,
   useSubscription,
 } from 'urql'
+import { aimLeftMs } from '../ui/pointer.ts'
 import type { Change } from './changes.ts'
 import { hasCode } from './client.ts'
 import { connection } from './socket.ts'
@@ -99,9 +100,14 @@ export function useLiveQuery<Data extends { eventCursor: string }, Variables ext
           // A cursor that the server no longer knows is cured by a new read, like any other change.
           if (!event && !hasCode(error, 'CURSOR_EXPIRED', 'BAD_CURSOR')) return setWatchError(error)
           stop()
-          timer = window.setTimeout(refresh, restUntil.current - performance.now())
+          timer = window.setTimeout(refreshUnlessAiming, restUntil.current - performance.now())
         }),
       )
+
+    function refreshUnlessAiming() {
+      if (aimLeftMs() > 0) timer = window.setTimeout(refreshUnlessAiming, aimLeftMs())
+      else refresh()
+    }
 
     function stop() {
       clearTimeout(timer)

@@ -12,8 +12,16 @@ export function signIn(typed: string) {
   session.set({ token, refused: false })
 }
 
+/** GraphiQL shares this storage, and a browser may still hold a token that it put there. Its queries stay. */
+function forgetExplorerHeaders() {
+  localStorage.removeItem('graphiql:headers')
+  const tabs = localStorage.getItem('graphiql:tabState')
+  if (tabs) localStorage.setItem('graphiql:tabState', tabs.replace(/"headers":"(?:[^"\\]|\\.)*"/g, '"headers":null'))
+}
+
 export function signOut({ refused = false } = {}) {
   localStorage.removeItem(KEY)
+  forgetExplorerHeaders()
   session.set({ token: null, refused })
 }
 

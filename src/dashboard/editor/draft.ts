@@ -5,8 +5,10 @@ import type {
   TargetKind,
 } from '../generated/graphql.ts'
 import { KIND_OF_TARGET } from '../jobs/target-kinds.ts'
-import { json, localZone } from '../ui/format.ts'
+import { json } from '../ui/format.ts'
 import { keysOf } from '../ui/url-state.ts'
+import { localZone } from '../ui/zone.ts'
+import { labelsText } from './labels.ts'
 
 /** A header or an environment variable. The server never gives a stored one's value back. */
 export type Secret = { key: number; name: string; value: string; stored: boolean }
@@ -30,6 +32,8 @@ export const BLANK = {
   'schedule.cron.endAt': '',
   'schedule.interval.everySeconds': '15',
   intervalUnit: 'minutes' as keyof typeof UNIT_SECONDS,
+  /** A stored start within one interval of the job's making, as the server sets when nobody names one. */
+  intervalFirstTurn: null as { startAt: string; everySeconds: number } | null,
   'schedule.interval.startAt': '',
   'schedule.interval.endAt': '',
   'schedule.once.runAt': '',
@@ -69,35 +73,39 @@ export type Draft = typeof BLANK
 const text = (value?: string | number | null) => String(value ?? '')
 const secrets = (names: string[]) => names.map((name, key) => ({ key, name, value: '', stored: true }))
 
-/** An instant as a `datetime-local` input holds it, to the second. */
-function localTime(at?: string | null) {
-  if (!at) return ''
-  const date = new Date(at)
-  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 19)
+/** The start of an interval, unless it merely marked the first turn of one that has since been edited. */
+export function intervalStart(draft: Draft) {
+  const start = draft['schedule.interval.startAt']
+  const seconds = Number(draft['schedule.interval.everySeconds']) * UNIT_SECONDS[draft.intervalUnit]
+  const turn = draft.intervalFirstTurn
+  return turn && start === turn.startAt && seconds !== turn.everySeconds ? '' : start
 }
 
-function scheduleDraft({ schedule }: Definition): Partial<Draft> {
+function scheduleDraft({ schedule, createdAt }: Definition): Partial<Draft> {
   switch (schedule.__typename) {
     case 'CronSchedule':
       return {
         schedule: 'cron',
         'schedule.cron.expression': schedule.expression,
         'schedule.cron.timezone': schedule.timezone,
-        'schedule.cron.startAt': localTime(schedule.startAt),
-        'schedule.cron.endAt': localTime(schedule.endAt),
+        'schedule.cron.startAt': text(schedule.startAt),
+        'schedule.cron.endAt': text(schedule.endAt),
       }
     case 'IntervalSchedule': {
       const unit = keysOf(UNIT_SECONDS).find((unit) => schedule.everySeconds % UNIT_SECONDS[unit] === 0) ?? 'seconds'
+      const turn = { startAt: text(schedule.startAt), everySeconds: schedule.everySeconds }
+      const waitMs = Date.parse(turn.startAt) - Date.parse(createdAt)
       return {
         schedule: 'interval',
         intervalUnit: unit,
+        intervalFirstTurn: waitMs > 0 && waitMs <= turn.everySeconds * 1000 ? turn : null,
         'schedule.interval.everySeconds': text(schedule.everySeconds / UNIT_SECONDS[unit]),
-        'schedule.interval.startAt': localTime(schedule.startAt),
-        'schedule.interval.endAt': localTime(schedule.endAt),
+        'schedule.interval.startAt': text(schedule.startAt),
+        'schedule.interval.endAt': text(schedule.endAt),
       }
     }
     case 'OnceSchedule':
-      return { schedule: 'once', 'schedule.once.runAt': localTime(schedule.runAt) }
+      return { schedule: 'once', 'schedule.once.runAt': text(schedule.runAt) }
   }
 }
 
@@ -139,10 +147,10 @@ export function draftOf(job: Definition): Draft {
   return {
     ...BLANK,
     name: job.name,
-    labels: job.labels.join(', '),
+    labels: labelsText(job.labels),
     dedupeKey: text(job.dedupeKey),
     maxRuns: text(job.maxRuns),
-    expiresAt: localTime(job.expiresAt),
+    expiresAt: text(job.expiresAt),
     ...scheduleDraft(job),
     target: KIND_OF_TARGET[job.target.__typename],
     ...targetDraft(job),
@@ -156,25 +164,4 @@ export function draftOf(job: Definition): Draft {
     'policy.pauseAfterLosses': text(policy.pauseAfterLosses),
     'policy.pauseAfterSeconds': text(policy.pauseAfterSeconds),
   }
-}
-
-/** The entries of `after` that are not as in `before`. */
-export function changesTo<Values extends object>(before: Values, after: Values): Partial<Values> {
-  const changed = ([key, value]: [string, unknown]) =>
-    JSON.stringify(value) !== JSON.stringify(before[key as keyof Values])
-  return Object.fromEntries(Object.entries(after).filter(changed)) as Partial<Values>
-}
-
-/** Carries what was typed over `base` on to `fresh`, a newer version of the job. */
-export function rebase(typed: Draft, base: Draft, fresh: Draft): Draft {
-  const mine = changesTo(base, typed)
-  const touched = Object.keys(mine)
-  // These make sense only together: half of my webhook in their message is no target, nor my 5 in their hours.
-  const parts = { schedule: /^(schedule|intervalUnit)/, target: /^target/ }
-  const whole = keysOf(parts).filter((part) => {
-    const otherShape = fresh[part] !== typed[part] || (part === 'schedule' && fresh.intervalUnit !== typed.intervalUnit)
-    return otherShape && touched.some((key) => parts[part].test(key))
-  })
-  const kept = Object.entries(typed).filter(([key]) => whole.some((part) => parts[part].test(key)))
-  return { ...fresh, ...Object.fromEntries(kept), ...mine }
 }

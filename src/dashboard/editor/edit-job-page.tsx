@@ -1,19 +1,22 @@
 import { useState } from 'react'
 import { useLocation } from 'wouter'
-import { useAction } from '../api/action.ts'
+import { useAction, useIdempotencyKey } from '../api/action.ts'
 import * as changes from '../api/changes.ts'
 import { useLiveQuery } from '../api/live-query.ts'
 import type { CronJobPatch, Definition_JobFragment as Definition } from '../generated/graphql.ts'
 import { graphql, readFragment } from '../generated/index.ts'
 import { DefinitionFragment } from '../job/definition.ts'
 import { Diff } from '../job/diff.tsx'
+import { changesTo } from '../ui/changes-to.ts'
 import { useForm } from '../ui/form.ts'
 import { Notice } from '../ui/notice.tsx'
 import { Page } from '../ui/page.tsx'
 import { Loaded, NotAllowed, NotFound } from '../ui/states.tsx'
-import { changesTo, draftOf, rebase } from './draft.ts'
+import { Conflicts } from './conflicts.tsx'
+import { draftOf } from './draft.ts'
 import { readJob } from './input.ts'
 import { JobForm } from './job-form.tsx'
+import { type Conflict, merge } from './merge.ts'
 
 const EditQuery = graphql(`
   query EditJob($id: ID!) {
@@ -59,13 +62,16 @@ type EditorProps = { latest: Definition; status: string; author: string; editabl
 function Editor({ latest, status, author, editable, refresh }: EditorProps) {
   const [, navigate] = useLocation()
   const update = useAction(UpdateJob)
+  const key = useIdempotencyKey()
+  const [conflicts, setConflicts] = useState<Conflict[]>([])
   const [base, setBase] = useState(latest)
   // A job that ends under the user's hands must not take the form with it.
   const [opened] = useState(editable)
   const form = useForm(() => draftOf(base), update.problems)
   if (!opened) return <NotAllowed>This job has ended, or your role may not edit it.</NotAllowed>
 
-  const drifted = update.problems.some(({ code }) => code === 'DRIFT')
+  // A key that was used with other input means that an earlier try made a new version, and its reply was lost.
+  const drifted = update.failedWith('DRIFT', 'IDEMPOTENCY_CONFLICT')
 
   async function save(job: CronJobPatch) {
     // Only what was touched is sent, so an untouched schedule keeps its phase to the millisecond.
@@ -74,13 +80,16 @@ function Editor({ latest, status, author, editable, refresh }: EditorProps) {
     // Field by field, so that a default which was not touched can follow a new kind of target.
     if (patch.policy) patch.policy = changesTo(before.policy ?? {}, patch.policy)
     if (Object.keys(patch).length === 0) return navigate(`/jobs/${base.id}`)
-    const updated = await update.run({ input: { id: base.id, expectedVersion: base.version, patch } })
+    const idempotencyKey = `${key} ${base.id}`
+    const updated = await update.run({ input: { id: base.id, expectedVersion: base.version, patch, idempotencyKey } })
     if (updated?.cronJob) navigate(`/jobs/${updated.cronJob.id}`, { replace: true })
     else refresh()
   }
 
   function takeLatest() {
-    form.setValues(rebase(form.values, draftOf(base), draftOf(latest)))
+    const merged = merge({ base: draftOf(base), mine: form.values, theirs: draftOf(latest) })
+    form.setValues(merged.draft)
+    setConflicts(merged.conflicts)
     setBase(latest)
     update.setProblems([])
   }
@@ -111,7 +120,11 @@ function Editor({ latest, status, author, editable, refresh }: EditorProps) {
         action={update}
         submitLabel="Save changes"
         backTo={`/jobs/${base.id}`}
-        notice={drifted && drift}
+        notice={
+          drifted
+            ? drift
+            : conflicts.length > 0 && form.otherProblems.length === 0 && <Conflicts conflicts={conflicts} form={form} />
+        }
         onSave={save}
       >
         <small>Saving makes a new version. The history stays with the job.</small>

@@ -1,6 +1,9 @@
+import { parseJson } from '../../json.ts'
 import type { Problem } from '../api/action.ts'
 import type { CronJobInput, ScheduleInput, TargetInput } from '../generated/graphql.ts'
-import { type Draft, type Secret, UNIT_SECONDS } from './draft.ts'
+import { instantsOf, isStored } from '../ui/zone.ts'
+import { type Draft, intervalStart, type Secret, UNIT_SECONDS } from './draft.ts'
+import { readLabels } from './labels.ts'
 
 type TextName = { [Name in keyof Draft]: Draft[Name] extends string ? Name : never }[keyof Draft]
 type Reader = ReturnType<typeof readerOf>
@@ -24,10 +27,14 @@ function readerOf(draft: Draft) {
       if (!Number.isInteger(value)) return refuse(name, 'Enter a whole number.')
       return Math.abs(value) > LARGEST_INT ? refuse(name, 'That is too large.') : value
     },
-    time: (name: TextName) => (draft[name] ? new Date(draft[name]).toISOString() : null),
+    time(name: TextName, time: string = draft[name]) {
+      if (!time || isStored(time)) return time || null
+      const [first] = instantsOf(time)
+      return first === undefined ? refuse(name, 'The clocks skip this time.') : new Date(first).toISOString()
+    },
     json(name: TextName): unknown {
       try {
-        return draft[name].trim() ? JSON.parse(draft[name]) : null
+        return draft[name].trim() ? parseJson(draft[name]) : null
       } catch (error) {
         return refuse(name, `This is not JSON: ${(error as SyntaxError).message}`)
       }
@@ -55,7 +62,7 @@ function scheduleInput(draft: Draft, read: Reader): ScheduleInput {
       return {
         cron: {
           expression: draft['schedule.cron.expression'],
-          timezone: draft['schedule.cron.timezone'].trim() || undefined,
+          timezone: draft['schedule.cron.timezone'].trim() || 'UTC',
           startAt: read.time('schedule.cron.startAt'),
           endAt: read.time('schedule.cron.endAt'),
         },
@@ -64,7 +71,7 @@ function scheduleInput(draft: Draft, read: Reader): ScheduleInput {
       return {
         interval: {
           everySeconds: everySeconds(draft, read),
-          startAt: read.time('schedule.interval.startAt'),
+          startAt: read.time('schedule.interval.startAt', intervalStart(draft)),
           endAt: read.time('schedule.interval.endAt'),
         },
       }
@@ -127,7 +134,7 @@ export function readJob(draft: Draft) {
   const read = readerOf(draft)
   const job = {
     name: draft.name.trim(),
-    labels: [...new Set(draft.labels.split(',').map((label) => label.trim()))].filter(Boolean),
+    labels: readLabels(draft.labels),
     dedupeKey: draft.dedupeKey.trim() || null,
     maxRuns: read.int('maxRuns'),
     expiresAt: read.time('expiresAt'),

@@ -40,7 +40,7 @@ export function JobForm({ form, action, submitLabel, backTo, notice, onSave, chi
         <TextField
           label="Labels"
           placeholder="billing, production"
-          hint="Optional, with commas between them."
+          hint={'Optional, with commas between them. Quote one that has a comma: "Acme, Inc."'}
           {...form.bind('labels')}
         />
       </div>

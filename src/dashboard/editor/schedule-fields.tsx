@@ -1,7 +1,7 @@
 import { CalendarCheck, CalendarClock, Repeat } from 'lucide-react'
 import { Choice, SelectField, TextField, TimeField } from '../ui/fields.tsx'
 import type { Fields } from '../ui/form.ts'
-import type { Draft } from './draft.ts'
+import { type Draft, intervalStart } from './draft.ts'
 
 const KINDS = {
   cron: { label: 'Cron', icon: CalendarClock },
@@ -42,7 +42,11 @@ export function ScheduleFields({ form: { values, bind } }: { form: Fields<Draft>
           <TimeField label="Run at" required {...lastTime} />
         ) : (
           <>
-            <TimeField label="Starts" {...bind(`schedule.${kind}.startAt`)} />
+            <TimeField
+              label="Starts"
+              {...bind(`schedule.${kind}.startAt`)}
+              {...(kind === 'interval' && { value: intervalStart(values) })}
+            />
             <TimeField label="Ends" {...lastTime} />
           </>
         )}

@@ -1,8 +1,10 @@
 import { type FragmentType, graphql, readFragment } from '../generated/index.ts'
 import { GatedButton } from '../inbox/gated-button.tsx'
+import { dayAndTime } from '../ui/format.ts'
+import { useEverOffered } from '../ui/in-place.ts'
 
 const ActionsFragment = graphql(`
-  fragment FireActions_fire on Fire { id availableActions }
+  fragment FireActions_fire on Fire { id availableActions scheduledFor cronJob { id name } }
 `)
 
 const StopFire = graphql(`
@@ -18,7 +20,9 @@ const RetryFire = graphql(`
 `)
 
 export function FireActions({ fire }: { fire: FragmentType<typeof ActionsFragment> }) {
-  const { id, availableActions } = readFragment(ActionsFragment, fire)
+  const { id, availableActions, scheduledFor, cronJob } = readFragment(ActionsFragment, fire)
+  const subject = `the fire of “${cronJob.name}” for ${dayAndTime(scheduledFor)}`
+  if (!useEverOffered(availableActions.length > 0)) return null
   return (
     <>
       <GatedButton
@@ -26,8 +30,15 @@ export function FireActions({ fire }: { fire: FragmentType<typeof ActionsFragmen
         offered={availableActions.includes('RETRY')}
         mutation={RetryFire}
         input={{ id }}
+        summary={`Retry ${subject}, with the job’s current target. Any work that the first one did may be done again.`}
       />
-      <GatedButton action="STOP_FIRE" offered={availableActions.includes('STOP')} mutation={StopFire} input={{ id }} />
+      <GatedButton
+        action="STOP_FIRE"
+        offered={availableActions.includes('STOP')}
+        mutation={StopFire}
+        input={{ id }}
+        summary={`Stop ${subject}. What it has already done is not undone.`}
+      />
     </>
   )
 }

@@ -1,6 +1,7 @@
 import type { FireFilter } from '../generated/graphql.ts'
 import { Select } from '../ui/fields.tsx'
 import { useUrlState } from '../ui/url-state.ts'
+import { DAY, dayStart } from '../ui/zone.ts'
 import { OUTCOMES } from './outcome.ts'
 
 const RESULTS = {
@@ -20,9 +21,12 @@ const TRIGGERS = { '': 'Any trigger', scheduled: 'Scheduled', manual: 'Manual' }
 
 /** The bounds of a day (2027-01-31) where the browser is. */
 function boundsOf(day: string) {
-  const start = new Date(`${day}T00:00`)
-  if (Number.isNaN(start.getTime())) return {}
-  return { since: start.toISOString(), until: new Date(`${day}T23:59:59.999`).toISOString() }
+  const midnight = Date.parse(`${day}T00:00Z`)
+  if (Number.isNaN(midnight)) return {}
+  return {
+    since: new Date(dayStart(midnight)).toISOString(),
+    until: new Date(dayStart(midnight + DAY) - 1).toISOString(),
+  }
 }
 
 export function useFireFilter() {

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react'
+import { ExactNumber } from '../../json.ts'
 import { type FragmentType, graphql, readFragment } from '../generated/index.ts'
 import { useViewer } from '../shell/viewer.ts'
 import type { Look } from '../ui/badge.tsx'
@@ -46,7 +47,7 @@ export function Report({ result }: { result: FragmentType<typeof ReportFragment>
 
 /** Text of several lines, such as a command's stderr, is unreadable inside JSON, so it stands by itself. */
 function Output({ output }: { output: NonNullable<unknown> }) {
-  if (typeof output !== 'object' || Array.isArray(output))
+  if (typeof output !== 'object' || Array.isArray(output) || output instanceof ExactNumber)
     return <pre>{typeof output === 'string' ? output : json(output)}</pre>
   const { texts = [], rest } = Object.groupBy(Object.entries(output), ([, value]) =>
     typeof value === 'string' && value.includes('\n') ? 'texts' : 'rest',

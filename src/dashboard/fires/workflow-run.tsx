@@ -3,6 +3,7 @@ import { GatedButton } from '../inbox/gated-button.tsx'
 import { useViewer } from '../shell/viewer.ts'
 import { Badge } from '../ui/badge.tsx'
 import { between, plural } from '../ui/format.ts'
+import { useEverOffered } from '../ui/in-place.ts'
 import { Card } from '../ui/page.tsx'
 import { OUTCOMES, RUN_LOOKS } from './outcome.ts'
 import { LastError, Report, Step } from './step.tsx'
@@ -34,16 +35,20 @@ const CancelRun = graphql(`
 export function WorkflowRun(props: { run: FragmentType<typeof RunFragment> }) {
   const run = readFragment(RunFragment, props.run)
   const { mayApprove } = useViewer()
+  const cancellable = useEverOffered(mayApprove && !run.finishedAt)
   const unreached = run.finishedAt ? { ...OUTCOMES.SKIPPED, label: 'Not run' } : OUTCOMES.PENDING
   const aside = (
     <div className="actions">
       <Badge look={RUN_LOOKS[run.status]} />
-      <GatedButton
-        action="CANCEL_WORKFLOW_RUN"
-        offered={mayApprove && !run.finishedAt}
-        mutation={CancelRun}
-        input={{ id: run.id }}
-      />
+      {cancellable && (
+        <GatedButton
+          action="CANCEL_WORKFLOW_RUN"
+          offered={!run.finishedAt}
+          mutation={CancelRun}
+          input={{ id: run.id }}
+          summary={`Cancel this run of “${run.workflow.name}”. Finished steps are not undone; later ones never run.`}
+        />
+      )}
     </div>
   )
 

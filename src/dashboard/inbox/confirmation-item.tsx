@@ -5,9 +5,10 @@ import type { ConfirmationStatus } from '../generated/graphql.ts'
 import { type FragmentType, graphql, readFragment } from '../generated/index.ts'
 import { useViewer } from '../shell/viewer.ts'
 import { Badge, type Look } from '../ui/badge.tsx'
+import { ButtonsOrOutcome } from '../ui/buttons-or-outcome.tsx'
+import { RefusalDialog } from '../ui/dialog.tsx'
 import { FeedItem } from '../ui/feed-item.tsx'
 import { localTimes } from '../ui/format.ts'
-import { Problems } from '../ui/notice.tsx'
 import { RelativeTime } from '../ui/time.tsx'
 import { Approve, GATED_ACTIONS, Reject } from './decisions.ts'
 
@@ -34,7 +35,8 @@ const STATUSES: Record<ConfirmationStatus, Look> = {
   EXPIRED: { label: 'Expired', tone: 'neutral', icon: Clock },
 }
 
-export function ConfirmationItem(props: { confirmation: FragmentType<typeof ItemFragment> }) {
+/** In the queue, a row is as tall after its decision as before. */
+export function ConfirmationItem(props: { confirmation: FragmentType<typeof ItemFragment>; inQueue?: boolean }) {
   const { id, action, status, cronJob, fire, ...confirmation } = readFragment(ItemFragment, props.confirmation)
   const { label, icon, ends } = GATED_ACTIONS[action]
   const { mayApprove } = useViewer()
@@ -43,21 +45,21 @@ export function ConfirmationItem(props: { confirmation: FragmentType<typeof Item
   const busy = approve.busy || reject.busy
 
   const buttons = (
-    <div className="actions">
+    <ButtonsOrOutcome outcome={status !== 'PENDING' && STATUSES[status]}>
       <button type="button" className="button" disabled={busy} onClick={() => reject.run({ id })}>
         Reject
       </button>
       <button type="button" className="button primary" disabled={busy} onClick={() => approve.run({ id })}>
         Approve
       </button>
-    </div>
+    </ButtonsOrOutcome>
   )
 
   return (
     <FeedItem
       icon={icon}
       tone={ends ? 'danger' : 'active'}
-      aside={status === 'PENDING' && mayApprove ? buttons : <Badge look={STATUSES[status]} />}
+      aside={props.inQueue && mayApprove ? buttons : <Badge look={STATUSES[status]} />}
     >
       <strong>
         {label}: <Link href={`/jobs/${cronJob.id}`}>{cronJob.name}</Link>
@@ -66,13 +68,15 @@ export function ConfirmationItem(props: { confirmation: FragmentType<typeof Item
       {confirmation.reason && <blockquote>{confirmation.reason}</blockquote>}
       <small>
         Asked by {confirmation.requestedBy.name} <RelativeTime at={confirmation.createdAt} />
-        {status === 'PENDING' && (
+      </small>
+      <small className={props.inQueue ? 'truncate' : undefined}>
+        {confirmation.decidedBy ? (
+          `Decided by ${confirmation.decidedBy.name}`
+        ) : (
           <>
-            {' '}
-            · expires <RelativeTime at={confirmation.expiresAt} />
+            {status === 'EXPIRED' ? 'Expired' : 'Expires'} <RelativeTime at={confirmation.expiresAt} />
           </>
         )}
-        {confirmation.decidedBy && ` · decided by ${confirmation.decidedBy.name}`}
         {fire && (
           <>
             {' '}
@@ -80,7 +84,8 @@ export function ConfirmationItem(props: { confirmation: FragmentType<typeof Item
           </>
         )}
       </small>
-      <Problems problems={[...approve.problems, ...reject.problems]} />
+      <RefusalDialog action={approve} />
+      <RefusalDialog action={reject} />
     </FeedItem>
   )
 }

@@ -1,91 +1,83 @@
 import { useState } from 'react'
 import type { TypedDocumentNode } from 'urql'
 import { useLocation } from 'wouter'
-import { type Problem, useAction } from '../api/action.ts'
+import { type Problem, useAction, useIdempotencyKey } from '../api/action.ts'
 import type { ConfirmationAction } from '../generated/graphql.ts'
 import { type FragmentType, graphql, readFragment } from '../generated/index.ts'
 import { useViewer } from '../shell/viewer.ts'
-import { ConfirmDialog, RefusalDialog } from '../ui/dialog.tsx'
-import { localTimes } from '../ui/format.ts'
+import { ConfirmDialog } from '../ui/dialog.tsx'
 import { Approve, GATED_ACTIONS, Reject } from './decisions.ts'
 
 const PayloadFragment = graphql(`
   fragment GatedButton_payload on ConfirmationPayload {
-    confirmation { id summary }
+    confirmation { id }
   }
 `)
 
-type Confirmation = { id: string; summary: string }
-
-type GatedButtonProps<Input> = {
+type Proposal<Input> = {
   action: ConfirmationAction
-  /** Hides the button but not an open dialog, which must outlast the live changes behind it. */
-  offered: boolean
   mutation: TypedDocumentNode<
     { payload: FragmentType<typeof PayloadFragment> & { userErrors: Problem[] } },
-    { input: Input }
+    { input: Input & { idempotencyKey: string } }
   >
   input: Input
+  /** What it will do. */
+  summary: string
 }
 
-/** Asks the server for a confirmation, and puts its summary before the user to approve. */
-export function GatedButton<Input>({ action, offered, mutation, input }: GatedButtonProps<Input>) {
-  const { label, icon: Icon } = GATED_ACTIONS[action]
-  const { mayApprove } = useViewer()
-  const [, navigate] = useLocation()
-  const request = useAction(mutation)
-  const [confirmation, setConfirmation] = useState<Confirmation | null>()
-
-  async function ask() {
-    const payload = readFragment(PayloadFragment, await request.run({ input }))
-    if (mayApprove) setConfirmation(payload?.confirmation)
-    else if (payload) navigate('/inbox')
-  }
-
+/** An action that needs a confirmation. Its dialog keeps the proposal that it opened with, whatever changes behind it. */
+export function GatedButton<Input>({ offered, ...proposal }: Proposal<Input> & { offered: boolean }) {
+  const { label, icon: Icon } = GATED_ACTIONS[proposal.action]
+  const [opened, setOpened] = useState<Proposal<Input> | null>(null)
   return (
     <>
-      {offered && (
-        <button type="button" className="button" onClick={request.busy ? undefined : ask}>
-          <Icon /> {label}
-        </button>
-      )}
-      <RefusalDialog action={request} />
-      {confirmation && <Decision action={action} confirmation={confirmation} onDone={() => setConfirmation(null)} />}
+      <button type="button" className="button" disabled={!offered} onClick={() => setOpened(proposal)}>
+        <Icon /> {label}
+      </button>
+      {opened && <Decision {...opened} onDone={() => setOpened(null)} />}
     </>
   )
 }
 
-type DecisionProps = { action: ConfirmationAction; confirmation: Confirmation; onDone: () => void }
-
-function Decision({ action, confirmation: { id, summary }, onDone }: DecisionProps) {
+/** Asks the server only once the person confirms, as anyone may approve a request that is filed. */
+function Decision<Input>({ action, mutation, input, summary, onDone }: Proposal<Input> & { onDone: () => void }) {
   const { label, ends } = GATED_ACTIONS[action]
+  const { mayApprove } = useViewer()
   const [, navigate] = useLocation()
+  const idempotencyKey = useIdempotencyKey()
+  const request = useAction(mutation)
   const approve = useAction(Approve)
   const reject = useAction(Reject)
+  const [filedId, setFiledId] = useState<string>()
 
   async function confirm() {
+    const requested = await request.run({ input: { ...input, idempotencyKey } })
+    const id = readFragment(PayloadFragment, requested)?.confirmation?.id
+    if (!id) return
+    if (!mayApprove) return navigate('/inbox')
+    setFiledId(id)
     const approved = await approve.run({ id })
     if (!approved) return
     onDone()
     if (!ends && approved.fire) navigate(`/fires/${approved.fire.id}`)
   }
 
-  // Left open, it would wait in everyone's inbox for a day.
+  // A request whose approval failed would wait in everyone's inbox for a day.
   function withdraw() {
-    reject.run({ id })
+    if (filedId && !approve.busy) reject.run({ id: filedId })
     onDone()
   }
 
   return (
     <ConfirmDialog
       title={`${label}?`}
-      confirm={label}
+      confirm={mayApprove ? label : 'Ask for approval'}
       danger={ends}
-      action={approve}
+      action={{ busy: request.busy || approve.busy, problems: [...request.problems, ...approve.problems] }}
       onConfirm={confirm}
       onClose={withdraw}
     >
-      {localTimes(summary)}
+      {summary}
     </ConfirmDialog>
   )
 }

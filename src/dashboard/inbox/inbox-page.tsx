@@ -1,6 +1,7 @@
 import { Page, Tabs } from '../ui/page.tsx'
+import { usePageKey } from '../ui/pager.tsx'
 import { NotFound } from '../ui/states.tsx'
-import { Confirmations } from './confirmations.tsx'
+import { Decided, Waiting } from './confirmations.tsx'
 import { Notifications } from './notifications.tsx'
 
 const TABS = [
@@ -10,12 +11,13 @@ const TABS = [
 ]
 
 export function InboxPage({ tab }: { tab?: string }) {
+  const page = usePageKey()
   if (tab && tab !== 'notifications' && tab !== 'decided') return <NotFound what="page" />
   return (
     <Page title="Inbox" subtitle="What agents are asking for, and what went wrong.">
       <Tabs label="Inbox" tabs={TABS} />
       <div className="card">
-        {tab === 'notifications' ? <Notifications /> : <Confirmations key={tab} waiting={!tab} />}
+        {tab === 'notifications' ? <Notifications /> : tab ? <Decided /> : <Waiting key={page} />}
       </div>
     </Page>
   )

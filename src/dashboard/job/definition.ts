@@ -1,3 +1,4 @@
+import { labelsText } from '../editor/labels.ts'
 import type { Definition_JobFragment as Definition } from '../generated/graphql.ts'
 import { graphql } from '../generated/index.ts'
 import { duration, fullTime, json, localTimes, words } from '../ui/format.ts'
@@ -7,6 +8,7 @@ export const DefinitionFragment = graphql(`
   fragment Definition_job on CronJob {
     id
     version
+    createdAt
     name
     labels
     dedupeKey
@@ -107,7 +109,7 @@ export function policySettings({ policy, target }: Definition): Settings {
 export function allSettings(job: Definition): Settings {
   return {
     Name: job.name,
-    Labels: job.labels.join(', '),
+    Labels: labelsText(job.labels),
     'Dedupe key': job.dedupeKey,
     ...scheduleSettings(job),
     ...targetSettings(job),

@@ -1,4 +1,5 @@
 import './diff.css'
+import { maskUrls } from '../../cli/output/mask.ts'
 import type { Definition_JobFragment as Definition } from '../generated/graphql.ts'
 import { Fact, Facts } from '../ui/facts.tsx'
 import { allSettings } from './definition.ts'
@@ -15,8 +16,9 @@ export function Diff(props: { before: Definition; after: Definition }) {
       <Facts>
         {changed.map((label) => (
           <Fact key={label} label={label}>
-            {before[label] && <del data-tone="danger">{before[label]}</del>}
-            {after[label] && <ins data-tone="success">{after[label]}</ins>}
+            {before[label] && <del data-tone="danger">{maskUrls(before[label])}</del>}
+            {after[label] && <ins data-tone="success">{maskUrls(after[label])}</ins>}
+            {maskUrls(before[label] ?? '') === maskUrls(after[label] ?? '') && <small>A hidden value changed.</small>}
           </Fact>
         ))}
       </Facts>

@@ -1,12 +1,22 @@
 import { Copy, Pause, Pencil, Play } from 'lucide-react'
 import { Link, useLocation } from 'wouter'
-import { useAction } from '../api/action.ts'
+import { useAction, useIdempotencyKey } from '../api/action.ts'
 import { type FragmentType, graphql, readFragment } from '../generated/index.ts'
 import { GatedButton } from '../inbox/gated-button.tsx'
 import { RefusalDialog } from '../ui/dialog.tsx'
+import { localTimes } from '../ui/format.ts'
+import { useEverOffered } from '../ui/in-place.ts'
 
 const ActionsFragment = graphql(`
-  fragment JobActions_job on CronJob { id version draft availableActions }
+  fragment JobActions_job on CronJob {
+    id
+    version
+    name
+    draft
+    availableActions
+    schedule { description }
+    target { description }
+  }
 `)
 
 const SetEnabled = graphql(`
@@ -16,8 +26,8 @@ const SetEnabled = graphql(`
 `)
 
 const Duplicate = graphql(`
-  mutation Duplicate($id: ID!) {
-    payload: duplicateCronJob(input: { id: $id }) { cronJob { id } userErrors { message } }
+  mutation Duplicate($input: DuplicateCronJobInput!) {
+    payload: duplicateCronJob(input: $input) { cronJob { id } userErrors { message } }
   }
 `)
 
@@ -34,40 +44,71 @@ const Cancel = graphql(`
 `)
 
 export function JobActions({ job }: { job: FragmentType<typeof ActionsFragment> }) {
-  const { id, version, draft, availableActions } = readFragment(ActionsFragment, job)
+  const { id, version, name, draft, availableActions, schedule, target } = readFragment(ActionsFragment, job)
   const may = new Set(availableActions)
   const [, navigate] = useLocation()
   const setEnabled = useAction(SetEnabled)
   const duplicate = useAction(Duplicate)
+  const idempotencyKey = useIdempotencyKey()
+  // Each button has one meaning and one place, whatever becomes of the job.
+  const manages = useEverOffered(availableActions.some((action) => action !== 'DUPLICATE'))
+  const wasDraft = useEverOffered(draft)
   const input = { id, expectedVersion: version }
-  const enabled = !may.has('RESUME')
 
   async function openCopy() {
-    const copied = await duplicate.run({ id })
+    const copied = await duplicate.run({ input: { id, idempotencyKey: `${idempotencyKey} ${id}` } })
     if (copied?.cronJob) navigate(`/jobs/${copied.cronJob.id}`)
   }
 
+  const switchTo = (enabled: boolean) => ({
+    className: 'button',
+    disabled: !may.has(enabled ? 'RESUME' : 'PAUSE'),
+    onClick: () => setEnabled.run({ id, enabled }),
+  })
+
+  const copy = may.has('DUPLICATE') && (
+    <>
+      <button type="button" className="button" disabled={duplicate.busy} onClick={openCopy}>
+        <Copy /> Duplicate
+      </button>
+      <RefusalDialog action={duplicate} />
+    </>
+  )
+  if (!manages) return copy
+
   return (
     <>
-      <GatedButton action="RUN_NOW" offered={may.has('RUN_NOW')} mutation={RunNow} input={input} />
-      {(may.has('PAUSE') || may.has('RESUME')) && (
-        <button type="button" className="button" onClick={() => setEnabled.run({ id, enabled: !enabled })}>
-          {enabled ? <Pause /> : <Play />} {enabled ? 'Pause' : draft ? 'Enable' : 'Resume'}
-        </button>
-      )}
-      {may.has('DUPLICATE') && (
-        <button type="button" className="button" disabled={duplicate.busy} onClick={openCopy}>
-          <Copy /> Duplicate
-        </button>
-      )}
-      <GatedButton action="CANCEL" offered={may.has('CANCEL')} mutation={Cancel} input={input} />
-      {may.has('UPDATE') && (
+      <GatedButton
+        action="RUN_NOW"
+        offered={may.has('RUN_NOW')}
+        mutation={RunNow}
+        input={input}
+        summary={`Run “${name}” once, now: ${target.description}. Its schedule does not change.`}
+      />
+      <button type="button" {...switchTo(false)}>
+        <Pause /> Pause
+      </button>
+      <button type="button" {...switchTo(true)}>
+        <Play /> {wasDraft ? 'Enable' : 'Resume'}
+      </button>
+      {copy}
+      <GatedButton
+        action="CANCEL"
+        offered={may.has('CANCEL')}
+        mutation={Cancel}
+        input={input}
+        summary={`Cancel “${name}” (${localTimes(schedule.description)}). It will never fire again; its history stays.`}
+      />
+      {may.has('UPDATE') ? (
         <Link href={`/jobs/${id}/edit`} className="button primary">
           <Pencil /> Edit
         </Link>
+      ) : (
+        <button type="button" className="button primary" disabled>
+          <Pencil /> Edit
+        </button>
       )}
       <RefusalDialog action={setEnabled} />
-      <RefusalDialog action={duplicate} />
     </>
   )
 }

@@ -1,5 +1,8 @@
+import { useState } from 'react'
+import { maskUrls } from '../../cli/output/mask.ts'
 import { type FragmentType, graphql, readFragment } from '../generated/index.ts'
 import { KIND_OF_TARGET, TARGET_KINDS } from '../jobs/target-kinds.ts'
+import { same } from '../ui/changes-to.ts'
 import { Copyable, Fact, Facts } from '../ui/facts.tsx'
 import { number } from '../ui/format.ts'
 import { Card } from '../ui/page.tsx'
@@ -27,6 +30,24 @@ function SettingFacts({ settings }: { settings: Settings }) {
   ))
 }
 
+/** A URL's password and query values are often secrets, and this page is often on show. */
+function TargetFacts({ settings }: { settings: Settings }) {
+  const [shown, setShown] = useState(false)
+  const masked = Object.fromEntries(Object.entries(settings).map(([label, value]) => [label, value && maskUrls(value)]))
+  return (
+    <Facts>
+      <SettingFacts settings={shown ? settings : masked} />
+      <Fact label="Secrets">
+        {!same(masked, settings) && (
+          <button type="button" className="button small" onClick={() => setShown(!shown)}>
+            {shown ? 'Hide them again' : 'Show hidden values'}
+          </button>
+        )}
+      </Fact>
+    </Facts>
+  )
+}
+
 export function JobSettings(props: { job: FragmentType<typeof SettingsFragment> }) {
   const job = readFragment(SettingsFragment, props.job)
   const definition = readFragment(DefinitionFragment, job)
@@ -42,9 +63,7 @@ export function JobSettings(props: { job: FragmentType<typeof SettingsFragment> 
           </small>
         }
       >
-        <Facts>
-          <SettingFacts settings={targetSettings(definition)} />
-        </Facts>
+        <TargetFacts settings={targetSettings(definition)} />
       </Card>
       <Card title="Settings">
         <Facts>

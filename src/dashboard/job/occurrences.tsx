@@ -1,7 +1,8 @@
 import { type FragmentType, graphql, readFragment } from '../generated/index.ts'
-import { localZone, weekdayAndTime } from '../ui/format.ts'
+import { weekdayAndTime } from '../ui/format.ts'
 import { Card } from '../ui/page.tsx'
 import { Countdown, Time } from '../ui/time.tsx'
+import { localZone } from '../ui/zone.ts'
 
 const NextFragment = graphql(`
   fragment NextOccurrences_job on CronJob { enabled nextOccurrences(count: 5) }

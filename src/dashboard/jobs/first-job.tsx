@@ -1,6 +1,6 @@
 import { CalendarClock, Sparkles } from 'lucide-react'
 import { useLocation } from 'wouter'
-import { useAction } from '../api/action.ts'
+import { useAction, useIdempotencyKey } from '../api/action.ts'
 import { CreateJob } from '../editor/new-job-page.tsx'
 import type { CronJobInput } from '../generated/graphql.ts'
 import { useViewer } from '../shell/viewer.ts'
@@ -18,9 +18,10 @@ export function FirstJob() {
   const { mayCreate } = useViewer()
   const [, navigate] = useLocation()
   const create = useAction(CreateJob)
+  const idempotencyKey = useIdempotencyKey()
 
   async function createSample() {
-    const created = await create.run({ job: SAMPLE })
+    const created = await create.run({ job: SAMPLE, idempotencyKey })
     if (created?.cronJob) navigate(`/jobs/${created.cronJob.id}`)
   }
 

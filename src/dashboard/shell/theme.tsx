@@ -28,7 +28,7 @@ export function ThemeButton() {
     setTheme(applyStoredTheme())
   }
   return (
-    <button type="button" className="button icon" aria-label={label} title={label} onClick={choose}>
+    <button type="button" className="button icon" aria-label={label} title={label} data-repeats onClick={choose}>
       <Icon />
     </button>
   )

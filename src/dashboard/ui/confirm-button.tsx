@@ -5,6 +5,7 @@ import { ConfirmDialog } from './dialog.tsx'
 type ConfirmButtonProps<Variables, Payload> = {
   label: string
   title: string
+  disabled?: boolean
   action: Action<Variables, Payload>
   variables: Variables
   onDone?: (payload: Payload) => void
@@ -13,7 +14,7 @@ type ConfirmButtonProps<Variables, Payload> = {
 
 /** Runs an action with consequences, after saying what they are. */
 export function ConfirmButton<Variables, Payload>(props: ConfirmButtonProps<Variables, Payload>) {
-  const { label, title, action, variables, onDone, children } = props
+  const { label, title, disabled, action, variables, onDone, children } = props
   const [asking, setAsking] = useState(false)
 
   function close() {
@@ -30,7 +31,7 @@ export function ConfirmButton<Variables, Payload>(props: ConfirmButtonProps<Vari
 
   return (
     <>
-      <button type="button" className="button small" onClick={() => setAsking(true)}>
+      <button type="button" className="button small" disabled={disabled} onClick={() => setAsking(true)}>
         {label}
       </button>
       {asking && (

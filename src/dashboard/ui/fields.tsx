@@ -1,8 +1,9 @@
 import { CircleAlert, type LucideIcon } from 'lucide-react'
 import { type ComponentProps, type ReactNode, useId } from 'react'
 import type { Binding } from './form.ts'
-import { localZone } from './format.ts'
+import { fullTime } from './format.ts'
 import { keysOf } from './url-state.ts'
+import { clockAt, instantsOf, isStored, localZone } from './zone.ts'
 
 type Labelled = { label: string; hint?: ReactNode; error?: string }
 type ControlProps = { id: string; 'aria-describedby': string; 'aria-invalid': boolean }
@@ -44,9 +45,13 @@ export function TextField({ label, hint, error, onChange, ...input }: Labelled &
   )
 }
 
-export function TimeField(props: Labelled & Binding<string> & { required?: boolean }) {
-  const hint = props.required ? `In ${localZone}.` : `Optional, in ${localZone}.`
-  return <TextField type="datetime-local" step={1} max="9999-12-31T23:59:59" hint={hint} {...props} />
+export function TimeField({ value, ...props }: Labelled & Binding<string> & { required?: boolean }) {
+  const clock = isStored(value) ? clockAt(Date.parse(value)) : value
+  const [first, second] = clock ? instantsOf(clock) : []
+  const repeated = first && second && fullTime(isStored(value) ? value : new Date(first).toISOString())
+  const zone = props.required ? `In ${localZone}.` : `Optional, in ${localZone}.`
+  const hint = repeated ? `Clocks show this time twice. This is ${repeated}.` : zone
+  return <TextField type="datetime-local" step={1} max="9999-12-31T23:59:59" hint={hint} value={clock} {...props} />
 }
 
 export function TextArea({ label, hint, error, onChange, ...area }: Labelled & Binding<string> & Native<'textarea'>) {

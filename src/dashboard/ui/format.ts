@@ -1,3 +1,6 @@
+import { stringifyJson } from '../../json.ts'
+import { zoneAt } from './zone.ts'
+
 const UNITS = [
   ['d', 86_400_000],
   ['h', 3_600_000],
@@ -34,10 +37,13 @@ const CLOCK = { hour: '2-digit', minute: '2-digit', hourCycle: 'h23' } as const
 const DAY = { month: 'short', day: 'numeric' } as const
 /** Made on first use, as each takes milliseconds that the first paint would wait for. */
 const formatter = (options: Intl.DateTimeFormatOptions) => {
-  let made: Intl.DateTimeFormat | undefined
+  const made = new Map<string | undefined, Intl.DateTimeFormat>()
   return (at: string) => {
-    made ??= new Intl.DateTimeFormat(undefined, options)
-    return made.format(new Date(at))
+    const time = Date.parse(at)
+    const timeZone = zoneAt(time)
+    const format = made.get(timeZone) ?? new Intl.DateTimeFormat(undefined, { ...options, timeZone })
+    made.set(timeZone, format)
+    return format.format(time)
   }
 }
 
@@ -49,8 +55,6 @@ export const weekdayAndTime = formatter({ weekday: 'short', year: 'numeric', ...
 export const fullTime = formatter({ year: 'numeric', ...DAY, ...CLOCK, second: '2-digit', timeZoneName: 'short' })
 export const exactTime = formatter({ ...DAY, ...CLOCK, second: '2-digit', fractionalSecondDigits: 3 })
 
-export const localZone = new Intl.DateTimeFormat().resolvedOptions().timeZone
-
 export const number = new Intl.NumberFormat().format
 
 export const plural = (count: number, noun: string) => `${number(count)} ${noun}${count === 1 ? '' : 's'}`
@@ -58,7 +62,7 @@ export const plural = (count: number, noun: string) => `${number(count)} ${noun}
 /** An enum value as it would start a sentence: TARGET_ERROR is "Target error". */
 export const words = (value: string) => value.charAt(0) + value.slice(1).toLowerCase().replaceAll('_', ' ')
 
-export const json = (value: unknown) => (value == null ? '' : JSON.stringify(value, null, 2))
+export const json = (value: unknown) => (value == null ? '' : stringifyJson(value, undefined, 2))
 
 const dateAndTime = formatter({ year: 'numeric', ...DAY, ...CLOCK, second: '2-digit' })
 

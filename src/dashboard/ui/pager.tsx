@@ -16,6 +16,9 @@ export function usePage() {
   return before ? { last: PAGE_SIZE, before } : { first: PAGE_SIZE, after: url.get('after') || null }
 }
 
+/** Tells one page of a list from another. */
+export const usePageKey = () => JSON.stringify(usePage())
+
 export function Pager({ pageInfo, summary }: { pageInfo: FragmentType<typeof PagerFragment>; summary?: ReactNode }) {
   const { hasNextPage, hasPreviousPage, startCursor, endCursor } = readFragment(PagerFragment, pageInfo)
   const url = useUrlState()
@@ -23,7 +26,7 @@ export function Pager({ pageInfo, summary }: { pageInfo: FragmentType<typeof Pag
   if (!paged && !hasNextPage && !summary) return null
 
   return (
-    <div className="pager">
+    <div className="pager" data-repeats>
       <span className="muted">{summary}</span>
       {paged && (
         <button type="button" className="button quiet" onClick={() => url.set({})}>

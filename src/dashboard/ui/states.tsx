@@ -32,9 +32,11 @@ export function Loaded<Data>({ result, placeholder = <Skeleton />, children }: L
   return (
     <>
       {error && !hasCode(error, 'INVALID_INPUT') && (
-        <Notice tone="warning" role="alert" title="This may be out of date" action={retry}>
-          {explain(error)}
-        </Notice>
+        <div className="floating">
+          <Notice tone="warning" role="alert" title="This may be out of date" action={retry}>
+            {explain(error)}
+          </Notice>
+        </div>
       )}
       {children(data)}
     </>
