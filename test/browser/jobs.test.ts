@@ -121,7 +121,7 @@ test('a page sends no query while nothing on it changes', async ({ page, open, a
   await api.setCronJobEnabled({ id: other.id, enabled: false })
   await page.clock.runFor(9000)
   await api.setCronJobEnabled({ id: watched.id, enabled: false })
-  await button(page, 'Resume').waitFor()
+  await shows(page.getByRole('note'), 'paused')
   // The chart also moves on with each half hour, which this test may happen to cross.
   expect(asked.filter((name) => name !== 'Activity')).toEqual(['JobPage'])
 })

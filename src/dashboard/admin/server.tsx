@@ -1,4 +1,4 @@
-import { CalendarClock, Signature } from 'lucide-react'
+import { CalendarClock, Globe, Signature } from 'lucide-react'
 import { useState } from 'react'
 import { useAction } from '../api/action.ts'
 import { graphql } from '../generated/index.ts'
@@ -24,6 +24,7 @@ export function Server() {
     <ul className="card feed">
       <Suspension />
       <SigningSecret />
+      <ZoneRules />
     </ul>
   )
 }
@@ -58,6 +59,15 @@ function Suspension() {
     <FeedItem icon={CalendarClock} aside={buttons}>
       <strong>Scheduler</strong>
       <p>Suspending it holds back every job at once, for maintenance.</p>
+    </FeedItem>
+  )
+}
+
+function ZoneRules() {
+  return (
+    <FeedItem icon={Globe} aside={useScheduler()?.tzdataVersion}>
+      <strong>Time zone rules</strong>
+      <p>The release of IANA’s rules that schedules follow. It comes with cronfire.</p>
     </FeedItem>
   )
 }

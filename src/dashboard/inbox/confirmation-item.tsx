@@ -1,4 +1,4 @@
-import { Check, Clock, Hourglass, X } from 'lucide-react'
+import { Check, CircleSlash, Clock, Hourglass, X } from 'lucide-react'
 import { Link } from 'wouter'
 import { useAction } from '../api/action.ts'
 import type { ConfirmationStatus } from '../generated/graphql.ts'
@@ -19,6 +19,7 @@ const ItemFragment = graphql(`
     status
     summary
     reason
+    obstacle
     createdAt
     expiresAt
     cronJob { id name }
@@ -33,12 +34,14 @@ const STATUSES: Record<ConfirmationStatus, Look> = {
   APPROVED: { label: 'Approved', tone: 'success', icon: Check },
   REJECTED: { label: 'Rejected', tone: 'neutral', icon: X },
   EXPIRED: { label: 'Expired', tone: 'neutral', icon: Clock },
+  OBSOLETE: { label: 'Obsolete', tone: 'neutral', icon: CircleSlash },
 }
 
 /** In the queue, a row is as tall after its decision as before. */
 export function ConfirmationItem(props: { confirmation: FragmentType<typeof ItemFragment>; inQueue?: boolean }) {
   const { id, action, status, cronJob, fire, ...confirmation } = readFragment(ItemFragment, props.confirmation)
   const { label, icon, ends } = GATED_ACTIONS[action]
+  const obstacle = confirmation.obstacle ? localTimes(confirmation.obstacle) : undefined
   const { mayApprove } = useViewer()
   const approve = useAction(Approve)
   const reject = useAction(Reject)
@@ -69,8 +72,10 @@ export function ConfirmationItem(props: { confirmation: FragmentType<typeof Item
       <small>
         Asked by {confirmation.requestedBy.name} <RelativeTime at={confirmation.createdAt} />
       </small>
-      <small className={props.inQueue ? 'truncate' : undefined}>
-        {confirmation.decidedBy ? (
+      <small className={props.inQueue ? 'truncate' : undefined} title={obstacle}>
+        {obstacle ? (
+          obstacle
+        ) : confirmation.decidedBy ? (
           `Decided by ${confirmation.decidedBy.name}`
         ) : (
           <>

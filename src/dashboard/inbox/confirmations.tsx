@@ -39,7 +39,7 @@ const none = (title: string) => (
 
 export function Decided() {
   return (
-    <Loaded result={useConfirmations(['APPROVED', 'REJECTED', 'EXPIRED'])}>
+    <Loaded result={useConfirmations(['APPROVED', 'REJECTED', 'EXPIRED', 'OBSOLETE'])}>
       {({ confirmations: { nodes, pageInfo } }) => (
         <>
           {nodes.length === 0 && none('Nothing has been decided yet')}

@@ -1,3 +1,4 @@
+import { maskUrl, maskUrls } from '../../cli/output/mask.ts'
 import { labelsText } from '../editor/labels.ts'
 import type { Definition_JobFragment as Definition } from '../generated/graphql.ts'
 import { graphql } from '../generated/index.ts'
@@ -50,6 +51,10 @@ export type Settings = Record<string, string | null | undefined>
 
 const time = (at?: string | null) => at && fullTime(at)
 const seconds = (count?: number | null) => (count ? duration(count * 1000, 4) : null)
+
+/** A setting without the passwords and query values of its URLs. A request is a method and then one URL, blanks and all. */
+export const masked = (label: string, value?: string | null) =>
+  label === 'Request' ? value?.replace(/(?<= ).*/s, maskUrl) : value && maskUrls(value)
 
 export function scheduleSettings({ schedule, maxRuns, expiresAt }: Definition): Settings {
   return {

@@ -1,8 +1,7 @@
 import './diff.css'
-import { maskUrls } from '../../cli/output/mask.ts'
 import type { Definition_JobFragment as Definition } from '../generated/graphql.ts'
 import { Fact, Facts } from '../ui/facts.tsx'
-import { allSettings } from './definition.ts'
+import { allSettings, masked } from './definition.ts'
 
 /** The settings that differ between two versions of a job. */
 export function Diff(props: { before: Definition; after: Definition }) {
@@ -16,9 +15,9 @@ export function Diff(props: { before: Definition; after: Definition }) {
       <Facts>
         {changed.map((label) => (
           <Fact key={label} label={label}>
-            {before[label] && <del data-tone="danger">{maskUrls(before[label])}</del>}
-            {after[label] && <ins data-tone="success">{maskUrls(after[label])}</ins>}
-            {maskUrls(before[label] ?? '') === maskUrls(after[label] ?? '') && <small>A hidden value changed.</small>}
+            {before[label] && <del data-tone="danger">{masked(label, before[label])}</del>}
+            {after[label] && <ins data-tone="success">{masked(label, after[label])}</ins>}
+            {masked(label, before[label]) === masked(label, after[label]) && <small>A hidden value changed.</small>}
           </Fact>
         ))}
       </Facts>

@@ -1,5 +1,4 @@
 import { useState } from 'react'
-import { maskUrls } from '../../cli/output/mask.ts'
 import { type FragmentType, graphql, readFragment } from '../generated/index.ts'
 import { KIND_OF_TARGET, TARGET_KINDS } from '../jobs/target-kinds.ts'
 import { same } from '../ui/changes-to.ts'
@@ -7,7 +6,14 @@ import { Copyable, Fact, Facts } from '../ui/facts.tsx'
 import { number } from '../ui/format.ts'
 import { Card } from '../ui/page.tsx'
 import { RelativeTime } from '../ui/time.tsx'
-import { DefinitionFragment, policySettings, type Settings, scheduleSettings, targetSettings } from './definition.ts'
+import {
+  DefinitionFragment,
+  masked,
+  policySettings,
+  type Settings,
+  scheduleSettings,
+  targetSettings,
+} from './definition.ts'
 
 const SettingsFragment = graphql(`
   fragment JobSettings_job on CronJob {
@@ -33,12 +39,12 @@ function SettingFacts({ settings }: { settings: Settings }) {
 /** A URL's password and query values are often secrets, and this page is often on show. */
 function TargetFacts({ settings }: { settings: Settings }) {
   const [shown, setShown] = useState(false)
-  const masked = Object.fromEntries(Object.entries(settings).map(([label, value]) => [label, value && maskUrls(value)]))
+  const hidden = Object.fromEntries(Object.entries(settings).map(([label, value]) => [label, masked(label, value)]))
   return (
     <Facts>
-      <SettingFacts settings={shown ? settings : masked} />
+      <SettingFacts settings={shown ? settings : hidden} />
       <Fact label="Secrets">
-        {!same(masked, settings) && (
+        {!same(hidden, settings) && (
           <button type="button" className="button small" onClick={() => setShown(!shown)}>
             {shown ? 'Hide them again' : 'Show hidden values'}
           </button>

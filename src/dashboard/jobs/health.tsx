@@ -42,7 +42,7 @@ export function Health({ failing, overdue }: { failing: number; overdue: number 
         label="Failing"
         tone={failing > 0 ? 'danger' : undefined}
         value={<Link href="/?status=failing">{plural(failing, 'job')}</Link>}
-        note="Last run did not succeed"
+        note="Lost its last run, or is stuck"
       />
       <Stat
         label="Overdue"

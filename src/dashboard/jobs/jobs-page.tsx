@@ -33,7 +33,7 @@ function NewJobLink() {
 }
 
 export function JobsPage() {
-  // A job starts to fail with a notification, and stops with one of its own fires.
+  // A job starts to fail with a notification or a change of its health, and stops with that or one of its own fires.
   const result = useLiveQuery({ query: OverviewQuery }, ({ failing, overdue }) => [
     changes.jobs(),
     changes.notifications,

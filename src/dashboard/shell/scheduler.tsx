@@ -5,7 +5,7 @@ import { graphql } from '../generated/index.ts'
 
 const SchedulerChanged = graphql(`
   subscription SchedulerChanged {
-    schedulerChanged { alive suspended nodes lastTickAt overdueJobs openFires }
+    schedulerChanged { alive suspended nodes lastTickAt overdueJobs openFires brokenChannels tzdataVersion }
   }
 `)
 
