@@ -6,7 +6,8 @@ const MARK = `#${crypto.getRandomValues(new Uint32Array(4)).join('')}#`
 const MARKED = new RegExp(`"${MARK}([^"]+)"`, 'g')
 
 const NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$/
-const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g
+/** A string ends at a quote after an even run of backslashes. Matching escape by escape would overflow the stack. */
+const STRING_OR_NUMBER = /".*?(?<!\\)(?:\\\\)*"|-?\d[\d.eE+-]*/gs
 /** A quick look that spares most text a second pass: a long integer, a fraction, an exponent or minus zero. */
 const MAY_CHANGE = /(?:^|[:,[])\s*(?:-?\d{16}|(?:-?\d+[.eE][\d.eE+-]+|-0)\s*(?:[,\]}]|$))/
 

@@ -45,3 +45,8 @@ test('any key is data', () => {
   const text = '{"__proto__":{"digits":"1"},"toJSON":1.0}'
   expect(stringifyJson(parseJson(text))).toBe(text)
 })
+
+test('a string with millions of escapes is read', () => {
+  const text = `[1.0,"${'\\n'.repeat(4_000_000)}","\\\\",2.0]`
+  expect(stringifyJson(parseJson(text)) === text).toBe(true)
+})
