@@ -18,6 +18,8 @@ const MAX_COMPILED_LENGTH = 8000
 const runs = new WeakMap<OperationDefinitionNode, number>()
 const compiled = new WeakMap<OperationDefinitionNode, CompiledQuery>()
 
+export const isCompiled = (operation: OperationDefinitionNode): boolean => compiled.has(operation)
+
 /** The compiler writes literals into code, and a caller's text must never get there. */
 function isFitToCompile(document: DocumentNode): boolean {
   let isFit = (document.loc?.end ?? Infinity) <= MAX_COMPILED_LENGTH

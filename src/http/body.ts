@@ -1,8 +1,11 @@
+import { isUtf8 } from 'node:buffer'
 import type { IncomingMessage, ServerResponse } from 'node:http'
 import { apiError } from '../graphql/errors.ts'
 import { tooManyBytes, weighRequest } from '../graphql/limits/json.ts'
 import type { Limits } from '../graphql/limits/limits.ts'
 import type { Lease } from '../graphql/limits/memory.ts'
+
+const utf8 = new TextDecoder()
 
 /** Calls `listener` once the response is written, or can no longer be. */
 export function onceOver(request: IncomingMessage, response: ServerResponse, listener: () => void): void {
@@ -40,7 +43,9 @@ export async function readBody(request: IncomingMessage, limits: Limits, lease: 
     if (request.destroyed) cutOff()
     request.on('data', onData).on('end', resolve).on('close', cutOff)
   })
-  const text = Buffer.concat(chunks.splice(0)).toString()
+  const body = Buffer.concat(chunks.splice(0))
+  if (!isUtf8(body)) throw apiError('BAD_REQUEST', 'The request is not valid UTF-8. Send it in that encoding.')
+  const text = utf8.decode(body)
   lease.take(weighRequest(text, limits))
   return text
 }

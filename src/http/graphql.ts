@@ -5,6 +5,7 @@ import { MINUTE } from '../domain/time.ts'
 import type { Api } from '../graphql/api.ts'
 import type { Call } from '../graphql/call.ts'
 import type { Prepared } from '../graphql/documents.ts'
+import { apiError } from '../graphql/errors.ts'
 import type { Admitted } from '../graphql/limits/admission.ts'
 import { anonymousLimits } from '../graphql/limits/limits.ts'
 import { Lease } from '../graphql/limits/memory.ts'
@@ -68,7 +69,10 @@ function executionPlugin(api: Api): Plugin<Exchange, Exchange> {
         })
         const { url, method, headers } = request
         const read = body === undefined ? request : new fetchAPI.Request(url, { method, headers, body })
-        return readingDigits(requestParser, read, body)
+        return readingDigits(requestParser, read, body).catch((error: unknown) => {
+          if (!(error instanceof SyntaxError)) throw error
+          throw marked(apiError('BAD_REQUEST', 'The parameter extensions or variables is not valid JSON.'))
+        })
       })
     },
     onParse: ({ context, extendContext, setParseFn }) =>

@@ -5,6 +5,7 @@ import { SECOND } from '../domain/time.ts'
 import type { Api } from '../graphql/api.ts'
 import type { Services } from '../services.ts'
 import { routes } from './routes.ts'
+import { WebSocketOnlyUpgrade } from './upgrade.ts'
 import { serveWebSockets } from './websocket.ts'
 
 /** Longer than a load balancer's usual minute, so that it is never this side that closes a connection in use. */
@@ -18,7 +19,10 @@ function urlOf({ address, family, port }: AddressInfo): string {
 /** Serves HTTP, SSE and WebSockets on one port. */
 export async function listen(services: Services, api: Api) {
   const { host, port, role } = services.settings
-  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, routes(services, api))
+  const server = createServer(
+    { keepAliveTimeout: KEEP_ALIVE_MS, IncomingMessage: WebSocketOnlyUpgrade },
+    routes(services, api),
+  )
   const sockets = role === 'scheduler' ? undefined : serveWebSockets(server, api)
   await once(server.listen({ host, port, backlog: 4096 }), 'listening').catch((cause: NodeJS.ErrnoException) => {
     const why = cause.code === 'EADDRINUSE' ? 'it is already in use' : cause.message

@@ -10,7 +10,7 @@ test('schema.graphql is what the server serves; `npm run schema` prints it again
 })
 
 test('the schema breaks nothing in the core API', () => {
-  expect(findBreakingChanges(buildSchema(read('api-core.graphql')), schema)).toEqual([])
+  expect(findBreakingChanges(buildSchema(read('api-core.graphql')), buildSchema(printSchema(schema)))).toEqual([])
 })
 
 test("every type but a mutation's own input is described, and so is every field of the main types", () => {

@@ -1,3 +1,4 @@
+import { DirectiveLocation, GraphQLDirective, specifiedDirectives } from 'graphql'
 import { builder } from '../builder.ts'
 import { guardFields } from '../guard.ts'
 import './action.ts'
@@ -18,4 +19,12 @@ import './scheduler.ts'
 import './statistics.ts'
 import './workflow.ts'
 
-export const schema = guardFields(builder.toSchema())
+/** Python's graphql-core 3.2 cannot read a schema that names this newer location, and nothing here uses it. */
+const directives = specifiedDirectives.map((directive) => {
+  const locations = directive.locations.filter((location) => location !== DirectiveLocation.DIRECTIVE_DEFINITION)
+  return locations.length === directive.locations.length
+    ? directive
+    : new GraphQLDirective({ ...directive.toConfig(), locations })
+})
+
+export const schema = guardFields(builder.toSchema({ directives }))

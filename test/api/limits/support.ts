@@ -26,8 +26,11 @@ export function post(
 }
 
 /** A bare graphql-transport-ws connection, once it is acknowledged or closed. */
-export async function connect(server, token = server.token) {
-  const socket = new WebSocket(`${server.url.replace('http', 'ws')}/graphql`, 'graphql-transport-ws', { maxPayload: 0 })
+export async function connect(server, token = server.token, options = {}) {
+  const socket = new WebSocket(`${server.url.replace('http', 'ws')}/graphql`, 'graphql-transport-ws', {
+    maxPayload: 0,
+    ...options,
+  })
   onTestFinished(() => socket.terminate())
   socket.on('error', () => {})
   const closed = new Promise((resolve) =>

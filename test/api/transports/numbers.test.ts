@@ -110,3 +110,15 @@ test('a handler gets plain numbers where they are exact, and its output keeps it
   expect(payloads).toStrictEqual([{ id, price: 1.1 }])
   expect((await admin.fire({ id: fire.id })).result.output).toStrictEqual({ id })
 })
+
+test('a body that is not UTF-8 is refused, not mended, and a byte order mark is no part of it', async () => {
+  const server = await startServer()
+  const body = bodyOf(`mutation ${inline('"café"')}`)
+  expect(await (await post(server, Buffer.from(body, 'latin1'))).text()).toContain('not valid UTF-8')
+  expect(await (await post(server, `\uFEFF${body}`)).text()).toContain('"payload":"café"')
+})
+
+test('variables that are no JSON are named as the cause, in a URL and in a form', async () => {
+  const { GET, form } = transportsOf(await startServer())
+  for (const send of [GET, form]) expect(await send('{ __typename }', '{n:1}')).toContain('variables is not valid JSON')
+})

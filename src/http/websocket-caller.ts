@@ -1,0 +1,79 @@
+import type { IncomingMessage } from 'node:http'
+import type { SubscribePayload } from 'graphql-ws'
+import type { Api } from '../graphql/api.ts'
+import type { Call } from '../graphql/call.ts'
+import { anonymousLimits, LimitError, type Limits, tokenLimits } from '../graphql/limits/limits.ts'
+import type { Lease } from '../graphql/limits/memory.ts'
+import type { Peer, Prepare } from './graphql-ws.ts'
+
+const TRY_AGAIN_LATER = 1013
+
+/** Whoever is at the other end of a WebSocket. Turns their messages into calls of the API. */
+export class SocketCaller {
+  /** Set while the token is known to be valid. */
+  principalId?: string
+  #authorization?: string
+  readonly #address?: string
+  readonly #closeListeners = new Set<() => void>()
+
+  constructor(
+    private readonly api: Api,
+    { headers, socket: stream }: IncomingMessage,
+    private readonly socket: { isOpen(): boolean; close: Peer['close'] },
+  ) {
+    this.#address = stream.remoteAddress
+    // Any other scheme is meant for a proxy on the way.
+    if (/^bearer\b/i.test(headers.authorization ?? '')) this.#authorization = headers.authorization
+  }
+
+  get limits(): Limits {
+    return this.principalId ? tokenLimits : anonymousLimits
+  }
+
+  /** Without a token only introspection answers, as over HTTP. False only for a token that is known to be bad. */
+  async signIn(parameters: Record<string, unknown>): Promise<boolean> {
+    const [, given] = Object.entries(parameters).find(([key]) => key.toLowerCase() === 'authorization') ?? []
+    if (typeof given === 'string') this.#authorization = given
+    try {
+      this.principalId = (await this.api.authenticator.authenticate(this.#authorization, this.#address))?.id
+      return this.#authorization === undefined || this.principalId !== undefined
+    } catch (error) {
+      if (!(error instanceof LimitError)) return true
+      this.socket.close(TRY_AGAIN_LATER, this.api.refusal(error).message)
+      return false
+    }
+  }
+
+  /** `weight` is the heap that the message takes. */
+  async prepare(
+    { query, operationName, variables }: SubscribePayload,
+    lease: Lease,
+    weight: number,
+  ): ReturnType<Prepare> {
+    const { api } = this
+    try {
+      lease.take(weight)
+      const { principal, documents } = await api.admission.admit(this.#authorization, this.#address)
+      this.principalId = principal?.id
+      const prepared = documents.prepare(query, lease)
+      const { document, errors } = prepared
+      if (errors.length > 0) return errors.map((error) => api.refusal(error))
+      const call: Call = { principal, prepared, document, operationName, variables, lease, onClose: this.#onClose }
+      const run = () =>
+        prepared.operation(operationName).operation === 'subscription' ? api.subscribe(call) : api.execute(call)
+      return { document, run }
+    } catch (error) {
+      return [api.refusal(error)]
+    }
+  }
+
+  leave(): void {
+    for (const listener of this.#closeListeners) listener()
+  }
+
+  readonly #onClose: Call['onClose'] = (listener, done) => {
+    if (!this.socket.isOpen()) return listener()
+    this.#closeListeners.add(listener)
+    done.addEventListener('abort', () => this.#closeListeners.delete(listener))
+  }
+}
