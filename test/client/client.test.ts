@@ -104,6 +104,17 @@ describe('a subscription', () => {
     expect(names).toEqual(['before', 'while away', 'after'])
   })
 
+  it('ends when the fire that it follows has ended', async () => {
+    const { server, client } = await connected()
+    const { id, version } = await server.createJob()
+    const { fire } = await server.confirm('runCronJobNow', { id, expectedVersion: version })
+    await until(async () => (await server.fire(fire.id)).result)
+    const pulses = client.fireHeartbeat({ id: fire.id })
+    onTestFinished(() => pulses.return())
+    expect(await pulses.next()).toMatchObject({ value: { status: 'FINISHED' } })
+    expect(await pulses.next()).toMatchObject({ done: true })
+  })
+
   it('fails, instead of connecting again, when it is too large', async () => {
     const { client } = await connected()
     const events = client.cronJobChanged({ cronJobIds: ['x'.repeat(20_000_000)] })
