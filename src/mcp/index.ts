@@ -1,9 +1,9 @@
 import { createRequire } from 'node:module'
 import { finished } from 'node:stream/promises'
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js'
-import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js'
 import type { Client } from '../client/index.ts'
 import { readTools } from './read-tools.ts'
+import { stdioTransport } from './stdio.ts'
 import { writeTools } from './write-tools.ts'
 
 const instructions =
@@ -20,6 +20,6 @@ export function createMcpServer(client: Client): McpServer {
 
 /** Serves the tools over stdio, until stdin ends. Calls still open then are answered before the process exits. */
 export async function serveMcp(client: Client): Promise<void> {
-  await createMcpServer(client).connect(new StdioServerTransport())
+  await createMcpServer(client).connect(stdioTransport())
   await finished(process.stdin, { writable: false })
 }

@@ -1,11 +1,11 @@
 import { z } from 'zod'
 import { accepted, type Client, CronfireError, type CronJobFragment } from '../client/index.ts'
-import { fireStatus, id, jobStatus, page, resultStatus, schedule, time } from './inputs.ts'
+import { fireStatus, id, int, jobStatus, page, resultStatus, schedule, time } from './inputs.ts'
 import { defineTool } from './tool.ts'
 
 const annotations = { readOnlyHint: true }
 
-async function findJob(client: Client, id: string) {
+export async function findJob(client: Client, id: string) {
   const job = await client.cronJob({ id })
   if (!job) throw new CronfireError('NOT_FOUND', `You can see no job with the id ${id}. Use list_jobs to find it.`)
   return job
@@ -84,7 +84,7 @@ export const readTools = [
       'Describe a schedule in words and list its next occurrences, in UTC. Saves nothing. Use it to check a cron ' +
       'expression and its time zone before you create a job.',
     annotations,
-    input: { schedule, from: time.optional(), count: z.int().optional() },
+    input: { schedule, from: time.optional(), count: int.optional() },
     run: async (client, input) => accepted(await client.previewSchedule(input)),
   }),
 ]

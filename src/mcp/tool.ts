@@ -1,7 +1,7 @@
 import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js'
 import type { CallToolResult, ToolAnnotations } from '@modelcontextprotocol/sdk/types.js'
 import { z } from 'zod'
-import { type Client, CronfireError } from '../client/index.ts'
+import { type Client, CronfireError, stringifyJson } from '../client/index.ts'
 
 interface ToolDefinition<Shape extends z.ZodRawShape> {
   name: string
@@ -30,5 +30,5 @@ export function defineTool<Shape extends z.ZodRawShape>(definition: ToolDefiniti
 }
 
 function reply(value: unknown): CallToolResult {
-  return { content: [{ type: 'text', text: JSON.stringify(value) }] }
+  return { content: [{ type: 'text', text: stringifyJson(value) }] }
 }

@@ -1,14 +1,17 @@
 import { z } from 'zod'
 import type { Client, ConfirmationFragment, TargetInput } from '../client/index.ts'
-import { dryRun, expectedVersion, id, idempotencyKey, job, type target } from './inputs.ts'
+import { dryRun, expectedVersion, id, idempotencyKey, job, patch } from './inputs.ts'
+import { wholeSchedule, wholeTarget } from './patch.ts'
+import { findJob } from './read-tools.ts'
 import { defineTool } from './tool.ts'
 
 const NEEDS_APPROVAL =
   'This changes nothing yet: it returns a PENDING confirmation, which a person must approve within 24 hours. ' +
   'No tool can approve it. Tell the user so, and do not say that it is done.'
 
-async function withAgentId(client: Client, input: z.output<typeof target>): Promise<TargetInput> {
-  if (!('agent' in input)) return input
+async function withAgentId(client: Client, target: object): Promise<TargetInput> {
+  const input = target as TargetInput
+  if (!input.agent) return input
   return { agent: { ...input.agent, agentId: input.agent.agentId ?? (await client.viewer()).id } }
 }
 
@@ -38,13 +41,19 @@ export const writeTools = [
     name: 'update_job',
     description:
       'Change a job. An update returns a new id: the job is replaced, and the old id is CANCELLED, so use the ' +
-      'returned cronJobId from then on. Its history carries over. Fields left out of the patch are kept, null ' +
-      'clears an optional one, and a schedule or target is replaced whole.',
+      'returned cronJobId from then on. Its history carries over. Give only what changes: all that the patch ' +
+      'leaves out is kept, also inside the schedule, target and policy, and null clears an optional field. A payload ' +
+      'or a list is replaced whole, and so is a target of another kind.',
     annotations: { destructiveHint: true },
-    input: { id, expectedVersion, patch: job.partial(), dryRun, idempotencyKey },
+    input: { id, expectedVersion, patch, dryRun, idempotencyKey },
     async run(client, { patch, ...input }) {
-      const target = patch.target && (await withAgentId(client, patch.target))
-      const { replacedCronJob: _, ...payload } = await client.updateCronJob({ ...input, patch: { ...patch, target } })
+      const old = await findJob(client, input.id)
+      const schedule = patch.schedule && (await wholeSchedule(client, old, patch.schedule))
+      const target = patch.target && (await withAgentId(client, wholeTarget(old, patch.target)))
+      const { replacedCronJob: _, ...payload } = await client.updateCronJob({
+        ...input,
+        patch: { ...patch, schedule, target },
+      })
       return payload
     },
   }),
@@ -59,7 +68,10 @@ export const writeTools = [
   }),
   defineTool({
     name: 'cancel_job',
-    description: `Ask to end a job for good. ${NEEDS_APPROVAL} The job fires on until then; set_enabled pauses it at once.`,
+    description:
+      `Ask to end a job for good. ${NEEDS_APPROVAL} The job fires on until then. To stop that, pause it with ` +
+      'set_enabled first, and then ask with the version that it returns: a pause or an update after the request makes ' +
+      'the request OBSOLETE.',
     annotations: { destructiveHint: false },
     input: { id, expectedVersion, reason: z.string().optional().describe('Shown to the person'), idempotencyKey },
     run: async (client, input) => awaitingPerson(await client.cancelCronJob(input)),

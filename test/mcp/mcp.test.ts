@@ -83,6 +83,84 @@ describe('cronfire mcp', () => {
     expect((await call('list_jobs', { status: ['ACTIVE'] })).cronJobs).toEqual([])
   })
 
+  it('keeps the digits of a payload over stdio, and reads 60.0 as a whole number', async () => {
+    const { access } = await serverWithAgent()
+    const { child, exited } = runCronfire(['mcp'], { env: { CRONFIRE_URL: access.url, CRONFIRE_TOKEN: access.token } })
+    const payload = '"payload":{"id":1234567890123456789,"price":1.10}'
+    const input = `{"name":"n","schedule":{"interval":{"everySeconds":60.0}},"target":{"agent":{"message":"m",${payload}}}}`
+    const call = `{"jsonrpc":"2.0","id":1.0,"method":"tools/call","params":{"name":"create_job","arguments":${input}}}`
+    child.stdin.end(`not JSON\n${call}\r\n`)
+    expect(JSON.parse((await exited).stdout).result.content[0].text).toContain(payload)
+  })
+
+  it('keeps all that an update leaves out, and clears what it sets to null', async () => {
+    const { server, agent, call, refusal } = await withTools()
+    const allowedTargets = ['AGENT', 'MESSAGE', 'WEBHOOK']
+    await server.mutate('updatePrincipal', { id: agent.id, allowedTargets })
+    const other = await server.principal('AGENT')
+    const bounds = { startAt: '2090-01-01T00:00:00.000Z', endAt: '2095-01-01T00:00:00.000Z' }
+    const { id } = await server.createJob({
+      schedule: { cron: { ...job.schedule.cron, ...bounds } },
+      target: { agent: { agentId: other.id, message: 'old', payload: { n: 1 } } },
+      policy: { maxAttempts: 3 },
+      labels: ['a'],
+    })
+    await server.mutate('setGrant', { cronJobId: id, agentId: agent.id, level: 'MANAGE' })
+    let { cronJob } = await call('get_job', { id })
+    const inputOf = (patch) => ({ id: cronJob.id, expectedVersion: cronJob.version, patch })
+    async function update(patch) {
+      cronJob = (await call('update_job', inputOf(patch))).cronJob
+      return cronJob
+    }
+
+    const url = 'http://127.0.0.1:1/'
+    const hook = { url, method: 'PUT', timeoutSeconds: 5, payload: [1] }
+    const schedules = [
+      [{ cron: { expression: '0 8 * * *' } }, { timezone: 'Asia/Tokyo', ...bounds }],
+      [{ cron: { timezone: null } }, { expression: '0 8 * * *', timezone: 'UTC', ...bounds }],
+      [{ interval: { everySeconds: 60 } }, bounds],
+      [{ interval: { everySeconds: 90 } }, bounds],
+      [{ interval: { endAt: null } }, { everySeconds: 90, ...bounds, endAt: null }],
+    ]
+    const targets = [
+      [{ agent: { message: 'new' } }, { agent: { id: other.id }, message: 'new', payload: { n: 1 } }],
+      [{ message: { conversationId: 'room', text: 'old' } }, { text: 'old' }],
+      [{ message: { text: 'new' } }, { conversationId: 'room', text: 'new' }],
+      [{ webhook: { ...hook, headers: [{ name: 'x-key', value: 'k' }] } }, hook],
+      [{ webhook: { url: `${url}new` } }, { ...hook, url: `${url}new`, headerNames: ['x-key'] }],
+      [{ webhook: { payload: null, headers: null, method: null } }, { payload: null, headerNames: [], method: 'POST' }],
+      [{ agent: { message: 'mine', payload: { n: 2 } } }, { agent: { id: agent.id } }],
+      [{ agent: { message: 'new' } }, { message: 'new', payload: { n: 2 } }],
+    ]
+    for (const [schedule, kept] of schedules) expect((await update({ schedule })).schedule).toMatchObject(kept)
+    expect(await refusal('update_job', inputOf({ target: { message: { text: 'new' } } }))).toContain('conversationId')
+    for (const [target, kept] of targets) expect((await update({ target })).target).toMatchObject(kept)
+    expect(cronJob).toMatchObject({ labels: ['a'], policy: { maxAttempts: 3 } })
+    expect(await update({ labels: null, policy: { maxAttempts: null } })).toMatchObject({
+      labels: [],
+      policy: { maxAttempts: 15 },
+    })
+  })
+
+  it('does not make a shorter interval wait for a start that nobody gave', async () => {
+    const { server, call } = await withTools()
+    let { cronJob } = await call('create_job', { ...job, schedule: { interval: { everySeconds: 86_400 } } })
+    for (const patch of [{ name: 'renamed' }, { schedule: { interval: { everySeconds: 300 } } }]) {
+      cronJob = (await call('update_job', { id: cronJob.id, expectedVersion: cronJob.version, patch })).cronJob
+    }
+    expect(cronJob.nextFireAt <= server.inMs(300_000)).toBe(true)
+  })
+
+  it('advises to pause before asking to cancel, and such a request can be approved', async () => {
+    const { server, mcp, call } = await withTools()
+    const { description } = (await mcp.listTools()).tools.find(({ name }) => name === 'cancel_job')
+    expect(description).toMatch(/set_enabled first.*OBSOLETE/)
+    const { id } = (await call('create_job', job)).cronJob
+    const { version } = (await call('set_enabled', { id, enabled: false })).cronJob
+    const { confirmation } = await call('cancel_job', { id, expectedVersion: version })
+    expect((await server.approve(confirmation.id)).cronJob.status).toBe('CANCELLED')
+  })
+
   it('runs and cancels only once a person approves', async () => {
     const { server, call } = await withTools()
     const { id, version } = (await call('create_job', job)).cronJob
