@@ -1,7 +1,6 @@
 import { once } from 'node:events'
-import { createWriteStream, existsSync } from 'node:fs'
+import { createWriteStream } from 'node:fs'
 import { rename, rm } from 'node:fs/promises'
-import { join } from 'node:path'
 import type { Writable } from 'node:stream'
 import { pipeline } from 'node:stream/promises'
 import { request } from 'undici'
@@ -10,8 +9,6 @@ import { refuseMisplaced } from '../db/schema.ts'
 import { type Summary, verifyBackup, writeBackup } from './format.ts'
 
 export type Source = (file: Writable) => Promise<void>
-
-export const hasEmbeddedDatabase = (dataDir: string): boolean => existsSync(join(dataDir, 'pgdata'))
 
 /** A PostgreSQL URL, or the data directory of a server that is not running. It is not migrated. */
 export const fromDatabase =
@@ -25,13 +22,6 @@ export const fromDatabase =
       await backend.close()
     }
   }
-
-/** Whether anything answers HTTP at `url`. */
-export const answers = (url: string): Promise<boolean> =>
-  request(`${url}/healthz`).then(
-    ({ body }) => body.dump().then(() => true),
-    () => false,
-  )
 
 export const fromServer =
   (url: URL, authorization: string): Source =>

@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs'
 import { resolve } from 'node:path'
 import { Command, Option } from 'commander'
+import { isAtRest } from '../backup/directory.ts'
 import type { Summary } from '../backup/format.ts'
 import { restoreBackup } from '../backup/restore.ts'
-import { answers, fromDatabase, fromServer, hasEmbeddedDatabase, saveBackup } from '../backup/save.ts'
+import { fromDatabase, fromServer, saveBackup } from '../backup/save.ts'
 import { connectionOf } from '../client/connection.ts'
 import { flagOf, parseSettings, variableOf } from '../config.ts'
 import { plural } from '../domain/time.ts'
@@ -53,9 +54,7 @@ export async function backup(argv: string[]): Promise<void> {
   }
   if (databaseUrl) return save(nameOf(databaseUrl), fromDatabase(databaseUrl))
   const url = givenUrl || readDataFile(dataDir, 'url')
-  // A server that was killed leaves its URL behind. One that still runs holds the directory's lock.
-  const isAtRest = !givenUrl && hasEmbeddedDatabase(dataDir) && !(url && (await answers(url)))
-  if (isAtRest) return save(dataDir, fromDatabase(dataDir))
+  if (!givenUrl && (await isAtRest(dataDir, url))) return save(dataDir, fromDatabase(dataDir))
   if (!url) throw new Error(`There is no database in ${dataDir}. Name one with --data-dir, --database-url or --url.`)
   const connection = connectionOf({ url, token: findToken(process.env, dataDir, url) })
   const route = new URL('backup', connection.url)

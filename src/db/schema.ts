@@ -16,12 +16,17 @@ async function countMigrations(pool: pg.Pool, schema: string): Promise<number> {
   return (await pool.query(`SELECT FROM ${pg.escapeIdentifier(schema)}._prisma_migrations`)).rows.length
 }
 
+/** Tables alone prove nothing, as Prisma's own tools did honour `?schema=`. */
+async function hasBeenServed(pool: pg.Pool, schema: string): Promise<boolean> {
+  return (await countMigrations(pool, schema)) > 0 && (await pool.query('SELECT FROM "Cluster"')).rows.length > 0
+}
+
 /** Version 0.1.0, which has one migration, ignored `?schema=`. To honour it now would start that installation empty. */
 export async function refuseMisplaced({ pool, schema, defaultSchema }: Backend): Promise<void> {
-  if (!defaultSchema || (await countMigrations(pool, schema)) > 0) return
+  if (!defaultSchema || (await hasBeenServed(pool, schema))) return
   if ((await countMigrations(pool, defaultSchema)) !== 1) return
   throw new Error(
-    `The schema "${schema}" is without cronfire's tables, but "${defaultSchema}" holds those of version 0.1.0, ` +
+    `The schema "${schema}" has no data of cronfire's, but "${defaultSchema}" holds the tables of version 0.1.0, ` +
       'which ignored ?schema=. To go on with them, remove ?schema= from the database URL. ' +
       'If they are of another installation, upgrade that one first.',
   )

@@ -1,4 +1,6 @@
+import { once } from 'node:events'
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
+import { createServer } from 'node:http'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { until } from '../support/api.ts'
@@ -53,8 +55,15 @@ test('a killed server is backed up from its directory, and a backup replaces a f
   expect(readFileSync(file, 'utf8')).toBe('last night')
 
   await server.kill()
+  const successor = createServer((_, response) => response.end()).listen(new URL(server.url).port, '127.0.0.1')
+  await once(successor, 'listening')
+  const ambiguous = await run(...args, '--force')
+  await once(successor.close(), 'close')
+  expect(ambiguous).toMatchObject({ code: 1, stderr: expect.stringContaining('was killed, and another now answers') })
+
   const withoutToken = await runCronfire([...args, '--force']).exited
   expect(withoutToken).toMatchObject({ code: 0, stdout: expect.stringContaining('Saved 1 job') })
+  expect(existsSync(join(database.dataDir, 'url'))).toBe(false)
   expect(readdirSync(directory)).toEqual(['backup.gz'])
 })
 

@@ -51,6 +51,21 @@ test.runIf(hasPgBouncer)('a node leaves nothing behind on the sessions that it s
   }
 })
 
+test.runIf(hasPgBouncer)('a node takes its place again when the pooler ends its presence session', async () => {
+  const direct = await emptyDatabase()
+  const bouncer = await startPgBouncer(direct.databaseUrl, { idle_transaction_timeout: 2 })
+  onTestFinished(bouncer.stop)
+  const node = await startServer({ database: { ...direct, databaseUrl: bouncer.url } })
+  const presence = async () =>
+    (
+      await node.sql(`SELECT pid FROM pg_stat_activity
+      WHERE application_name = 'cronfire presence' AND datname = current_database()`)
+    )[0]?.pid
+  const first = await until(presence)
+  await until(async () => ![first, undefined].includes(await presence()))
+  await node.createJob()
+})
+
 test.runIf(hasPgBouncer)("a killed node's delivery is taken over without waiting for it to go stale", async () => {
   const database = await pooledDatabase()
   const victim = await startProcess(database)

@@ -82,6 +82,8 @@ test('what the first release put into public in spite of ?schema= is not left be
   const advice = /"public" holds.*ignored \?schema=.*remove \?schema=/s
   await expect(open(url)).rejects.toThrow(advice)
   await expect(backUp(url)).rejects.toThrow(advice)
+  await migrateAt(url, migrationsDirectory, 1)
+  await expect(open(url)).rejects.toThrow(advice)
 
   const later = scratchDirectory()
   cpSync(migrationsDirectory, later, { recursive: true })
