@@ -10,7 +10,7 @@ const FILE = 'runner-token'
 
 /**
  * The token of the agent named "runner", kept in the data directory. `client` is an admin's.
- * A new one is made only for an agent that has never called, because it would lock out a runner that is at work.
+ * A new one is made only for an agent that has never asked for work, because it would lock out a runner that is at work.
  */
 export async function localRunnerToken(client: Client, dataDir: string, given = process.env.CRONFIRE_TOKEN) {
   const id = await agentId(client, DEFAULT_RUNNER)

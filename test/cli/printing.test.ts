@@ -1,7 +1,9 @@
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { maskUrls } from '../../src/cli/output/mask.ts'
 import { localTime } from '../../src/cli/output/time.ts'
+import { startReceiver } from '../support/receiver.ts'
 import { job, startWithFile } from './files.ts'
+import { MESSAGE } from './operator.ts'
 import { cli } from './terminal.ts'
 
 test.each([
@@ -63,6 +65,37 @@ test('add, edit and apply say the schedule in words, also in a dry run', async (
   await says(weekly, 'edit a --cron', weekly)
   await says(daily, 'apply', file(job('b', { schedule: { cron: daily } })))
   await says(weekly, 'apply', file(job('b', { schedule: { cron: weekly } })))
+})
+
+test('edit keeps the zone, a file without one means UTC, and "now" is a time', async () => {
+  const { cronfire, json, file } = await startWithFile()
+  await cronfire('apply', file(job('a', { schedule: { cron: '@daily', timezone: 'Asia/Tokyo' } })))
+  expect((await json('edit a --cron @weekly')).schedule.timezone).toBe('Asia/Tokyo')
+  await cronfire('apply', file(job('a', { schedule: { cron: '@weekly' } })))
+  expect((await json('show a')).schedule.timezone).toBe('UTC')
+  await cronfire(`add soon --at now ${MESSAGE}`)
+  await expect.poll(async () => (await json('show soon')).status).toBe('COMPLETED')
+})
+
+test('numbers keep their digits through flags, files, export, differences and output', async () => {
+  const { cronfire, json } = await startWithFile()
+  const receiver = await startReceiver()
+  const payload = '{"id":1234567890123456789,"all":[1.10,1.0,1e3,-0,1E+400,0.1234567890123456789]}'
+  await cronfire(`add hook --key hook --every 1h --webhook ${receiver.url} --payload ${payload}`)
+  await cronfire('edit hook --method PUT')
+  for (const command of ['show hook', 'show hook --json', 'export --json']) {
+    expect((await cronfire(command)).out.replace(/\s/g, '')).toContain(payload)
+  }
+  for (const [index, command] of ['export', 'export --json'].entries()) {
+    const stdin = (await cronfire(command)).out
+    expect(await json('apply -', { stdin })).toMatchObject({ unchanged: ['hook'] })
+    await cronfire('apply -', { stdin: stdin.replace(/\bkey"?: "?hook/, `$&${index}`) })
+    await cronfire(`run hook${index} --yes --wait`)
+    expect(receiver.requests[index].raw).toContain(payload)
+    await cronfire(`cancel hook${index} --yes`)
+  }
+  const stdin = (await cronfire('export')).out.replace('1234567890123456789', '1234567890123456788')
+  expect((await cronfire('apply -', { stdin })).out).toMatch(/id: 1234567890123456789.* -> .*id: 1234567890123456788/)
 })
 
 test("times are printed by the scheduler's zone rules, not by Node's", async () => {

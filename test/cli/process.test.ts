@@ -125,7 +125,8 @@ test.each([
   ['--help', 'Usage'],
   ['list', 'No server'],
 ])('%s loads nothing of the server', async (command, expected) => {
-  const allowed = '^node:|/dist/(cli|client)/|/node_modules/commander/'
+  const shared = 'json|domain/schedule/(tzdata|retired-zones)'
+  const allowed = `^node:|/dist/(cli|client)/|/dist/(${shared}).js$|/node_modules/commander/`
   const hook = `export async function resolve(specifier, context, next) {
     const resolved = await next(specifier, context)
     if (!new RegExp(${JSON.stringify(allowed)}).test(resolved.url)) throw new Error('It loads ' + resolved.url)

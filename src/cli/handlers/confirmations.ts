@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { isTransient } from '../../client/index.ts'
+import { CronfireError, isTransient, RefusedError } from '../../client/index.ts'
 import type { Context } from '../context.ts'
 import { EXIT } from '../errors.ts'
 import { findFire } from '../find.ts'
-import type { ConfirmationAction, FireDetailFragment } from '../generated/graphql.ts'
+import { type ConfirmationAction, type FireDetailFragment, ObstacleDocument } from '../generated/graphql.ts'
 import { fireDetails, OUTPUT_LINES, summaryOf } from '../output/fires.ts'
 import { suggestion } from '../output/jobs.ts'
 import { fields } from '../output/table.ts'
@@ -24,7 +24,9 @@ const UNCLAIMED_HINT_AFTER_MS = 3000
 
 export async function approve(context: Context, id: string | undefined, { wait }: { wait?: boolean }) {
   if (id === undefined) return listPending(context)
-  const { confirmation, cronJob, fire } = await context.client.approveConfirmation({ id })
+  const { confirmation, cronJob, fire } = await context.client
+    .approveConfirmation({ id })
+    .catch((error) => explainRefusal(context, id, error))
   if (!confirmation) throw new Error('The server returned no confirmation.')
   const started = ['RUN_NOW', 'RETRY_FIRE'].includes(confirmation.action) ? fire : undefined
   if (started && wait) return waitForResult(context, started.id)
@@ -33,6 +35,14 @@ export async function approve(context: Context, id: string | undefined, { wait }
     [`${DONE[confirmation.action]} `, bold(confirmation.cronJob.name)],
     ...result,
   ])
+}
+
+/** For a request that can never be approved, says so in place of the refusal's own words. */
+async function explainRefusal({ client }: Context, id: string, error: unknown): Promise<never> {
+  if (!(error instanceof RefusedError) || error.code === 'NOT_FOUND') throw error
+  const { node } = await client.request(ObstacleDocument, { id })
+  if (!node || !('obstacle' in node) || !node.obstacle) throw error
+  throw new CronfireError(error.code, `This request can no longer be approved. ${node.obstacle}`)
 }
 
 export async function reject(context: Context, id: string | undefined) {

@@ -2,7 +2,7 @@
 import type { Context } from '../context.ts'
 import { CliError } from '../errors.ts'
 import { findFire, findJob, fireRows, isFireId } from '../find.ts'
-import { type ConfirmationFragment, OpenWorkflowRunDocument } from '../generated/graphql.ts'
+import { type ConfirmationFragment, WorkOfEndedFiresDocument } from '../generated/graphql.ts'
 import { approve } from './confirmations.ts'
 
 interface Options {
@@ -47,11 +47,12 @@ async function newestEnded(context: Context, cronJobId: string) {
   return (await fireRows(context, { cronJobId, status: ['FINISHED', 'HANDED_OFF'] }, 1))[0]
 }
 
-/** A fire that was handed off is still open in its workflow run. */
+/** A fire's work may outlast it: in its workflow run, or with a worker that came back after a timeout. */
 async function newestOpen(context: Context, cronJobId: string) {
   const fires = await fireRows(context, { cronJobId, status: ['PENDING', 'RUNNING'] }, 1)
-  const { workflowRuns } = await context.client.request(OpenWorkflowRunDocument, { cronJobId })
-  const open = [...fires, ...workflowRuns.nodes.map(({ fire }) => fire)]
+  const { workflowRuns, timedOut } = await context.client.request(WorkOfEndedFiresDocument, { cronJobId })
+  const runningLate = timedOut.nodes.filter(({ availableActions }) => availableActions.includes('STOP'))
+  const open = [...fires, ...runningLate, ...workflowRuns.nodes.map(({ fire }) => fire)]
   return open.sort((a, b) => Date.parse(b.scheduledFor) - Date.parse(a.scheduledFor)).at(0)
 }
 

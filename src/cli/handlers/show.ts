@@ -26,15 +26,17 @@ export async function why(context: Context, reference: string) {
     return terminal.report({ ...fire.diagnosis, fire }, () => [...diagnosisLines(fire.diagnosis), '', ...details])
   }
   const job = await findJob(context, reference)
-  // The evidence is in the last fire that ended, even if a newer one has begun.
+  // The evidence is in the fire that the diagnosis names, or else in the last that ended, even if a newer one has begun.
   const [ended] = await fireRows(context, { cronJobId: job.id, status: ['FINISHED', 'HANDED_OFF'] }, 1)
-  const fireId = (job.diagnosis.stage === 'RESULT' && ended?.id) || job.lastFire?.id
+  const [, named] = /\((fire_[0-9A-Z]{26,})\)/.exec(job.diagnosis.summary) ?? []
+  const fireId = named || (job.diagnosis.stage === 'RESULT' && ended?.id) || job.lastFire?.id
   const fire = fireId ? await findFire(context, fireId) : null
+  const isLost = job.failing && !named && fire?.lateResult?.status !== 'SUCCESS'
   const again: Line[] = ['', ['To run it again: ', suggestion('run', reference, '--wait')]]
   terminal.report({ ...job.diagnosis, cronJobId: job.id, fire }, () => [
     bold(job.name),
     ...diagnosisLines(job.diagnosis),
     ...(fire ? ['', ...fireDetails(fire, OUTPUT_LINES)] : []),
-    ...(job.failing && job.availableActions.includes('RUN_NOW') ? again : []),
+    ...(isLost && job.availableActions.includes('RUN_NOW') ? again : []),
   ])
 }

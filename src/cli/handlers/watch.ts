@@ -1,6 +1,6 @@
 import type { Context } from '../context.ts'
 import { findJob } from '../find.ts'
-import { type ResultStatus, WatchFiresDocument } from '../generated/graphql.ts'
+import { type ResultStatus, WatchFiresDocument, type WatchFiresSubscription } from '../generated/graphql.ts'
 import { outcome, summaryOf, timeRunning } from '../output/fires.ts'
 import { pad } from '../output/table.ts'
 import { dim, yellow } from '../output/text.ts'
@@ -26,17 +26,24 @@ export async function watch(
   const events = client.subscribe(WatchFiresDocument, { filter, after }, { signal: context.io.signal, onRetry })
   for await (const { fireStatusChanged: event } of events) {
     isConnected = true
-    const { fire, resultStatus } = event
-    // The fire is as it is now, which may be past this event.
-    const state = outcome({ status: event.to, result: resultStatus && { status: resultStatus } })
-    const ran = timeRunning(fire)
-    const about = resultStatus ? [ran && `ran ${ran}`, fire.result?.reason, summaryOf(fire)] : [fire.manual && 'manual']
+    const { state, about } = describe(event)
     const details = about.filter(Boolean).map((part) => `  ${part}`)
     terminal.event(event, [
       dim(`${clockTime(new Date(event.at))}  `),
-      ...pad(state, 12),
-      fire.cronJob.name,
+      ...pad(state, 11),
+      ' ',
+      event.fire.cronJob.name,
       dim(details.join('')),
     ])
   }
+}
+
+/** The fire is as it is now, which may be past this event. */
+function describe({ fire, to, resultStatus, late }: WatchFiresSubscription['fireStatusChanged']) {
+  const { lateResult } = fire
+  if (late) return { state: outcome({ status: to, lateResult }), about: [`after ${resultStatus}`, lateResult?.summary] }
+  const state = outcome({ status: to, result: resultStatus && { status: resultStatus } })
+  if (!resultStatus) return { state, about: [fire.manual && 'manual'] }
+  const ran = timeRunning(fire)
+  return { state, about: [ran && `ran ${ran}`, fire.result?.reason, summaryOf({ ...fire, lateResult: null })] }
 }

@@ -9,7 +9,7 @@ const ACCESS_CODES = ['NO_SERVER', 'NO_TOKEN', 'UNAUTHENTICATED', 'BAD_OPTIONS',
 const HINTS: Record<string, string> = {
   UNREACHABLE: 'Is "cronfire serve" running there?',
   UNAUTHENTICATED: 'Check CRONFIRE_TOKEN: the token may have been rotated or revoked.',
-  DRIFT: 'The job changed in the meantime. Look at it with "cronfire show", then try again.',
+  DRIFT: 'The job changed in the meantime. Look at it with "cronfire show", then ask again.',
 }
 
 /** Prints what went wrong and returns the exit code. */

@@ -7,6 +7,7 @@ import { roughDuration, when } from './time.ts'
 interface Outcome {
   status: string
   result?: { status: ResultStatus } | null
+  lateResult?: { status: ResultStatus } | null
   workflowRun?: { status: WorkflowRunStatus } | null
 }
 
@@ -24,10 +25,13 @@ const COLOURS: Record<string, typeof red> = {
   UNKNOWN: red,
 }
 
+const colourOf = (word: string) => COLOURS[word] ?? cyan
+
 /** The result, or how far the fire has come. One that was handed off has none, so its workflow run speaks. */
-export function outcome({ status, result, workflowRun }: Outcome): Span {
+export function outcome({ status, result, lateResult, workflowRun }: Outcome): Span {
+  if (lateResult) return colourOf(lateResult.status)(`${result ? `${result.status}, ` : ''}late ${lateResult.status}`)
   const word = result?.status ?? workflowRun?.status ?? status
-  return (COLOURS[word] ?? cyan)(workflowRun && !result ? `workflow ${word}` : word)
+  return colourOf(word)(workflowRun && !result ? `workflow ${word}` : word)
 }
 
 /** From the start of the run, so time spent waiting for an agent does not count. */
@@ -36,8 +40,8 @@ export function timeRunning({ startedAt, finishedAt, status }: FireRowFragment):
   return roughDuration(Math.max(0, (finishedAt ? Date.parse(finishedAt) : Date.now()) - Date.parse(startedAt)))
 }
 
-export function summaryOf({ result, delivery, progressNote }: FireRowFragment): string {
-  return result?.summary ?? delivery.lastError ?? progressNote ?? ''
+export function summaryOf({ result, lateResult, delivery, progressNote }: FireRowFragment): string {
+  return lateResult?.summary ?? result?.summary ?? delivery.lastError ?? progressNote ?? ''
 }
 
 export function fireTable(
@@ -83,12 +87,13 @@ export function fireDetails(fire: FireDetailFragment, maxOutputLines = Number.PO
     ],
     ['Ran', timeRunning(fire)],
     ['Summary', ...linesOf(result?.summary ?? fire.progressNote ?? '')],
+    ['Late report', ...linesOf(fire.lateResult?.summary ?? '')],
     ...outputFields(fire, maxOutputLines),
   ])
 }
 
-function outputFields({ id, result }: FireDetailFragment, maxLines: number): Field[] {
-  const output = result?.output
+function outputFields({ id, result, lateResult }: FireDetailFragment, maxLines: number): Field[] {
+  const output = lateResult?.output ?? result?.output
   const field = (label: string, value: unknown): Field => {
     const lines = value == null ? [] : linesOf(typeof value === 'string' ? value : stringifyJson(value, undefined, 2))
     const hidden = lines.length - maxLines

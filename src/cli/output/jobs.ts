@@ -25,8 +25,10 @@ export function jobTable(jobs: readonly JobRowFragment[], width: number): Line[]
   )
 }
 
-export function jobStatus({ status, overdue, draft }: Pick<JobRowFragment, 'status' | 'overdue' | 'draft'>): Span {
+export function jobStatus(job: Pick<JobRowFragment, 'status' | 'overdue' | 'failing' | 'draft'>): Span {
+  const { status, overdue, failing, draft } = job
   if (overdue) return red('OVERDUE')
+  if (failing && status !== 'FAILED') return red(`${status}, failing`)
   if (draft && status === 'ACTIVE') return yellow('DRAFT')
   const colour = {
     ACTIVE: green,

@@ -18,7 +18,7 @@ export function defineFireCommands(program: Command, lazy: Lazy): void {
     .description('is the scheduler alive; what is overdue or failing')
     .addHelpText(
       'after',
-      '\nExits with 0 if all is well, 1 if a job is overdue or failing, and 2 if the\nserver is out of reach or its scheduler is not running.',
+      '\nExits with 0 if all is well, 1 if a job is overdue or failing or a channel is\nbroken, and 2 if the server is out of reach or its scheduler is not running.',
     )
     .action(lazy(() => import('../handlers/status.ts'), 'status'))
 
