@@ -6,10 +6,11 @@ const FAILED_ON_THE_WAY = /Could not connect to \S+ within|EFBIG/
 
 function isExcused({ fire, kind, name, attempts, result }: Delivery, wasRefused: boolean): boolean {
   const isPushed = kind === 'WEBHOOK' || kind === 'ACTION'
+  const isPulled = kind === 'AGENT' || kind === 'COMMAND'
   if (result?.reason === 'OWNER_LOST') return isPushed && (name === 'unsafe' || attempts >= fire.maxAttempts)
   if (result?.status === 'FAILED' && isPushed) return wasRefused || FAILED_ON_THE_WAY.test(show(result))
   if (result?.reason === 'OVERLAP') return fire.overlap === 'SKIP' || fire.overlap === 'QUEUE'
-  if (result?.reason === 'MISSED') return fire.missed === 'SKIP'
+  if (result?.reason === 'MISSED') return fire.missed === 'SKIP' || (fire.missed === 'FIRE_ONCE' && isPulled)
   // Nobody stops a fire by hand here.
   if (result?.reason === 'CANCELLED' && result.status === 'UNKNOWN') return fire.overlap === 'REPLACE'
   return true

@@ -23,7 +23,7 @@ const openStatuses = [null, 'PENDING', 'RUNNING']
 const rank = (status: string | null) => (openStatuses.includes(status) ? openStatuses.indexOf(status) : Infinity)
 
 function* checkFireChains({ fires, transitions }: Evidence): Iterable<string> {
-  const eventsOf = groupBy(transitions, ({ fire }) => fire.id)
+  const eventsOf = groupBy(transitions, ({ fire, from }) => (from === 'FINISHED' ? null : fire.id))
   for (const { id, status } of fires) {
     const events = eventsOf(id)
     const chains = events.every(({ from, to }, i) => from === (events[i - 1]?.to ?? null) && rank(to) > rank(from))
@@ -42,7 +42,9 @@ function* checkJobChanges({ jobs, jobEvents, acknowledged }: Evidence): Iterable
     const switches = askedOf(id).flatMap(({ action = '' }) => changeOfAction[action] ?? [])
     const end = replacedById ? ['REPLACED'] : ['ACTIVE', 'PAUSED'].includes(state) ? [] : ['ENDED']
     const owed = ['CREATED', ...switches, ...end]
-    const heard = eventsOf(id).flatMap(({ change }) => (change === 'FIRING' || change === 'IDLE' ? [] : change))
+    const heard = eventsOf(id).flatMap(({ change }) =>
+      ['FIRING', 'IDLE', 'HEALTH'].includes(change ?? '') ? [] : change,
+    )
     if (show(owed) !== show(heard)) yield `${id} went through ${show(owed)}, and the subscriber got ${show(heard)}`
   }
 }

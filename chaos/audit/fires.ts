@@ -11,7 +11,7 @@ export function* checkEndings({ stuck, fires, runs, outbox }: Evidence): Iterabl
 
 /** A finished fire has one result: the one that was announced. */
 export function* checkResults({ fires, transitions }: Evidence): Iterable<string> {
-  const endingsOf = groupBy(transitions, ({ fire, to }) => (to === 'FINISHED' ? fire.id : null))
+  const endingsOf = groupBy(transitions, ({ fire, from, to }) => (to === 'FINISHED' && from !== to ? fire.id : null))
   for (const { id, status, result, resultStatus } of fires) {
     const announced = endingsOf(id).map((ending) => ending.resultStatus)
     if ((status === 'FINISHED') !== (result !== null)) yield `${id} is ${status} with the result ${show(result)}`

@@ -63,7 +63,8 @@ function diagnoseOpenFire({ fire, run }: FireAndRun, job: Job, now: Date, subjec
   if (fire.startedAt) return say('HEALTHY', `${subject} is running. It has no result yet.`)
   const waited = +now - +fire.createdAt
   if (isTroubled && 'agentId' in job.target) {
-    return say('DELIVERY', `${subject} waits for its agent to claim it, and no worker has come.`, START_AGENT)
+    const waiting = waited > MINUTE ? `has waited ${spanInWords(waited)}` : 'waits'
+    return say('DELIVERY', `${subject} ${waiting} for its agent to claim it, and no worker has come.`, START_AGENT)
   }
   if (waited <= MINUTE) return say('HEALTHY', `${subject} is waiting to start.`)
   const waiting = `${subject} has waited ${spanInWords(waited)}`

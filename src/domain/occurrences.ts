@@ -10,6 +10,7 @@ import { hasHeldFireToStart, hasRunsLeft, jitterMs, nextFireAfter, settleJob } f
 import { MAX_CATCH_UP, type Owed, owedFires } from './missed.ts'
 import type { Job, OpenWork, Work } from './model.ts'
 import { missedUnclaimed, skipped } from './results.ts'
+import { isPulled } from './target.ts'
 
 /** What serving a job must know of its earlier fires. */
 export interface Past {
@@ -32,10 +33,15 @@ const isStranded = (work: OpenWork) => isScheduled(work) && !work.entry.held && 
  * The earlier fires that count as missed, since no worker has come for them. A busy worker still gets all that the
  * overlap policy would let it have.
  */
-function unclaimedFires({ policy }: Job, { open, seenAt }: Past, now: Date): OpenWork[] {
+function unclaimedFires({ policy, target }: Job, { open, seenAt }: Past, now: Date): OpenWork[] {
+  const { overlap, missed } = policy
   const oldest = open.find((work) => isScheduled(work) && isUnclaimed(work))
-  if (!oldest || policy.overlap === 'REPLACE') return []
-  if (policy.overlap !== 'SKIP' && +now - +unheardSince(oldest.entry, seenAt) <= ABSENT_AFTER_MS) return []
+  if (!oldest || overlap === 'REPLACE' || (overlap === 'ALLOW' && missed === 'FIRE_ALL')) return []
+  const isAbsent =
+    isPulled(target) &&
+    oldest.entry.agentId === target.agentId &&
+    +now - +unheardSince(oldest.entry, seenAt) > ABSENT_AFTER_MS
+  if (overlap !== 'SKIP' && !isAbsent) return []
   return open.filter((work) => isScheduled(work) && (isUnclaimed(work) || work.entry.held))
 }
 

@@ -86,10 +86,16 @@ export class Loaders {
     return this.sliceOfJob('recent', lineageId, fireListing(this.viewer, {}), { end: 'newest', limit })
   }
 
-  /** Leaves out the fires that were made while the clock ran ahead. */
-  firesUntil({ lineageId }: Job, until: Date): Promise<Fire[]> {
-    const listing = fireListing(this.viewer, { until })
-    return this.sliceOfJob(`until ${+until}`, lineageId, listing, { end: 'newest', limit: RECENT_FIRES })
+  /** Leaves out the fires that were made while the clock ran ahead, unless there are no others. */
+  async firesUntil(job: Job, until: Date): Promise<Fire[]> {
+    const slice = { end: 'newest', limit: RECENT_FIRES } as const
+    const fires = await this.sliceOfJob<Fire>(
+      `until ${+until}`,
+      job.lineageId,
+      fireListing(this.viewer, { until }),
+      slice,
+    )
+    return fires.length > 0 ? fires : this.recentFires(job)
   }
 
   async current(job: Job): Promise<Job> {

@@ -68,7 +68,8 @@ export class ModelJob {
 
   obstacleTo(action) {
     if (!this.isLive) return 'JOB_TERMINAL'
-    if (action === 'runCronJobNow' && this.status === 'FIRING') return 'JOB_FIRING'
+    const wouldOverlap = this.definition.overlap !== 'ALLOW' && this.fires.some(isOpen)
+    if (action === 'runCronJobNow' && (this.status === 'FIRING' || wouldOverlap)) return 'JOB_FIRING'
   }
 
   carryOut(action) {
@@ -96,7 +97,23 @@ export class ModelJob {
     this.#finish(fire, status)
     this.#settle()
     if (this.state === 'ACTIVE' && !fire.manual && this.failures >= PAUSE_AFTER_LOSSES) this.#halt('PAUSED')
-    if (this.open.length === 1 && this.open[0].state === 'HELD') this.open[0].state = 'PENDING'
+    this.#startHeld()
+  }
+
+  /** A worker has come back after an hour or more. */
+  workerReturns() {
+    if (this.definition.missed !== 'SKIP') return
+    const isStale = (fire) => fire.state === 'PENDING' && fire.waitsSince < this.clock.now
+    for (const fire of this.open.filter(isStale)) {
+      this.#finish(fire, 'SKIPPED MISSED')
+      this.#settle()
+    }
+    this.#startHeld()
+  }
+
+  #startHeld() {
+    const open = this.fires.filter(isOpen)
+    if (open.length > 0 && open.every(({ state }) => state === 'HELD')) this.#start(open[0])
   }
 
   #hasRunsLeft() {
@@ -111,18 +128,23 @@ export class ModelJob {
 
   #fireNewest(times, skip = null) {
     if (times.length === 0 || !this.#hasRunsLeft()) return
+    const { overlap } = this.definition
+    if (!skip && overlap === 'REPLACE') for (const old of this.open) this.#stop(old)
+    // Time moves by the hour, so a fire that is still unclaimed has seen no worker for that long.
+    else if (!skip && this.open.some(({ state }) => state === 'PENDING')) {
+      for (const old of this.open) if (old.state !== 'RUNNING') this.#finish(old, 'SKIPPED MISSED')
+    }
     const before = this.open
-    const overlap = before.length > 0 ? this.definition.overlap : 'ALLOW'
+    const isFree = overlap === 'ALLOW' || !this.fires.some(isOpen)
     const fire = this.#add({ at: times.at(-1), missed: times.length - 1 })
-    const isFull = overlap === 'SKIP' || (overlap === 'QUEUE' && before.some(({ state }) => state === 'HELD'))
-    if (skip || isFull) return this.#finish(fire, `SKIPPED ${skip ?? 'OVERLAP'}`)
-    if (overlap === 'REPLACE') for (const old of before) this.#stop(old)
-    if (overlap !== 'QUEUE') this.#start(fire)
+    const isFull = before.length > 0 && (overlap === 'SKIP' || before.some(({ state }) => state === 'HELD'))
+    if (skip || (!isFree && isFull)) this.#finish(fire, `SKIPPED ${skip ?? 'OVERLAP'}`)
+    else if (isFree) this.#start(fire)
   }
 
   #start(fire) {
     if (this.definition.target === 'message') this.#finish(fire, 'SUCCESS')
-    else fire.state = 'PENDING'
+    else Object.assign(fire, { state: 'PENDING', waitsSince: this.clock.now })
   }
 
   #stop(fire) {

@@ -122,6 +122,7 @@ async function pairOn(server) {
       if (approve) model.carryOut(action)
     },
     async claim() {
+      for (const { model } of jobs) model.workerReturns()
       const waiting = jobs.flatMap(({ model }) => model.fires).filter(({ state }) => state === 'PENDING')
       const input = { workerName: 'worker', startFingerprint: 'one', limit: 100 }
       const total = claimTokens.size + waiting.length
@@ -161,7 +162,10 @@ async function pairOn(server) {
       runCount: model.runCount,
       consecutiveFailures: model.failures,
       consecutiveSkips: model.skips,
-      fires: model.fires.map((fire) => ({ ...fire, state: fire.state.replace('HELD', 'PENDING') })),
+      fires: model.fires.map(({ waitsSince: _, ...fire }) => ({
+        ...fire,
+        state: fire.state.replace('HELD', 'PENDING'),
+      })),
     })
   }
 

@@ -35,7 +35,10 @@ test('only an admin may create, change or duplicate a command, whatever others a
 test('a command is claimed only by asking for commands, and only its claim shows the environment', async () => {
   const server = await startServer()
   const [runner, other] = [await newAgent(server), await newAgent(server)]
-  let job = await server.createJob({ target: commandOn(runner, { stdin: 'yes\n', env, timeoutSeconds: 90 }) })
+  let job = await server.createJob({
+    target: commandOn(runner, { stdin: 'yes\n', env, timeoutSeconds: 90 }),
+    policy: { overlap: 'ALLOW' },
+  })
   const prompt = await runNow(server, await server.createJob({ target: runner.target }))
   await runNow(server, job)
   expect(await other.claim({ commands: true })).toEqual([])

@@ -63,8 +63,9 @@ test('five silent minutes are a TIMEOUT, and what comes later changes nothing bu
   expect(fire.delivery.status).toBe('DELIVERED')
   expect(job).toMatchObject({ status: 'ACTIVE', consecutiveFailures: 1 })
 
-  expect(await agent.heartbeat(claim, true)).toMatchObject({ stop: true, userErrors: [{ code: 'CLAIM_LOST' }] })
+  expect(await agent.heartbeat(claim, true)).toEqual(GO_ON)
   expect((await agent.release(claim)).fire).toEqual(fire)
+  expect(await agent.heartbeat(claim, true)).toMatchObject({ stop: true, userErrors: [{ code: 'CLAIM_LOST' }] })
   const late = await agent.report(claim, 'SUCCESS', { summary: 'at last', output: 7 })
   expect(codesOf(late)).toEqual(['CLAIM_LOST'])
   const lateResult = { status: 'SUCCESS', source: 'AGENT', reason: null, summary: 'at last', output: 7 }

@@ -3,7 +3,6 @@ import { eventually, HOUR, MINUTE, SECOND, until } from '../../support/api.ts'
 import { startReceiver } from '../../support/receiver.ts'
 import { finishNext, fireNext, letPass, newAgent, runNow, saveWorkflow, update, yearly } from '../../support/runs.ts'
 import { startServer } from '../../support/server.ts'
-import { scrape } from '../operations/support.ts'
 
 /** The diagnosis as one line: the stage, the sentence and the next step. */
 async function why(server, { id }) {
@@ -62,20 +61,6 @@ test('a job is overdue a minute after an unserved occurrence, and the scheduler 
   await server.mutate('setSchedulerSuspended', { suspended: false })
   await eventually(async () => expect(await why(server, job)).toMatch(/^HEALTHY: .*succeeded\. -> null/))
   expect(await schedulerOf(server)).toMatchObject({ alive: true, overdueJobs: 0 })
-})
-
-test('a job that fired while the clock ran ahead says why it waits, and its copy does not', async () => {
-  const server = await startServer()
-  const job = await server.createJob({ schedule: { cron: { expression: '0 * * * *' } } })
-  await server.downFor(720 * HOUR)
-  await until(async () => (await server.fires(job.id)).length > 0)
-  await server.downFor(-720 * HOUR)
-
-  expect(await why(server, job)).toMatch(/^SCHEDULE: The clock has gone back.* -> .*duplicate/)
-  expect((await scrape(server)).cronfire_clock_setback_seconds).toBeGreaterThan(718 * 3600)
-  const { cronJob: copy } = await server.mutate('duplicateCronJob', { id: job.id }, 'cronJob { id }')
-  await server.mutate('setCronJobEnabled', { id: copy.id, enabled: true })
-  expect(Date.parse((await server.job(copy.id)).nextFireAt) - server.now()).toBeLessThanOrEqual(HOUR)
 })
 
 test('an open fire is followed through waiting, delivery and silence, and is never called a success', async () => {

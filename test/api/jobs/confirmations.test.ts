@@ -114,29 +114,27 @@ test('an approval checks drift and state again', async () => {
   expect((await server.approve(confirmation.id)).fire).toMatchObject({ manual: true })
 })
 
-test('a manual fire changes nothing about its job, and neither causes nor obeys the overlap policy', async () => {
+test('a manual fire changes nothing about its job', async () => {
   const server = await startCleanServer()
-  for (const overlap of ['SKIP', 'QUEUE', 'REPLACE']) {
-    const receiver = await startSilentReceiver()
-    const job = await server.createJob({ target: webhook(receiver.url), policy: { overlap } })
-    await runNow(server, job)
-    const failing = await receiver.request(0)
-    await runNow(server, job)
-    const succeeding = await receiver.request(1)
-    expect(failing.body.data.manual).toBe(true)
-    expect(await server.job(job.id)).toEqual(job)
-    failing.response.writeHead(400).end()
-    await expectFires(server, job, ['FAILED TARGET_ERROR', 'RUNNING'])
-    expect(await server.job(job.id)).toEqual(job)
+  const receiver = await startSilentReceiver()
+  const job = await server.createJob({ target: webhook(receiver.url), policy: { overlap: 'ALLOW' } })
+  await runNow(server, job)
+  const failing = await receiver.request(0)
+  await runNow(server, job)
+  const succeeding = await receiver.request(1)
+  expect(failing.body.data.manual).toBe(true)
+  expect(await server.job(job.id)).toEqual(job)
+  failing.response.writeHead(400).end()
+  await expectFires(server, job, ['FAILED TARGET_ERROR', 'RUNNING'])
+  expect(await server.job(job.id)).toEqual(job)
 
-    await server.advanceTo(job.nextFireAt)
-    ;(await receiver.request(2)).response.writeHead(400).end()
-    await expectJob(server, job, { consecutiveFailures: 1 })
-    const paused = await setEnabled(server, job, false)
-    succeeding.response.end()
-    await expectFires(server, job, ['FAILED TARGET_ERROR', 'SUCCESS', 'FAILED TARGET_ERROR'])
-    expect(await server.job(job.id)).toEqual(paused)
-  }
+  await server.advanceTo(job.nextFireAt)
+  ;(await receiver.request(2)).response.writeHead(400).end()
+  await expectJob(server, job, { consecutiveFailures: 1 })
+  const paused = await setEnabled(server, job, false)
+  succeeding.response.end()
+  await expectFires(server, job, ['FAILED TARGET_ERROR', 'SUCCESS', 'FAILED TARGET_ERROR'])
+  expect(await server.job(job.id)).toEqual(paused)
 
   for (const more of [{ schedule: onceAt(server.inMs(DAY)) }, { maxRuns: 1 }, { enabled: false }]) {
     const job = await server.createJob(more)

@@ -103,7 +103,7 @@ test('a pause skips the waiting fire and lets the running one finish, and a resu
     nextFireAt: null,
     runCount: 1,
     version: job.version + 1,
-    availableActions: ['UPDATE', 'RESUME', 'RUN_NOW', 'CANCEL', 'DUPLICATE'],
+    availableActions: ['UPDATE', 'RESUME', 'CANCEL', 'DUPLICATE'],
   })
   expect((await server.fires(job.id))[1]).toMatchObject({
     result: { status: 'SKIPPED', reason: 'CANCELLED' },

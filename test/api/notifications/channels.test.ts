@@ -4,6 +4,7 @@ import { eventually, HOUR, MINUTE, until } from '../../support/api.ts'
 import { startReceiver } from '../../support/receiver.ts'
 import { codesOf, newAgent, notificationsOf, runNow, yearly } from '../../support/runs.ts'
 import { startServer } from '../../support/server.ts'
+import { scrape } from '../operations/support.ts'
 
 const CHANNEL = 'id name origin format lastError'
 const channelsOf = async (server) => (await server.query(`{ channels { ${CHANNEL} } }`)).channels
@@ -128,4 +129,54 @@ test('a channel’s URL is checked as a webhook’s is', async () => {
     ])
   }
   expect(await channelsOf(server)).toEqual([])
+})
+
+test('a digest has a line for each job, losses first, so that a noisy job hides no other', async () => {
+  const { server, agent, lose } = await startLosing('payroll')
+  const [slack, json] = [await startReceiver(), await startReceiver()]
+  await save(server, { name: 'slack', url: slack.url, format: 'SLACK' })
+  await save(server, { name: 'json', url: json.url })
+  const noisy = await server.createJob({ name: 'noisy', target: agent.target, enabled: false })
+  for (let skips = 0; skips < 26; skips++) {
+    await runNow(server, noisy)
+    await agent.report((await agent.claim())[0], 'SKIPPED')
+    await until(() => slack.requests[0] && json.requests[0])
+  }
+  await lose()
+  await server.advance(MINUTE)
+  expect((await until(() => slack.requests[1])).body.text.split('\n')).toEqual([
+    expect.stringMatching(/^payroll: /),
+    expect.stringMatching(/^noisy: .*\(and 24 more like it\)$/),
+  ])
+  const { data } = (await until(() => json.requests[1])).body
+  expect(data.count).toBe(26)
+  expect(data.notifications.map(({ kind }) => kind)).toEqual(['LOSS', ...Array(19).fill('SKIP')])
+})
+
+test('a waiting push follows a change of format', async () => {
+  const { server, lose } = await startLosing()
+  const [down, slack] = [await startReceiver((_, response) => response.writeHead(503).end()), await startReceiver()]
+  await save(server, { name: 'ops', url: down.url })
+  await lose()
+  await until(async () => (await channelsOf(server))[0].lastError)
+  await save(server, { name: 'ops', url: slack.url, format: 'SLACK' })
+  expect((await until(() => slack.requests[0])).body).toMatchObject({ text: expect.stringMatching(/^job: /) })
+})
+
+test('a broken channel stays broken when saved, until a push arrives', async () => {
+  const { server, lose } = await startLosing()
+  const [gone, right] = [await startReceiver((_, response) => response.writeHead(404).end()), await startReceiver()]
+  const broken = async () => (await server.query('{ scheduler { brokenChannels } }')).scheduler.brokenChannels
+  await save(server, { name: 'ops', url: gone.url })
+  await lose()
+  await until(broken)
+  expect(await save(server, { name: 'ops', url: gone.url })).toMatchObject({
+    lastError: expect.stringContaining('404'),
+  })
+  await until(async () => gone.requests.length === 2 && (await server.sql('SELECT FROM "Outbox"')).length === 0)
+  expect((await scrape(server)).cronfire_channels_broken).toBe(1)
+
+  await save(server, { name: 'ops', url: right.url })
+  await until(async () => (await broken()) === 0)
+  expect(right.requests[0].body.data).toEqual({ count: 0, notifications: [] })
 })

@@ -58,8 +58,8 @@ test('under REPLACE, an agent that never comes is still diagnosed, and found off
   const { job } = await agentJob(server, { schedule: everyMinutes(25), policy: { overlap: 'REPLACE' } })
   for (let i = 0; i < 3; i++) await serveNext(server, job)
   expect(await diagnosisOf(server, job)).toMatchObject({
-    stage: 'FIRE',
-    summary: expect.stringContaining('called off'),
+    stage: 'DELIVERY',
+    summary: expect.stringContaining('no worker has come'),
   })
   await server.advance(11 * MINUTE)
   await eventually(async () =>
