@@ -17,7 +17,7 @@ export interface Server extends Endpoint {
 
 /** Runs the built server, as shipped. Without `postgres` it uses the embedded database in `directory`. */
 export async function serve(scope: Scope, directory: string, postgres?: Store): Promise<Server> {
-  const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith('CRONFIRE_'))
+  const inherited = Object.entries(process.env).filter(([name]) => !/^CRONFIRE_|_PROXY$/i.test(name))
   const child = spawn(process.execPath, [...(options.profile ? await profileFlags(scope) : []), BIN, 'serve'], {
     cwd: directory,
     stdio: ['ignore', 'pipe', 'pipe'],

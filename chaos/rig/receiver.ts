@@ -18,7 +18,7 @@ const misbehaviours = {
   hang: () => false,
   drip(response: ServerResponse) {
     keepWriting(response, '.', 200)
-    return true
+    return false
   },
   reset(response: ServerResponse) {
     response.socket?.resetAndDestroy()
@@ -26,7 +26,7 @@ const misbehaviours = {
   },
   endless(response: ServerResponse) {
     keepWriting(response, 'x'.repeat(65_536), 1)
-    return true
+    return false
   },
 }
 

@@ -8,7 +8,7 @@ const BIN = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url))
 const RESTART_DELAY_MS = 300
 const TAIL_LENGTH = 2000
 
-const outsideSettings = Object.entries(process.env).filter(([name]) => !name.startsWith('CRONFIRE_'))
+const outsideSettings = Object.entries(process.env).filter(([name]) => !/^CRONFIRE_|_PROXY$/i.test(name))
 
 /** A `cronfire serve` process that is started again whenever it ends, as a service manager would. */
 export class ServerNode {

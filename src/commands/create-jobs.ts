@@ -51,6 +51,12 @@ function addJobs(
   })
 }
 
+/** For a new job, a zone that is left out and UTC are the same input. */
+function withZone(job: JobInput): JobInput {
+  const { cron } = job.schedule as { cron?: object }
+  return cron ? { ...job, schedule: { cron: { timezone: 'UTC', ...cron } } } : job
+}
+
 /** Creates all the jobs or none. `pathOf` says where in the input each one stands. */
 export async function createJobs(
   caller: Caller,
@@ -74,7 +80,8 @@ export async function createJobs(
     read.map((draft) => draft.status === 'fulfilled' && draft.value(caller.db.clock.now()).dedupeKey),
   )
 
-  return addJobs(caller, 'create', input, async (tx, changes) => {
+  const repeatable = { ...input, jobs: input.jobs.map(withZone) }
+  return addJobs(caller, 'create', repeatable, async (tx, changes) => {
     const holders = await findLiveJobsByKey(tx, ownerIdOf(principal), keys)
     const byKey = new Map(holders.map((job) => [job.dedupeKey, job]))
     return checkEach(reading, pathOf, async (pending, index) => {

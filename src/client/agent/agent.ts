@@ -3,6 +3,7 @@ import { setMaxListeners } from 'node:events'
 import { pause } from '../backoff.ts'
 import { createClient } from '../client.ts'
 import { CronfireError, isTransient } from '../errors.ts'
+import type { Heartbeat } from './heartbeat.ts'
 import { throughOutage } from './retry.ts'
 import { runClaim } from './run-claim.ts'
 import type { Agent, AgentOptions } from './types.ts'
@@ -37,7 +38,16 @@ export function startWorker(options: AgentOptions, { commands }: { commands: boo
   const stopped = new AbortController()
   setMaxListeners(0, interrupted.signal, abandoned.signal, stopped.signal)
 
-  const context = { client, handler, warn, onResult, interrupted: interrupted.signal, abandoned: abandoned.signal }
+  const heartbeats = new Set<Heartbeat>()
+  const context = {
+    client,
+    handler,
+    warn,
+    onResult,
+    heartbeats,
+    interrupted: interrupted.signal,
+    abandoned: abandoned.signal,
+  }
   const runs = new Set<Promise<void>>()
   let onRunEnded = () => {}
 
@@ -45,8 +55,14 @@ export function startWorker(options: AgentOptions, { commands }: { commands: boo
     const worker = { workerName, startFingerprint: randomUUID(), labels, commands, waitSeconds }
     // Draining does not abort the poll: its reply may already be on the way, with claims that nobody else can run.
     const patience = { signal: interrupted.signal, timeoutSeconds: waitSeconds + REPLY_MARGIN_SECONDS }
-    const claim = () =>
-      client.claimFires({ ...worker, limit: Math.min(concurrency - runs.size, MAX_CLAIMS_PER_CALL) }, patience)
+    async function claim() {
+      // After an outage the server must hear of the runs that go on, or it would hand out their jobs' next fires.
+      while ([...heartbeats].some((heartbeat) => heartbeat.isUnheard())) {
+        await pause(IDLE_PAUSE_MS, draining.signal)
+        if (draining.signal.aborted) return { claims: [] }
+      }
+      return client.claimFires({ ...worker, limit: Math.min(concurrency - runs.size, MAX_CLAIMS_PER_CALL) }, patience)
+    }
 
     while (!draining.signal.aborted) {
       const askedAt = performance.now()

@@ -12,6 +12,8 @@ export interface Heartbeat {
   progress(note?: string): void
   /** Aborts when the server asks the run to stop. */
   stopRequested: AbortSignal
+  /** Whether the server may have given the run up, as its heartbeats have not been getting through. */
+  isUnheard(): boolean
   end(): void
 }
 
@@ -23,6 +25,7 @@ export function startHeartbeat(client: Client, claim: ClaimedFire, warn: (error:
   let progressMade = 0
   let progressSent = 0
   let note: string | undefined
+  let heardAt = performance.now()
 
   async function beat() {
     const sending = progressMade
@@ -33,6 +36,7 @@ export function startHeartbeat(client: Client, claim: ClaimedFire, warn: (error:
       { signal: ended.signal, timeoutSeconds: Math.max(heartbeatSeconds, SHORTEST_TIMEOUT_SECONDS) },
     )
     progressSent = sending
+    heardAt = performance.now()
     const [refusal] = heartbeatFire.userErrors
     if (heartbeatFire.stop) stop.abort(new Error(refusal?.message ?? 'The run made no progress for too long.'))
     if (refusal?.code === 'CLAIM_LOST') ended.abort()
@@ -62,6 +66,7 @@ export function startHeartbeat(client: Client, claim: ClaimedFire, warn: (error:
       if (text != null) note = storableText(String(text), MAX_NOTE_LENGTH)
     },
     stopRequested: stop.signal,
+    isUnheard: () => !ended.signal.aborted && performance.now() - heardAt > 2 * heartbeatSeconds * 1000,
     end: () => ended.abort(),
   }
 }

@@ -1,6 +1,6 @@
 import type { Client } from '../client.ts'
 import { CronfireError, isTransient, messageOf } from '../errors.ts'
-import { startHeartbeat } from './heartbeat.ts'
+import { type Heartbeat, startHeartbeat } from './heartbeat.ts'
 import { throughOutage } from './retry.ts'
 import { storableResult } from './storable.ts'
 import type { AgentOptions, ClaimedFire, Handler, HandlerResult, Run } from './types.ts'
@@ -8,6 +8,8 @@ import type { AgentOptions, ClaimedFire, Handler, HandlerResult, Run } from './t
 export interface RunContext extends Pick<AgentOptions, 'handler' | 'onResult'> {
   client: Client
   warn(error: Error): void
+  /** Those of the open runs. */
+  heartbeats: Set<Heartbeat>
   /** The agent is stopping and the grace is over: handlers should end. */
   interrupted: AbortSignal
   /** The agent waits no longer, for a handler or for the server. */
@@ -19,6 +21,7 @@ export async function runClaim(claim: ClaimedFire, context: RunContext): Promise
   const { client, handler, warn, interrupted, abandoned, onResult } = context
   const { claimToken, heartbeatSeconds: _, ...work } = claim
   const heartbeat = startHeartbeat(client, claim, warn)
+  context.heartbeats.add(heartbeat)
   const finished = new AbortController()
   const stop = new AbortController()
   const whenAborted = (signal: AbortSignal, react: () => void) =>
@@ -36,6 +39,7 @@ export async function runClaim(claim: ClaimedFire, context: RunContext): Promise
     warn(new Error(`Could not report on ${claim.fire.id}: ${messageOf(error)}`, { cause: error }))
   } finally {
     heartbeat.end()
+    context.heartbeats.delete(heartbeat)
     finished.abort()
   }
 }

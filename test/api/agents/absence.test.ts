@@ -54,6 +54,8 @@ test('a fire that takes the place of an unclaimed one keeps its place in the que
   await fireNext(server, frequent)
   await fireNext(server, await server.createJob({ target: agent.target, schedule: yearly(server) }))
   const { id } = await fireNext(server, frequent)
+  // A claim passes over a job that is being judged.
+  await letPass(server, 0)
   expect(await agent.claim()).toMatchObject([{ fire: { id } }])
 })
 
