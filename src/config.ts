@@ -60,7 +60,7 @@ export const settingsSchema = z.strictObject({
     .trim()
     .regex(/^postgres(ql)?:\/\//i, 'must start with postgres:// or postgresql://')
     .optional()
-    .describe('A PostgreSQL database of its own, in place of the embedded one'),
+    .describe('A PostgreSQL database, in place of the embedded one'),
   adminToken: z
     .string()
     .trim()

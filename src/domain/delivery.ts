@@ -52,7 +52,7 @@ export function beginAttempt(changes: Changes, work: OpenWork, nodeId: string): 
 }
 
 /** The occurrence that ends a delivery's tries: one served since it began, or else the one that the job now waits for. */
-function retryDeadline({ job, entry: { giveUpAt } }: OpenWork): Date | null {
+export function retryDeadline({ job, entry: { giveUpAt } }: OpenWork): Date | null {
   const wasServed = giveUpAt && job.lastScheduledFor && later(job.lastScheduledFor, jitterMs(job)) >= giveUpAt
   return wasServed ? giveUpAt : nextDueAt(job)
 }

@@ -1,4 +1,4 @@
-import { openTarget, retryTime } from '../domain/delivery.ts'
+import { openTarget, retryDeadline, retryTime } from '../domain/delivery.ts'
 import type { Entry, OpenWork, PushEntry } from '../domain/model.ts'
 import { stepEntryId } from '../domain/outbox.ts'
 import { storableText } from '../domain/storable.ts'
@@ -41,9 +41,9 @@ function webhookBody({ fire, run }: OpenWork, { payload }: WebhookTarget): strin
 }
 
 /** The next occurrence counts only for retries, or jobs that fire every second could never keep a connection. */
-function isLastTry(entry: Entry): boolean {
+function isLastTry(entry: Entry, deadline: Date | null = null): boolean {
   if (entry.attempts === 1 || !entry.dueAt) return entry.attempts >= entry.maxAttempts
-  return retryTime(entry, { kind: 'retry', error: '' }, entry.dueAt) === null
+  return retryTime(entry, { kind: 'retry', error: '' }, entry.dueAt, deadline) === null
 }
 
 function parcelOf(entry: Entry, callableOff: boolean, { bytes, send }: Contents): Parcel {
@@ -70,7 +70,7 @@ export class Courier {
     const callableOff = entry.attempts === 1 && !fire.manual && !run
     if (target.kind === 'ACTION') return parcelOf(entry, callableOff, this.#action(work, target))
     if (target.kind !== 'WEBHOOK') throw new Error(`A node cannot send to a target of kind ${target.kind}`)
-    const role = { isLastTry: isLastTry(entry), isStep: Boolean(run) }
+    const role = { isLastTry: isLastTry(entry, retryDeadline(work)), isStep: Boolean(run) }
     return parcelOf(entry, callableOff, this.#webhook(deliveryIdOf(work), target, webhookBody(work, target), role))
   }
 

@@ -28,7 +28,7 @@ export async function why(context: Context, reference: string) {
   const job = await findJob(context, reference)
   // The evidence is in the fire that the diagnosis names, or else in the last that ended, even if a newer one has begun.
   const [ended] = await fireRows(context, { cronJobId: job.id, status: ['FINISHED', 'HANDED_OFF'] }, 1)
-  const [, named] = /\((fire_[0-9A-Z]{26,})\)/.exec(job.diagnosis.summary) ?? []
+  const named = job.troubledFire?.id
   const fireId = named || (job.diagnosis.stage === 'RESULT' && ended?.id) || job.lastFire?.id
   const fire = fireId ? await findFire(context, fireId) : null
   const isLost = job.failing && !named && fire?.lateResult?.status !== 'SUCCESS'

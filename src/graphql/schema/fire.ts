@@ -163,6 +163,12 @@ builder.objectFields(CronJob, (t) => ({
     description: 'The newest 20 fires of the lineage.',
     resolve: (job, _, { load }) => load.recentFires(job),
   }),
+  troubledFire: t.field({
+    type: Fire,
+    nullable: true,
+    description: 'The open fire that needs attention: it is stuck, keeps failing, or waits for an absent worker.',
+    resolve: (job, _, { load }) => load.visible(load.fire(job.troubledFireId)),
+  }),
   lastFire: t.field({
     type: Fire,
     nullable: true,
