@@ -1,5 +1,5 @@
 import { stringifyJson } from '../../json.ts'
-import { zoneAt } from './zone.ts'
+import { correctedClock } from './zone.ts'
 
 const UNITS = [
   ['d', 86_400_000],
@@ -37,13 +37,16 @@ const CLOCK = { hour: '2-digit', minute: '2-digit', hourCycle: 'h23' } as const
 const DAY = { month: 'short', day: 'numeric' } as const
 /** Made on first use, as each takes milliseconds that the first paint would wait for. */
 const formatter = (options: Intl.DateTimeFormatOptions) => {
-  const made = new Map<string | undefined, Intl.DateTimeFormat>()
+  let local: Intl.DateTimeFormat | undefined
+  let utc: Intl.DateTimeFormat | undefined
   return (at: string) => {
-    const time = Date.parse(at)
-    const timeZone = zoneAt(time)
-    const format = made.get(timeZone) ?? new Intl.DateTimeFormat(undefined, { ...options, timeZone })
-    made.set(timeZone, format)
-    return format.format(time)
+    const corrected = correctedClock(Date.parse(at))
+    local ??= new Intl.DateTimeFormat(undefined, options)
+    if (!corrected) return local.format(new Date(at))
+    // The browsers whose rules are old also take no offset as a `timeZone`.
+    utc ??= new Intl.DateTimeFormat(undefined, { ...options, timeZone: 'UTC' })
+    const parts = utc.formatToParts(corrected.clock)
+    return parts.map(({ type, value }) => (type === 'timeZoneName' ? corrected.name : value)).join('')
   }
 }
 

@@ -19,11 +19,12 @@ const browserOffsetAt = (time: number) => -new Date(time).getTimezoneOffset()
 
 const offsetAt = (time: number) => offsets.findLast(([from]) => from <= time)?.[1] ?? browserOffsetAt(time)
 
-/** The `timeZone` in which to format an instant: the browser's own, or a fixed offset where that is out of date. */
-export function zoneAt(time: number) {
+/** Where the browser's rules are out of date: the right clock as a time in UTC, and a name for its offset. */
+export function correctedClock(time: number) {
   const offset = offsetAt(time)
-  if (offset === browserOffsetAt(time)) return undefined
-  return `${offset < 0 ? '-' : '+'}${new Date(Math.abs(offset) * MINUTE).toISOString().slice(11, 16)}`
+  if (offset === browserOffsetAt(time)) return null
+  const name = `GMT${offset < 0 ? '-' : '+'}${clockOf(Math.abs(offset) * MINUTE).slice(11, 16)}`
+  return { clock: time + offset * MINUTE, name }
 }
 
 /** An instant as a `datetime-local` input holds it, to the second. */
