@@ -85,6 +85,17 @@ describe('the client', () => {
     await expect(createClient({ url, token: 't', timeoutSeconds: 0.05 }).viewer()).rejects.toThrow('no reply within')
   })
 
+  it('connects again when a WebSocket gets no answer', async () => {
+    const { url, requests } = await answering(ok, undefined)
+    const stop = new AbortController()
+    const causes = []
+    const onRetry = ({ message }) => causes.push(message) === 2 && stop.abort()
+    const client = createClient({ url, token: 't', timeoutSeconds: 0.5 })
+    expect(await client.cronJobChanged({}, { signal: stop.signal, onRetry }).next()).toMatchObject({ done: true })
+    expect(causes).toEqual([expect.stringContaining('no reply within'), expect.stringContaining('no reply within')])
+    expect(requests[1].headers.upgrade).toBe('websocket')
+  })
+
   it('imports nothing but its own files and those of Node', async () => {
     const hooks = `export async function resolve(specifier, context, next) {
       const resolved = await next(specifier, context)
