@@ -1,5 +1,5 @@
 import type { DestinationStream } from 'pino'
-import { ensureFirstAdmin } from './commands/first-admin.ts'
+import { ensureFirstAdmin } from './commands/access/first-admin.ts'
 import { parseSettings, type SettingsInput } from './config.ts'
 import { Db } from './db/db.ts'
 import { openDatabase } from './db/open-database.ts'
@@ -9,10 +9,11 @@ import { Api } from './graphql/api.ts'
 import { listen } from './http/listen.ts'
 import { createLog } from './log.ts'
 import type { Services } from './services.ts'
-import { createCluster, readCluster } from './store/cluster.ts'
-import { registerActions } from './targets/actions.ts'
-import type { ActionDefinition } from './targets/define-action.ts'
-import { createAddressGuard, newSigningSecret } from './webhook/index.ts'
+import { createCluster, readCluster } from './store/cluster/cluster.ts'
+import { registerActions } from './targets/action/actions.ts'
+import type { ActionDefinition } from './targets/action/define-action.ts'
+import { createAddressGuard } from './targets/webhook/guard.ts'
+import { newSigningSecret } from './targets/webhook/signature.ts'
 
 export interface ServerOptions extends SettingsInput {
   actions?: ActionDefinition[]

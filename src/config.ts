@@ -1,5 +1,6 @@
 import { z } from 'zod'
-import { checkAllowEntry, parseWebhookUrl } from './webhook/index.ts'
+import { checkAllowEntry } from './targets/webhook/allow-list.ts'
+import { parseWebhookUrl } from './targets/webhook/url.ts'
 
 function whole(min: number, max: number) {
   const error = `must be a whole number from ${min} to ${max}`

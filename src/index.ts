@@ -2,7 +2,7 @@ import { type App, type ServerOptions, startApp } from './app.ts'
 
 export { z } from 'zod'
 export { ExactNumber } from './json.ts'
-export { type ActionContext, type ActionDefinition, defineAction } from './targets/define-action.ts'
+export { type ActionContext, type ActionDefinition, defineAction } from './targets/action/define-action.ts'
 export type { ServerOptions }
 
 export interface Server {

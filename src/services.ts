@@ -1,14 +1,9 @@
 import type { Logger } from 'pino'
 import type { Settings } from './config.ts'
-import type { Db } from './db/db.ts'
-import type { Actions } from './targets/actions.ts'
-import type { AddressGuard } from './webhook/index.ts'
+import type { TargetServices } from './targets/handler.ts'
 
 /** What every layer of one server shares. */
-export interface Services {
-  db: Db
+export interface Services extends TargetServices {
   settings: Settings
   log: Logger
-  actions: Actions
-  guard: AddressGuard
 }

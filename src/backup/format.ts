@@ -6,7 +6,7 @@ import { pipeline } from 'node:stream/promises'
 import { constants, createGunzip, createGzip } from 'node:zlib'
 import type { Pool } from 'pg'
 import { z } from 'zod'
-import { type AppliedMigration, BATCH_CHARACTERS, type Batch, readSnapshot } from '../store/backup.ts'
+import { type AppliedMigration, BATCH_CHARACTERS, type Batch, readSnapshot } from '../store/upkeep/backup.ts'
 
 const FORMAT = 'cronfire-backup'
 const VERSION = 1

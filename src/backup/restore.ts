@@ -1,6 +1,6 @@
 import { migrate, migrationsDirectory, readMigrations, tablesOf } from '../db/migrate.ts'
 import { openBackend } from '../db/open-database.ts'
-import { requireEmpty, writeSnapshot } from '../store/backup.ts'
+import { requireEmpty, writeSnapshot } from '../store/upkeep/backup.ts'
 import { readBackup, type Summary, verifyBackup } from './format.ts'
 
 export interface Restored extends Summary {

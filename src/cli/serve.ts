@@ -5,10 +5,10 @@ import { pathToFileURL } from 'node:url'
 import { inspect } from 'node:util'
 import { Command, Option } from 'commander'
 import { type App, type ServerOptions, SUSPENDED_NOTICE, startApp } from '../app.ts'
-import { adminTokenPath } from '../commands/admin-token-file.ts'
+import { adminTokenPath } from '../commands/access/admin-token-file.ts'
 import { flagOf, settingsSchema, variableOf } from '../config.ts'
 import { SECOND } from '../domain/time.ts'
-import { asOperatorCode, followOperatorCode, isInOperatorCode } from '../targets/operator-code.ts'
+import { asOperatorCode, followOperatorCode, isInOperatorCode } from '../targets/action/operator-code.ts'
 
 /** What a stop may take beyond the drain, should the database or an action not let go. */
 const STOP_MARGIN_SECONDS = 4

@@ -1,9 +1,9 @@
 import type { Transaction } from '../db/db.ts'
-import { maySee, requireManage } from '../domain/access.ts'
+import { maySee, requireManage } from '../domain/access/access.ts'
 import type { Job, Principal } from '../domain/model.ts'
 import { found } from '../domain/refusal.ts'
 import type { Services } from '../services.ts'
-import { findCurrentJobs, findJobs, lockJob } from '../store/jobs.ts'
+import { findCurrentJobs, findJobs, lockJob } from '../store/job/jobs.ts'
 
 /** Who runs a command, and what it runs with. */
 export interface Caller extends Services {

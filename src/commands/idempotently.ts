@@ -1,9 +1,9 @@
 import type { Transaction } from '../db/db.ts'
+import { sha256 } from '../domain/access/tokens.ts'
 import { refuse } from '../domain/refusal.ts'
-import { sha256 } from '../domain/tokens.ts'
 import { jsonValuesOf, stringifyJson } from '../json.ts'
-import { findKey, saveKey } from '../store/idempotency.ts'
-import { takeTurn } from '../store/locks.ts'
+import { takeTurn } from '../store/cluster/locks.ts'
+import { findKey, saveKey } from '../store/job/idempotency.ts'
 import type { Caller } from './caller.ts'
 import { parse, text } from './inputs/parse.ts'
 

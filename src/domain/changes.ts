@@ -1,6 +1,6 @@
 import type { FireEvent, Hint, JobChange, StoredEvent } from './events.ts'
 import { newId } from './ids.ts'
-import { isEnabled, isFiring } from './job-status.ts'
+import { isEnabled, isFiring } from './job/status.ts'
 import type {
   AuditAction,
   AuditEntry,

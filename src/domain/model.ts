@@ -1,6 +1,6 @@
 import type * as Row from '../generated/client.ts'
+import type { StepTarget, Target, TargetKind } from './job/target.ts'
 import type { Schedule } from './schedule/index.ts'
-import type { StepTarget, Target, TargetKind } from './target.ts'
 
 export type {
   AuditAction,

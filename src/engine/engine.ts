@@ -1,20 +1,20 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Hint } from '../domain/events.ts'
 import { HOUR, MINUTE, SECOND } from '../domain/time.ts'
+import { Loop } from '../loop.ts'
 import type { Services } from '../services.ts'
-import { mergeFreshTallies } from '../store/statistics.ts'
-import { stampHeartbeats } from '../store/work.ts'
-import { Courier } from '../targets/courier.ts'
-import { claimWaiting } from './claim-waiting.ts'
-import { Dispatcher } from './dispatcher.ts'
-import { judgeAgents } from './judge-agents.ts'
-import { Loop } from './loop.ts'
-import { Membership } from './membership.ts'
-import { prune } from './prune.ts'
-import { pushNews } from './push-news.ts'
-import { claimsAudit, recoverOrphans } from './recovery.ts'
-import { Rescheduler } from './reschedule.ts'
-import { Scheduler } from './scheduler.ts'
+import { mergeFreshTallies } from '../store/fire/statistics.ts'
+import { stampHeartbeats } from '../store/task/work.ts'
+import { Membership } from './cluster/membership.ts'
+import { claimWaiting } from './delivery/claim-waiting.ts'
+import { Deliveries } from './delivery/deliveries.ts'
+import { Dispatcher } from './delivery/dispatcher.ts'
+import { judgeAgents } from './delivery/judge-agents.ts'
+import { pushDigests } from './delivery/push-digests.ts'
+import { claimsAudit, recoverOrphans } from './delivery/recovery.ts'
+import { Rescheduler } from './scheduling/reschedule.ts'
+import { Scheduler } from './scheduling/scheduler.ts'
+import { prune } from './upkeep/prune.ts'
 
 /** Behind a pooler no hints arrive from other nodes, so everything is looked at this often. */
 const POOLED_POLL_MS = 500
@@ -36,11 +36,11 @@ export class Engine {
     this.membership = new Membership(services, {
       isTicking: () => schedules && this.#scheduler.tick.healthy,
       onNodeLost: () => this.#orphans.wake(),
-      onSetback: reschedule.wake,
+      onClockRegression: reschedule.wake,
     })
-    const courier = new Courier(services, () => this.membership.secrets)
+    const outgoing = new Deliveries(services, () => this.membership.secrets)
     const claims = new Loop('claim', log, () => claimWaiting(db, this.dispatcher))
-    this.dispatcher = new Dispatcher(services, courier, claims.wake)
+    this.dispatcher = new Dispatcher(services, outgoing, claims.wake)
     this.#scheduler = new Scheduler(services, this.dispatcher)
     this.#orphans = new Loop('orphans', log, () => recoverOrphans(db, this.dispatcher))
     db.hints.on('secrets', this.membership.loop.wake)
@@ -56,9 +56,9 @@ export class Engine {
     this.#add(this.#orphans, 'nodes')
     this.#add(new Loop('audit', log, claimsAudit(db, this.dispatcher)), 'halt')
     this.#add(new Loop('judge', log, () => judgeAgents(services)), 'checks')
-    this.#add(new Loop('push', log, () => pushNews(db)), 'notifications')
+    this.#add(new Loop('push', log, () => pushDigests(db)), 'notifications')
     this.#every('pulse', 2 * SECOND, async () => {
-      if (courier.pulses.size > 0) await db.transaction((tx) => stampHeartbeats(tx, [...courier.pulses]))
+      if (outgoing.pulses.size > 0) await db.transaction((tx) => stampHeartbeats(tx, [...outgoing.pulses]))
     })
     this.#every('tally', MINUTE, () => db.transaction(mergeFreshTallies))
     this.#every('prune', HOUR, (stopping) => prune(services, stopping))
@@ -83,7 +83,7 @@ export class Engine {
     while (dispatcher.held.size > 0 && !deadline.aborted) await sleep(10)
     dispatcher.abandon(new Set(dispatcher.held.keys()))
     await dispatcher.recorder.loop.stop()
-    await dispatcher.courier.close()
+    await dispatcher.outgoing.close()
     await this.membership
       .leave()
       .catch((err) => this.services.log.warn({ err }, 'Could not sign off from the database'))

@@ -1,21 +1,21 @@
 import type { Db } from '../db/db.ts'
 import type { EventKind, StoredEvent } from '../domain/events.ts'
-import { readFeedBounds } from '../store/events.ts'
+import { readFeedBounds } from '../store/cluster/events.ts'
 import { CursorError, expired, formatCursor, parseCursor } from './cursor.ts'
 import { Follower } from './follower.ts'
-import { type AnyEvent, Stretches } from './stretches.ts'
+import { type AnyEvent, FeedReader } from './reader.ts'
 
 export type FeedEvent<Kind extends EventKind> = Omit<AnyEvent, 'data'> & { data: Extract<StoredEvent, { 0: Kind }> }
 
 /** The stored feed, as this node's subscribers read it. */
 export class Feed {
-  readonly #stretches: Stretches
+  readonly #reader: FeedReader
 
   constructor(
     private readonly db: Db,
     onError: (error: unknown) => void,
   ) {
-    this.#stretches = new Stretches(db, onError)
+    this.#reader = new FeedReader(db, onError)
   }
 
   async cursor(): Promise<string> {
@@ -40,6 +40,6 @@ export class Feed {
       event.data[0] === kind &&
       (event.position > cursor.position || event.index > (cursor.index ?? Infinity)) &&
       matches(event.data as FeedEvent<Kind>['data'])
-    return new Follower(this.#stretches, start, isWanted, signal)
+    return new Follower(this.#reader, start, isWanted, signal)
   }
 }

@@ -1,9 +1,9 @@
-import type { AnyEvent, Stretch, Stretches, Waiter } from './stretches.ts'
+import type { AnyEvent, EventRange, FeedReader, Waiter } from './reader.ts'
 
 const EVENTS_PER_BATCH = 250
 
 /**
- * One subscriber's way through the feed. It pulls at its own pace and holds one stretch at most, so a slow one costs
+ * One subscriber's way through the feed. It pulls at its own pace and holds one range at most, so a slow one costs
  * bounded memory and misses nothing. It is no generator, so that events which it does not want cost it no promise.
  */
 export class Follower<Event extends AnyEvent> implements AsyncIterableIterator<Event[]> {
@@ -11,13 +11,13 @@ export class Follower<Event extends AnyEvent> implements AsyncIterableIterator<E
   #asker?: { resolve(step: { value: Event[] }): void; reject(error: unknown): void }
 
   constructor(
-    private readonly stretches: Stretches,
+    private readonly reader: FeedReader,
     private position: number,
     private readonly isWanted: (event: AnyEvent) => event is Event,
     private readonly signal: AbortSignal,
   ) {
     signal.addEventListener('abort', () => {
-      stretches.stopWaiting(this.position, this.#onRead)
+      reader.stopWaiting(this.position, this.#onRead)
       this.#asker?.reject(signal.reason)
     })
   }
@@ -36,15 +36,15 @@ export class Follower<Event extends AnyEvent> implements AsyncIterableIterator<E
 
   #answer(): void {
     while (this.#events.length === 0) {
-      const stretch = this.stretches.recent(this.position)
-      if (!stretch) break
-      this.#take(stretch)
+      const range = this.reader.recent(this.position)
+      if (!range) break
+      this.#take(range)
     }
-    if (this.#events.length === 0) this.stretches.wait(this.position, this.#onRead)
+    if (this.#events.length === 0) this.reader.wait(this.position, this.#onRead)
     else this.#asker?.resolve({ value: this.#events.splice(0, EVENTS_PER_BATCH) })
   }
 
-  #take({ events, end }: Stretch): void {
+  #take({ events, end }: EventRange): void {
     this.#events = events.filter(this.isWanted)
     this.position = end
   }

@@ -1,10 +1,10 @@
 import { LRUCache } from 'lru-cache'
+import { sha256 } from '../domain/access/tokens.ts'
 import type { Principal } from '../domain/model.ts'
 import { SECOND } from '../domain/time.ts'
-import { sha256 } from '../domain/tokens.ts'
-import { Loop } from '../engine/loop.ts'
+import { Loop } from '../loop.ts'
 import type { Services } from '../services.ts'
-import { findPrincipalByToken } from '../store/principals.ts'
+import { findPrincipalByToken } from '../store/access/principals.ts'
 import { SignIns } from './limits/sign-ins.ts'
 
 /** How long a revocation can go unnoticed if its hint is lost. */

@@ -1,5 +1,5 @@
 import type { Caller } from '../commands/caller.ts'
-import { mayReadContent } from '../domain/access.ts'
+import { mayReadContent } from '../domain/access/access.ts'
 import type { Principal } from '../domain/model.ts'
 import type { Feed } from '../feed/feed.ts'
 import type { Services } from '../services.ts'

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { maySee } from '../domain/access.ts'
+import { maySee } from '../domain/access/access.ts'
 import type { EventKind } from '../domain/events.ts'
 import { checkEach, found, refuse } from '../domain/refusal.ts'
 import type { FeedEvent } from '../feed/feed.ts'

@@ -1,13 +1,11 @@
 import DataLoader from 'dataloader'
 import type { Db } from '../db/db.ts'
-import { maySee } from '../domain/access.ts'
+import { maySee } from '../domain/access/access.ts'
 import type { Fire, Job, Principal } from '../domain/model.ts'
 import { refuse } from '../domain/refusal.ts'
-import { findAgentSigns } from '../store/agent-fires.ts'
-import { readSchedulerState, type SchedulerState } from '../store/cluster.ts'
-import { findCurrentJobs, findJobs, findOutlines } from '../store/jobs.ts'
+import { readSchedulerState, type SchedulerState } from '../store/cluster/cluster.ts'
+import { findCurrentJobs, findJobs, findOutlines } from '../store/job/jobs.ts'
 import { belongsToJob, belongsToLineage, fireListing } from '../store/listings.ts'
-import { findNextAttempts, findOldestOpenFires } from '../store/outbox.ts'
 import { type Listing, readSlices, type Slice } from '../store/pages.ts'
 import {
   findConfirmations,
@@ -19,6 +17,8 @@ import {
   findWorkflows,
 } from '../store/rows.ts'
 import { inOrder } from '../store/tables.ts'
+import { findAgentSigns } from '../store/task/claims.ts'
+import { findNextAttempts, findOldestOpenFires } from '../store/task/tasks.ts'
 
 const RECENT_FIRES = 20
 

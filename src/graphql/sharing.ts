@@ -1,6 +1,6 @@
+import { sha256 } from '../domain/access/tokens.ts'
 import type { Principal } from '../domain/model.ts'
 import { SECOND } from '../domain/time.ts'
-import { sha256 } from '../domain/tokens.ts'
 import type { Call } from './call.ts'
 import { type Batch, type RunEvents, tryBatch } from './event-batch.ts'
 

@@ -1,11 +1,11 @@
 import { Gauge, Registry } from 'prom-client'
 import type { Sql } from '../db/db.ts'
-import { countAbsentAgents } from '../store/agent-fires.ts'
-import { measureClockSetback, measureOutbox, measureSchedulerLag, OUTBOX_STATES } from '../store/backlog.ts'
-import { readSchedulerState } from '../store/cluster.ts'
+import { countBrokenChannels } from '../store/alert/pushes.ts'
+import { readSchedulerState } from '../store/cluster/cluster.ts'
 import { jobListing } from '../store/listings.ts'
 import { countRows } from '../store/pages.ts'
-import { countBrokenChannels } from '../store/pushes.ts'
+import { measureClockRegression, measureOutbox, measureSchedulerLag, OUTBOX_STATES } from '../store/task/backlog.ts'
+import { countAbsentAgents } from '../store/task/claims.ts'
 
 const OPERATOR = { id: '', role: 'VIEWER' } as const
 
@@ -13,7 +13,7 @@ const OPERATOR = { id: '', role: 'VIEWER' } as const
 export async function readClusterMetrics(sql: Sql, now: Date): Promise<Registry> {
   const outbox = await measureOutbox(sql)
   const lag = await measureSchedulerLag(sql)
-  const setback = await measureClockSetback(sql)
+  const setback = await measureClockRegression(sql)
   const failing = await countRows(sql, jobListing(OPERATOR, { failing: true }, now))
   const absent = await countAbsentAgents(sql)
   const broken = await countBrokenChannels(sql)

@@ -1,7 +1,7 @@
 import { Counter, Histogram, type Registry } from 'prom-client'
 import type { Ended } from '../domain/changes.ts'
+import { latenessMs } from '../domain/fire/results.ts'
 import { resultReasons } from '../domain/model.ts'
-import { latenessMs } from '../domain/results.ts'
 import { SECOND } from '../domain/time.ts'
 import { ResultStatus } from '../generated/enums.ts'
 

@@ -1,11 +1,11 @@
 import type { Transaction } from '../db/db.ts'
 import { Changes } from '../domain/changes.ts'
-import { closeObsolete } from '../domain/confirmation.ts'
-import { isUnstarted, stopWork } from '../domain/fire-stop.ts'
-import { findPendingConfirmations } from './confirmations.ts'
-import { lockUntriedEntries } from './outbox.ts'
+import { isUnstarted, stopWork } from '../domain/fire/stop.ts'
+import { closeObsolete } from '../domain/job/confirmation.ts'
+import { findPendingConfirmations } from './job/confirmations.ts'
 import { distinct } from './tables.ts'
-import { loadOpenWork, loadWork } from './work.ts'
+import { lockUntriedEntries } from './task/tasks.ts'
+import { loadOpenWork, loadWork } from './task/work.ts'
 import { writeChanges } from './write-changes.ts'
 
 async function skipWaitingFires(tx: Transaction, { halted, now }: Changes): Promise<void> {

@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { Gates, HOST_LIMIT, HOST_SHARE, LANE_LIMIT, TOTAL_LIMIT } from '../../src/engine/gates.ts'
+import { Gates, HOST_LIMIT, HOST_SHARE, LANE_LIMIT, TOTAL_LIMIT } from '../../src/engine/delivery/gates.ts'
 import { countBy, destinations, to } from './support.ts'
 
 const steps = fc.array(

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest'
-import { serveAhead } from '../../src/engine/serve-ahead.ts'
+import { serveAhead } from '../../src/engine/scheduling/serve-ahead.ts'
 import { HOUR, SECOND, until } from '../support/api.ts'
 import {
   createJobs,

@@ -1,6 +1,7 @@
 import { afterEach, describe, expect, test, vi } from 'vitest'
-import { checkAllowEntry, createAddressGuard } from '../../src/webhook/index.ts'
-import { shareLookups } from '../../src/webhook/resolver.ts'
+import { checkAllowEntry } from '../../src/targets/webhook/allow-list.ts'
+import { createAddressGuard } from '../../src/targets/webhook/guard.ts'
+import { shareLookups } from '../../src/targets/webhook/resolver.ts'
 import { startReceiver, startSender } from './support.ts'
 
 afterEach(() => vi.useRealTimers())

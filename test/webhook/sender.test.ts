@@ -1,6 +1,7 @@
 import { Webhook } from 'standardwebhooks'
 import { afterEach, describe, expect, test, vi } from 'vitest'
-import { checkHeader, newSigningSecret } from '../../src/webhook/index.ts'
+import { checkHeader } from '../../src/targets/webhook/headers.ts'
+import { newSigningSecret } from '../../src/targets/webhook/signature.ts'
 import { outcomeOf, secret, startReceiver, startSender } from './support.ts'
 
 afterEach(() => vi.useRealTimers())

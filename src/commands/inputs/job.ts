@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { defaultPolicy } from '../../domain/definition.ts'
+import { defaultPolicy } from '../../domain/job/definition.ts'
 import type { Definition, Policy } from '../../domain/model.ts'
 import type { Caller } from '../caller.ts'
 import { integer, labels, parse, text } from './parse.ts'

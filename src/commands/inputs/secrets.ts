@@ -1,5 +1,5 @@
+import type { Variable } from '../../domain/job/target.ts'
 import { refuse } from '../../domain/refusal.ts'
-import type { Variable } from '../../domain/target.ts'
 
 /** Values that cannot be read back need not be given again: a list or a value left out keeps what is stored. */
 export function resolveSecrets(

@@ -1,8 +1,8 @@
 import { z } from 'zod'
+import { originOf, type Target, type WebhookTarget } from '../../domain/job/target.ts'
 import { refuse } from '../../domain/refusal.ts'
-import { originOf, type Target, type WebhookTarget } from '../../domain/target.ts'
 import type { Services } from '../../services.ts'
-import { checkHeader } from '../../webhook/index.ts'
+import { checkHeader } from '../../targets/webhook/headers.ts'
 import { integer, json, list, parse, text, verbatim } from './parse.ts'
 import { resolveSecrets } from './secrets.ts'
 

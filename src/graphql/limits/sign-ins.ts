@@ -1,8 +1,8 @@
 import DataLoader from 'dataloader'
 import type { Principal } from '../../domain/model.ts'
 import type { Services } from '../../services.ts'
+import { findPrincipalsByTokens } from '../../store/access/tokens.ts'
 import { inOrder } from '../../store/tables.ts'
-import { findPrincipalsByTokens } from '../../store/tokens.ts'
 import { rateLimited } from './limits.ts'
 import { Rate } from './rate.ts'
 

@@ -1,5 +1,5 @@
-import { mayBrowse } from '../../domain/access.ts'
-import { inputSchemaOf, type Action as Shape } from '../../targets/actions.ts'
+import { mayBrowse } from '../../domain/access/access.ts'
+import { inputSchemaOf, type Action as Shape } from '../../targets/action/actions.ts'
 import { builder } from '../builder.ts'
 
 const Action = builder.objectRef<Shape>('Action').implement({

@@ -1,5 +1,5 @@
-import { diagnoseFire, diagnoseJob, type Diagnosis as Shape } from '../../domain/diagnosis.ts'
-import { isBusy } from '../../domain/job-status.ts'
+import { diagnoseFire, diagnoseJob, type Diagnosis as Shape } from '../../domain/alert/diagnosis.ts'
+import { isBusy } from '../../domain/job/status.ts'
 import type * as Model from '../../domain/model.ts'
 import { MINUTE } from '../../domain/time.ts'
 import { builder, enumOf } from '../builder.ts'

@@ -1,5 +1,5 @@
-import { setGrant } from '../../commands/change-job.ts'
-import { grantsOf } from '../../domain/access.ts'
+import { setGrant } from '../../commands/job/change-job.ts'
+import { grantsOf } from '../../domain/access/access.ts'
 import type * as Model from '../../domain/model.ts'
 import { builder, enumOf } from '../builder.ts'
 import { required } from '../loaders.ts'

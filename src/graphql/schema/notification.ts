@@ -1,6 +1,6 @@
 import { deleteChannel, saveChannel } from '../../commands/operate.ts'
+import { originOf } from '../../domain/job/target.ts'
 import type * as Model from '../../domain/model.ts'
-import { originOf } from '../../domain/target.ts'
 import { notificationListing } from '../../store/listings.ts'
 import { builder, enumOf } from '../builder.ts'
 import { connectionOf, listPage, pageArgs } from '../connection.ts'

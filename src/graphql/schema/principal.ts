@@ -1,5 +1,5 @@
-import { createPrincipal, revokePrincipal, rotateToken, updatePrincipal } from '../../commands/principals.ts'
-import { targetKindsOf } from '../../domain/access.ts'
+import { createPrincipal, revokePrincipal, rotateToken, updatePrincipal } from '../../commands/access/principals.ts'
+import { targetKindsOf } from '../../domain/access/access.ts'
 import type * as Model from '../../domain/model.ts'
 import { principalListing } from '../../store/listings.ts'
 import { builder, enumOf } from '../builder.ts'

@@ -1,9 +1,9 @@
 import { rotateSigningSecret, setSchedulerSuspended } from '../../commands/operate.ts'
 import { tzdataVersion } from '../../domain/schedule/index.ts'
-import { readCluster, type SchedulerState } from '../../store/cluster.ts'
+import { countBrokenChannels } from '../../store/alert/pushes.ts'
+import { readCluster, type SchedulerState } from '../../store/cluster/cluster.ts'
 import { fireListing, jobListing } from '../../store/listings.ts'
 import { countRows } from '../../store/pages.ts'
-import { countBrokenChannels } from '../../store/pushes.ts'
 import { builder } from '../builder.ts'
 import { payloadOf } from './refs.ts'
 

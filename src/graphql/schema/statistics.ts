@@ -1,7 +1,7 @@
 import type { ArgBuilder } from '@pothos/core'
-import { type Bucket, bucketsOf, type Period, periodOf, type Sum } from '../../domain/statistics.ts'
+import { type Bucket, bucketsOf, type Period, periodOf, type Sum } from '../../domain/fire/statistics.ts'
 import { SECOND } from '../../domain/time.ts'
-import { sumEverything, sumLineages } from '../../store/statistics.ts'
+import { sumEverything, sumLineages } from '../../store/fire/statistics.ts'
 import { builder } from '../builder.ts'
 import { CronJob } from './refs.ts'
 

@@ -1,5 +1,5 @@
-import type * as Shape from '../../domain/target.ts'
-import { describeTarget, isPulled, originOf } from '../../domain/target.ts'
+import type * as Shape from '../../domain/job/target.ts'
+import { describeTarget, isPulled, originOf } from '../../domain/job/target.ts'
 import { builder, enumOf } from '../builder.ts'
 import { required } from '../loaders.ts'
 import { Principal, Workflow } from './refs.ts'

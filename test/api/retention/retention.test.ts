@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { prune } from '../../../src/engine/prune.ts'
+import { prune } from '../../../src/engine/upkeep/prune.ts'
 import { DAY, HOUR, MINUTE, SECOND, until } from '../../support/api.ts'
 import {
   codesOf,

@@ -1,0 +1,118 @@
+import { z } from 'zod'
+import type { Transaction } from '../../db/db.ts'
+import { DEFAULT_MAX_LIVE_JOBS } from '../../domain/access/access.ts'
+import { newToken, sha256 } from '../../domain/access/tokens.ts'
+import { newId } from '../../domain/ids.ts'
+import type { TargetKind } from '../../domain/job/target.ts'
+import type { Principal, Role } from '../../domain/model.ts'
+import { found, refuse } from '../../domain/refusal.ts'
+import { countAdmins, lockPrincipals, savePrincipals } from '../../store/access/principals.ts'
+import { readCluster } from '../../store/cluster/cluster.ts'
+import { takeTurn } from '../../store/cluster/locks.ts'
+import { judgeWaitingFiresNow } from '../../store/task/claims.ts'
+import type { Caller } from '../caller.ts'
+import { integer, parse, text } from '../inputs/parse.ts'
+import { writeAdminToken } from './admin-token-file.ts'
+
+const MAX_INT = 2 ** 31 - 1
+
+const principalInput = z.object({
+  name: text(255).optional(),
+  role: z.custom<Role>((role) => role !== null, 'cannot be null').optional(),
+  maxLiveJobs: integer(0, MAX_INT).nullish(),
+  maxFiresPerHour: integer(0, MAX_INT).nullish(),
+  allowedTargets: z
+    .array(z.custom<TargetKind>((kind) => kind !== 'COMMAND', 'cannot be COMMAND, which is for admins only'))
+    .nullish(),
+})
+
+export function newPrincipal(name: string, role: Role, token: string, now: Date): Principal {
+  return {
+    id: newId('Principal'),
+    name,
+    role,
+    tokenHash: sha256(token),
+    maxLiveJobs: role === 'AGENT' ? DEFAULT_MAX_LIVE_JOBS : null,
+    maxFiresPerHour: null,
+    allowedTargets: [],
+    recentFires: {},
+    createdAt: now,
+    revokedAt: null,
+  }
+}
+
+/** What is left out is kept; a null restores the default. */
+function patch(principal: Principal, value: unknown): Principal {
+  const { name, role, maxLiveJobs, maxFiresPerHour, allowedTargets } = parse(principalInput, value)
+  const isAgent = principal.role === 'AGENT'
+  if (role && (role === 'AGENT') !== isAgent) {
+    refuse('INVALID_INPUT', 'role cannot change between an agent and a person; create a new principal.', ['role'])
+  }
+  const limits = { maxLiveJobs, maxFiresPerHour, allowedTargets: allowedTargets?.[0] }
+  const [misplaced] = Object.entries(limits).find(([, limit]) => !isAgent && limit != null) ?? []
+  if (misplaced) refuse('INVALID_INPUT', `${misplaced} applies to agents only.`, [misplaced])
+  principal.name = name ?? principal.name
+  principal.role = role ?? principal.role
+  if (isAgent && maxLiveJobs !== undefined) principal.maxLiveJobs = maxLiveJobs ?? DEFAULT_MAX_LIVE_JOBS
+  if (maxFiresPerHour !== undefined) principal.maxFiresPerHour = maxFiresPerHour
+  if (allowedTargets !== undefined) principal.allowedTargets = [...new Set(allowedTargets)]
+  return principal
+}
+
+export function createPrincipal({ db }: Caller, input: { name: string; role: Role }) {
+  return db.transaction(async (tx) => {
+    const token = newToken()
+    const principal = patch(newPrincipal(input.name, input.role, token, tx.now), input)
+    await savePrincipals(tx, [principal])
+    return { principal, token }
+  })
+}
+
+function changePrincipal({ db }: Caller, id: string, change: (principal: Principal, tx: Transaction) => unknown) {
+  return db.transaction(async (tx) => {
+    // Two admins who revoke each other must not both succeed.
+    await takeTurn(tx, 'principals')
+    const principal = found((await lockPrincipals(tx, [id]))[0], 'principal')
+    await change(principal, tx)
+    await savePrincipals(tx, [principal])
+    if ((await countAdmins(tx)) === 0) refuse('FORBIDDEN', 'This is the last admin. Create another one first.', ['id'])
+    tx.hints.add('access')
+    return principal
+  })
+}
+
+function requireUnrevoked({ revokedAt }: Principal): void {
+  if (revokedAt) refuse('INVALID_INPUT', 'This principal has been revoked, which is final.', ['id'])
+}
+
+export function updatePrincipal(caller: Caller, input: { id: string }): Promise<Principal> {
+  return changePrincipal(caller, input.id, (principal) => {
+    requireUnrevoked(principal)
+    patch(principal, input)
+  })
+}
+
+export function revokePrincipal(caller: Caller, { id }: { id: string }): Promise<Principal> {
+  return changePrincipal(caller, id, async (principal, tx) => {
+    principal.revokedAt ??= tx.now
+    await judgeWaitingFiresNow(tx, id, tx.now)
+    tx.hints.add('checks')
+  })
+}
+
+export async function rotateToken(caller: Caller, { id }: { id: string }) {
+  const token = newToken()
+  let isFirstAdmin = false
+  const principal = await changePrincipal(caller, id, async (principal, tx) => {
+    requireUnrevoked(principal)
+    isFirstAdmin = (await readCluster(tx)).firstAdminId === id
+    if (isFirstAdmin && caller.settings.adminToken) {
+      refuse('FORBIDDEN', "This admin's token is CRONFIRE_ADMIN_TOKEN. Change that setting and restart to rotate it.", [
+        'id',
+      ])
+    }
+    principal.tokenHash = sha256(token)
+  })
+  if (isFirstAdmin) await writeAdminToken(caller.settings.dataDir, token)
+  return { principal, token }
+}

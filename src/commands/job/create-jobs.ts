@@ -1,0 +1,114 @@
+import type { Transaction } from '../../db/db.ts'
+import { ownerIdOf, requireTarget } from '../../domain/access/access.ts'
+import { Changes } from '../../domain/changes.ts'
+import { changedFields } from '../../domain/job/definition.ts'
+import { createJob } from '../../domain/job/lifecycle.ts'
+import type { Job } from '../../domain/model.ts'
+import { checkEach, refuse } from '../../domain/refusal.ts'
+import { plural } from '../../domain/time.ts'
+import { lockPrincipals } from '../../store/access/principals.ts'
+import { apply } from '../../store/apply.ts'
+import { countLiveJobs, findJobs, findLiveJobsByKey } from '../../store/job/jobs.ts'
+import { byId, distinct } from '../../store/tables.ts'
+import { type Caller, readManagedJob } from '../caller.ts'
+import { idempotently, type Repeatable } from '../idempotently.ts'
+import { checkValue } from '../inputs/hygiene.ts'
+import { type JobInput, readJob } from '../inputs/job.ts'
+import { targetReader } from '../inputs/target.ts'
+
+const MAX_JOBS_AT_ONCE = 1000
+
+/** The agent's row lock makes the count exact under races. */
+async function requireQuota({ principal }: Caller, tx: Transaction, adding: number): Promise<void> {
+  if (principal.role !== 'AGENT' || adding === 0) return
+  const [{ maxLiveJobs } = principal] = await lockPrincipals(tx, [principal.id])
+  if (maxLiveJobs === null || (await countLiveJobs(tx, principal.id)) + adding <= maxLiveJobs) return
+  refuse(
+    'QUOTA_EXCEEDED',
+    `This agent may have ${plural(maxLiveJobs, 'live job')}. Cancel some, or ask an admin for more.`,
+  )
+}
+
+/** Runs `decide` once per idempotency key, and stores the jobs that it makes unless this is a dry run. */
+function addJobs(
+  caller: Caller,
+  operation: string,
+  input: Repeatable,
+  decide: (tx: Transaction, changes: Changes) => Promise<Job[]>,
+): Promise<Job[]> {
+  return caller.db.transaction(async (tx) => {
+    let jobs: Job[] | undefined
+    const ids = await idempotently(caller, tx, operation, input, async () => {
+      const changes = new Changes(tx.now)
+      jobs = await decide(tx, changes)
+      await requireQuota(caller, tx, changes.jobs.added.size)
+      if (!input.dryRun) await apply(tx, changes)
+      return jobs.map(({ id }) => id)
+    })
+    if (jobs) return jobs
+    const earlier = byId(await findJobs(tx, ids))
+    return ids.flatMap((id) => earlier.get(id) ?? [])
+  })
+}
+
+/** For a new job, a zone that is left out and UTC are the same input. */
+function withZone(job: JobInput): JobInput {
+  const { cron } = job.schedule as { cron?: object }
+  return cron ? { ...job, schedule: { cron: { timezone: 'UTC', ...cron } } } : job
+}
+
+/** Creates all the jobs or none. `pathOf` says where in the input each one stands. */
+export async function createJobs(
+  caller: Caller,
+  input: Repeatable & { jobs: JobInput[] },
+  pathOf: (index: number) => string[],
+): Promise<Job[]> {
+  const { principal } = caller
+  if (input.jobs.length > MAX_JOBS_AT_ONCE) {
+    refuse('INVALID_INPUT', `jobs has more than ${plural(MAX_JOBS_AT_ONCE, 'item')}; send them in several calls.`, [
+      'jobs',
+    ])
+  }
+  const readTarget = targetReader(caller)
+  const reading = input.jobs.map(async (job) => {
+    checkValue(job)
+    return readJob(caller, readTarget, job)
+  })
+  // Bad jobs are reported below, together with those that only the database can find fault with.
+  const read = await Promise.allSettled(reading)
+  const keys = distinct(
+    read.map((draft) => draft.status === 'fulfilled' && draft.value(caller.db.clock.now()).dedupeKey),
+  )
+
+  const repeatable = { ...input, jobs: input.jobs.map(withZone) }
+  return addJobs(caller, 'create', repeatable, async (tx, changes) => {
+    const holders = await findLiveJobsByKey(tx, ownerIdOf(principal), keys)
+    const byKey = new Map(holders.map((job) => [job.dedupeKey, job]))
+    return checkEach(reading, pathOf, async (pending, index) => {
+      const draft = await pending
+      const definition = draft(tx.now)
+      const holder = byKey.get(definition.dedupeKey)
+      if (holder) {
+        const differences = changedFields(holder, draft(tx.now, holder))
+        if (differences.length === 0) return holder
+        const other = changes.jobs.added.has(holder.id) ? 'An earlier job in this call' : `Job ${holder.id}`
+        refuse('DUPLICATE_KEY', `${other} has this dedupeKey, and differs in ${differences.join(', ')}.`, ['dedupeKey'])
+      }
+      const job = createJob(changes, principal, definition, input.jobs[index]?.enabled === false ? 'PAUSED' : 'ACTIVE')
+      changes.record(job, principal.id, 'CREATE', 'Created')
+      if (job.dedupeKey) byKey.set(job.dedupeKey, job)
+      return job
+    })
+  })
+}
+
+export async function duplicateJob(caller: Caller, input: Repeatable & { id: string }): Promise<Job | undefined> {
+  const original = await readManagedJob(caller, input.id)
+  requireTarget(caller.principal, original.target, ['id'])
+  const [draft] = await addJobs(caller, 'duplicate', input, async (_, changes) => {
+    const job = createJob(changes, caller.principal, { ...original, dedupeKey: null }, 'DRAFT')
+    changes.record(job, caller.principal.id, 'DUPLICATE', `Duplicated from ${original.id}`)
+    return [job]
+  })
+  return draft
+}

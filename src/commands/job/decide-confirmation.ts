@@ -1,0 +1,62 @@
+import type { Transaction } from '../../db/db.ts'
+import { Changes } from '../../domain/changes.ts'
+import { startManualFire } from '../../domain/fire/start.ts'
+import { stopWork } from '../../domain/fire/stop.ts'
+import { decideConfirmation, type Proposal, requirePossible, statusAt } from '../../domain/job/confirmation.ts'
+import { cancelJob } from '../../domain/job/lifecycle.ts'
+import type { Confirmation, OpenWork } from '../../domain/model.ts'
+import { found, refuse } from '../../domain/refusal.ts'
+import { apply } from '../../store/apply.ts'
+import { lockConfirmation } from '../../store/job/confirmations.ts'
+import { withReferences } from '../../store/job/references.ts'
+import { lockFire } from '../../store/task/work.ts'
+import { type Caller, lockManagedJob } from '../caller.ts'
+
+async function proposalOf(caller: Caller, tx: Transaction, confirmation: Confirmation): Promise<Proposal> {
+  const { action, cronJobId, expectedVersion, subjectFireId } = confirmation
+  if (action === 'CANCEL' || action === 'RUN_NOW') {
+    return { action, job: await lockManagedJob(caller, tx, cronJobId), expectedVersion }
+  }
+  const work = (await lockFire(tx, subjectFireId ?? '')) ?? refuse('NOT_FOUND', 'Its fire is no longer kept.', ['id'])
+  // A retry goes to the newest job's target, which must be the one that the person was shown.
+  if (action === 'RETRY_FIRE' && work.job.id !== cronJobId) {
+    refuse('DRIFT', `The job was replaced by ${work.job.id} since this was requested. Request the retry again.`, ['id'])
+  }
+  return { action, job: work.job, work }
+}
+
+async function carryOut(tx: Transaction, changes: Changes, proposal: Proposal, confirmation: Confirmation) {
+  const { action, job } = proposal
+  const subject = 'work' in proposal ? proposal.work : undefined
+  if (action === 'CANCEL') cancelJob(changes, job, confirmation.reason)
+  else if (action === 'RUN_NOW' || action === 'RETRY_FIRE') {
+    const fire = await withReferences(tx, [job], (around) => startManualFire(changes, job, subject?.fire, around))
+    confirmation.madeFireId = fire.id
+  } else stopWork(changes, subject as OpenWork)
+}
+
+/** Deciding the same way again returns the same outcome. */
+export function decide(caller: Caller, id: string, status: 'APPROVED' | 'REJECTED'): Promise<Confirmation> {
+  return caller.db.transaction(async (tx) => {
+    const confirmation = found(await lockConfirmation(tx, id), 'confirmation')
+    const current = statusAt(confirmation, tx.now)
+    if (current === status) return confirmation
+    if (current !== 'PENDING' && current !== 'OBSOLETE') {
+      const how = current === 'EXPIRED' ? 'has expired' : `was ${current.toLowerCase()}`
+      refuse('CONFIRMATION_CLOSED', `This confirmation ${how}.`, ['id'])
+    }
+    const changes = new Changes(tx.now)
+    if (status === 'REJECTED') {
+      const job = await lockManagedJob(caller, tx, confirmation.cronJobId)
+      decideConfirmation(changes, confirmation, job, caller.principal, status)
+    } else {
+      const proposal = await proposalOf(caller, tx, confirmation)
+      requirePossible(proposal)
+      if (confirmation.obstacle) refuse('CONFIRMATION_CLOSED', confirmation.obstacle, ['id'])
+      decideConfirmation(changes, confirmation, proposal.job, caller.principal, status)
+      await carryOut(tx, changes, proposal, confirmation)
+    }
+    await apply(tx, changes)
+    return confirmation
+  })
+}

@@ -1,0 +1,65 @@
+import { only, type Transaction } from '../../db/db.ts'
+import { Changes } from '../../domain/changes.ts'
+import { addConfirmation, type Proposal, requirePossible } from '../../domain/job/confirmation.ts'
+import { isPulled } from '../../domain/job/target.ts'
+import type { Confirmation, ConfirmationAction, Job } from '../../domain/model.ts'
+import { refuse } from '../../domain/refusal.ts'
+import { apply } from '../../store/apply.ts'
+import { findCurrentJobs } from '../../store/job/jobs.ts'
+import { findConfirmations, findPrincipals, findRuns, findWorkflows } from '../../store/rows.ts'
+import { lockFire } from '../../store/task/work.ts'
+import { type Caller, lockManagedJob, managed } from '../caller.ts'
+import { idempotently, type Repeatable } from '../idempotently.ts'
+import { parse, verbatim } from '../inputs/parse.ts'
+
+/** `id` is a job's, a fire's or a workflow run's, as the action requires. */
+interface RequestInput extends Repeatable {
+  id: string
+  expectedVersion?: number
+  reason?: string | null
+}
+
+async function propose(
+  caller: Caller,
+  tx: Transaction,
+  action: ConfirmationAction,
+  input: RequestInput,
+): Promise<Proposal> {
+  if (action === 'CANCEL' || action === 'RUN_NOW') {
+    return { action, job: await lockManagedJob(caller, tx, input.id), expectedVersion: input.expectedVersion ?? 0 }
+  }
+  const ofRun = action === 'CANCEL_WORKFLOW_RUN'
+  const locked = await lockFire(tx, ofRun ? ((await findRuns(tx, [input.id]))[0]?.fireId ?? '') : input.id)
+  const work = managed(caller, ofRun ? 'workflow run' : 'fire', locked, locked?.job)
+  return { action, job: work.job, work }
+}
+
+async function targetNameOf(tx: Transaction, { target }: Job): Promise<string | undefined> {
+  if (isPulled(target)) return (await findPrincipals(tx, [target.agentId]))[0]?.name
+  return target.kind === 'WORKFLOW' ? (await findWorkflows(tx, [target.workflowId]))[0]?.name : undefined
+}
+
+/** Changes nothing yet: it asks a person. */
+export function requestConfirmation(
+  caller: Caller,
+  action: ConfirmationAction,
+  input: RequestInput,
+): Promise<Confirmation> {
+  const reason = parse(verbatim(1000).trim().nullish(), input.reason, ['reason']) || null
+  if (reason?.startsWith('system:')) refuse('INVALID_INPUT', 'reason cannot start with "system:".', ['reason'])
+  return caller.db.transaction(async (tx) => {
+    const ids = await idempotently(caller, tx, action, input, async () => {
+      const proposal = await propose(caller, tx, action, input)
+      requirePossible(proposal)
+      const changes = new Changes(tx.now)
+      const request = { requester: caller.principal, reason, targetName: await targetNameOf(tx, proposal.job) }
+      const { id } = addConfirmation(changes, proposal, request)
+      await apply(tx, changes)
+      return [id]
+    })
+    const confirmation = only(await findConfirmations(tx, ids))
+    // A key may outlive the grant that it was first used under.
+    const [current] = await findCurrentJobs(tx, [confirmation.lineageId])
+    return managed(caller, 'job', confirmation, current)
+  })
+}

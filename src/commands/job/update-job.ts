@@ -1,0 +1,49 @@
+import { only } from '../../db/db.ts'
+import { requireTarget } from '../../domain/access/access.ts'
+import { Changes } from '../../domain/changes.ts'
+import { replaceJob } from '../../domain/job/lifecycle.ts'
+import { requireState, requireVersion } from '../../domain/job/status.ts'
+import type { Job } from '../../domain/model.ts'
+import { refuse, within } from '../../domain/refusal.ts'
+import { apply } from '../../store/apply.ts'
+import { findJobs, findLiveJobsByKey } from '../../store/job/jobs.ts'
+import { type Caller, lockManagedJob, readManagedJob } from '../caller.ts'
+import { idempotently, type Repeatable } from '../idempotently.ts'
+import { type JobInput, readJob } from '../inputs/job.ts'
+import { targetReader } from '../inputs/target.ts'
+
+interface UpdateInput extends Repeatable {
+  id: string
+  expectedVersion: number
+  patch: JobInput
+}
+
+/** Returns the replacement, which a dry run does not store. */
+export async function updateJob(caller: Caller, input: UpdateInput): Promise<Job> {
+  const { principal, db } = caller
+  const base = await readManagedJob(caller, input.id)
+  if (base.target.kind === 'COMMAND') requireTarget(principal, base.target, ['id'])
+  const draft = await within(['patch'], () => readJob(caller, targetReader(caller), input.patch, base))
+
+  return db.transaction(async (tx) => {
+    let job: Job | undefined
+    const ids = await idempotently(caller, tx, 'update', input, async () => {
+      const old = await lockManagedJob(caller, tx, input.id)
+      requireVersion(old, input.expectedVersion)
+      requireState('UPDATE', old)
+      const definition = draft(tx.now)
+      const { dedupeKey } = definition
+      if (dedupeKey !== old.dedupeKey && principal.role === 'AGENT' && old.ownerId !== principal.id) {
+        refuse('FORBIDDEN', 'An agent may change the dedupeKey of its own jobs only.', ['patch', 'dedupeKey'])
+      }
+      const [holder] =
+        dedupeKey && dedupeKey !== old.dedupeKey ? await findLiveJobsByKey(tx, old.ownerId, [dedupeKey]) : []
+      if (holder) refuse('DUPLICATE_KEY', 'Another job has this dedupeKey.', ['patch', 'dedupeKey'])
+      const changes = new Changes(tx.now)
+      job = await within(['patch'], () => replaceJob(changes, old, principal, definition))
+      if (!input.dryRun) await apply(tx, changes)
+      return [job.id]
+    })
+    return job ?? only(await findJobs(tx, ids))
+  })
+}

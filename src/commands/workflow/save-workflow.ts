@@ -1,0 +1,39 @@
+import { z } from 'zod'
+import { newId } from '../../domain/ids.ts'
+import type { StepTarget } from '../../domain/job/target.ts'
+import type { Step, Workflow } from '../../domain/model.ts'
+import { checkEach, refuse } from '../../domain/refusal.ts'
+import { findWorkflowByName, upsertWorkflow } from '../../store/workflow/workflows.ts'
+import type { Caller } from '../caller.ts'
+import { list, parse, text } from '../inputs/parse.ts'
+import { type TargetInput, targetReader } from '../inputs/target.ts'
+
+const workflowInput = z.object({
+  name: text(255),
+  steps: list(z.object({ name: text(100), target: z.custom<TargetInput>() }), 100).refine(
+    (steps) => steps.length > 0,
+    'needs at least one step',
+  ),
+})
+
+/** Saving under a name that exists replaces that workflow's steps, for later runs. */
+export async function saveWorkflow(caller: Caller, value: unknown): Promise<Workflow> {
+  const { db } = caller
+  const { name, steps: given } = parse(workflowInput, value)
+  const before = await findWorkflowByName(db, name)
+  const readTarget = targetReader(caller)
+  const steps = await checkEach(
+    given,
+    (index) => ['steps', String(index)],
+    async ({ name, target }, index): Promise<Step> => {
+      if (given.findIndex((step) => step.name === name) < index)
+        refuse('INVALID_INPUT', `Two steps are named ${name}.`, ['name'])
+      if (!(target.webhook ?? target.message ?? target.action)) {
+        refuse('INVALID_INPUT', "A step's target must be a webhook, a message or an action.", ['target'])
+      }
+      const previous = before?.steps.find((step) => step.name === name)?.target
+      return { name, target: (await readTarget(target, previous)) as StepTarget }
+    },
+  )
+  return upsertWorkflow(db, { id: newId('Workflow'), name, steps, updatedAt: db.clock.now() })
+}

@@ -1,0 +1,79 @@
+import { isEnabled, type JobAction, jobActions, obstacleTo } from '../job/status.ts'
+import { isPulled, type Target, type TargetKind, targetKinds } from '../job/target.ts'
+import { nextFireAfter } from '../job/timing.ts'
+import type { GrantLevel, Job, JobVersion, Principal } from '../model.ts'
+import { refuse } from '../refusal.ts'
+
+export const DEFAULT_MAX_LIVE_JOBS = 1000
+
+/** Whose dedupe keys and quota a new job counts under. People share the empty one. */
+export const ownerIdOf = ({ id, role }: Principal): string => (role === 'AGENT' ? id : '')
+
+/** The given grants, raised to the floor: MANAGE for the agent that made the job, READ for the one it targets. */
+export function grantsOf({ grants, target, ownerId }: JobVersion): Record<string, GrantLevel> {
+  return {
+    ...(isPulled(target) && { [target.agentId]: 'READ' }),
+    ...grants,
+    ...(ownerId && { [ownerId]: 'MANAGE' }),
+  }
+}
+
+export const readersOf = (job: JobVersion): string[] => Object.keys(grantsOf(job))
+
+/** `current` is the newest job of the lineage: grants cover every version. */
+export const maySee = (principal: Principal, current: Pick<JobVersion, 'readers'>): boolean =>
+  principal.role !== 'AGENT' || current.readers.includes(principal.id)
+
+export const mayReadContent = (principal: Principal): boolean => principal.role !== 'VIEWER'
+
+export function mayManage(principal: Principal, current: JobVersion): boolean {
+  return principal.role === 'AGENT' ? grantsOf(current)[principal.id] === 'MANAGE' : principal.role !== 'VIEWER'
+}
+
+export function requireManage(principal: Principal, current: JobVersion): void {
+  if (!mayManage(principal, current)) refuse('FORBIDDEN', 'You may read this job, but not manage it.', ['id'])
+}
+
+/** The kinds of target that the principal may give a job. An agent needs AGENT among its own only for other agents. */
+export function targetKindsOf({ role, allowedTargets }: Principal): TargetKind[] {
+  if (role === 'VIEWER') return []
+  if (role === 'AGENT') return targetKinds.filter((kind) => kind === 'MESSAGE' || allowedTargets.includes(kind))
+  return targetKinds.filter((kind) => kind !== 'COMMAND' || role === 'ADMIN')
+}
+
+export const mayTarget = (principal: Principal, target: Target): boolean =>
+  targetKindsOf(principal).includes(target.kind) || (target.kind === 'AGENT' && target.agentId === principal.id)
+
+/** An agent may list the actions or workflows only if it may use them. */
+export const mayBrowse = (principal: Principal, kind: 'ACTION' | 'WORKFLOW'): boolean =>
+  principal.role !== 'AGENT' || principal.allowedTargets.includes(kind)
+
+function forbid(kind: TargetKind, field: string[]): never {
+  const message =
+    kind === 'COMMAND'
+      ? 'Only an admin may create, change or duplicate a job that runs a command.'
+      : `An agent may target only itself or a message, unless an admin adds ${kind} to its allowedTargets.`
+  refuse('FORBIDDEN', message, field)
+}
+
+/** Comes before any look at the target, so that a refused caller learns nothing about it. */
+export function requireKind(principal: Principal, kind: TargetKind): void {
+  if (kind !== 'AGENT' && !targetKindsOf(principal).includes(kind)) forbid(kind, ['target'])
+}
+
+export function requireTarget(principal: Principal, target: Target, field: string[]): void {
+  if (!mayTarget(principal, target)) forbid(target.kind, field)
+}
+
+export function availableActions(principal: Principal, job: Job, current: Job, now: Date): JobAction[] {
+  if (!mayManage(principal, current)) return []
+  const applies: Record<JobAction, () => boolean> = {
+    UPDATE: () => job.target.kind !== 'COMMAND' || mayTarget(principal, job.target),
+    PAUSE: () => isEnabled(job),
+    RESUME: () => !isEnabled(job) && nextFireAfter(job, now) !== null,
+    RUN_NOW: () => true,
+    CANCEL: () => true,
+    DUPLICATE: () => mayTarget(principal, job.target),
+  }
+  return jobActions.filter((action) => !obstacleTo(action, job) && applies[action]())
+}

@@ -1,0 +1,46 @@
+import type { Changes } from '../changes.ts'
+import type { Job, Work } from '../model.ts'
+import { occurrencesBetween } from '../schedule/index.ts'
+import { MINUTE } from '../time.ts'
+
+/** An open fire needs attention once it has failed this many tries, or kept this many occurrences from running. */
+export const TROUBLE_AFTER = 3
+/** A worker is absent when its agent has neither claimed nor sent a heartbeat for this long. */
+export const ABSENT_AFTER_MS = MINUTE
+
+/** The oldest work that a job has under way, beside how long the job's work takes when it goes well. */
+export interface Blocker {
+  fireId: string
+  since: Date
+  /** Of the recent successes; 0 if there is none. */
+  longestSuccessMs: number
+}
+
+export function noteTrouble(changes: Changes, job: Job, fireId: string): void {
+  changes.touch(job)
+  job.troubledFireId ??= fireId
+}
+
+export function clearTrouble(changes: Changes, { job, fire }: Work): void {
+  if (job.troubledFireId !== fire.id) return
+  changes.touch(job)
+  job.troubledFireId = null
+}
+
+/** The fire has moved on, which ends its trouble unless it is also keeping the job from running. */
+export function noteProgress(changes: Changes, work: Work): void {
+  if (work.job.blockedOccurrences < TROUBLE_AFTER) clearTrouble(changes, work)
+}
+
+/** Whether serving the job now could show its work to be stuck, so that the blocker is worth measuring. */
+export function mayBeStuck(job: Job, now: Date): boolean {
+  if (job.troubledFireId || !job.nextFireAt || job.policy.overlap === 'ALLOW') return false
+  return job.blockedOccurrences + occurrencesBetween(job.schedule, +job.nextFireAt - 1, +now, 0).count >= TROUBLE_AFTER
+}
+
+/** Counts occurrences that could not run for the work under way. That work is never stopped for it. */
+export function countBlocked(changes: Changes, job: Job, occurrences: number, blocker?: Blocker): void {
+  job.blockedOccurrences += occurrences
+  if (!blocker || job.blockedOccurrences < TROUBLE_AFTER) return
+  if (+changes.now - +blocker.since >= 2 * blocker.longestSuccessMs) noteTrouble(changes, job, blocker.fireId)
+}

@@ -1,0 +1,168 @@
+import { isAtWork, isOpen, succeeded } from '../fire/results.ts'
+import { TOO_MANY_LOSSES, UNSERVABLE } from '../job/lifecycle.ts'
+import { isEnabled, isOverdue } from '../job/status.ts'
+import type { Fire, Job, Run } from '../model.ts'
+import { describeSchedule, dialectFlaw } from '../schedule/index.ts'
+import { isInactive } from '../task/claim.ts'
+import { MINUTE, plural, spanInWords } from '../time.ts'
+import { openStep, resultOfRun } from '../workflow/run.ts'
+import { TROUBLE_AFTER } from './attention.ts'
+import { explain, type Stage } from './explanations.ts'
+
+export interface Diagnosis {
+  stage: Stage
+  summary: string
+  hint: string | null
+}
+
+export interface FireAndRun {
+  fire: Fire
+  run: Run | null
+}
+
+export interface SchedulerHealth {
+  alive: boolean
+  suspended: boolean
+}
+
+const say = (stage: Stage, summary: string, hint: string | null = null): Diagnosis => ({ stage, summary, hint })
+
+const START_AGENT = 'Start the agent (for a command, `cronfire runner`).'
+const CHECK_TARGET = 'Check that the target is up. It will be tried again by itself.'
+
+function diagnoseOpenFire({ fire, run }: FireAndRun, job: Job, now: Date, subject: string): Diagnosis {
+  const { lastError, attempts } = run ? openStep(run) : fire
+  const where = run ? ` at workflow step ${openStep(run).name}` : ''
+  if (lastError) {
+    const tries = plural(attempts, 'try', 'tries')
+    return say('DELIVERY', `${subject} is not delivered${where} after ${tries} (${lastError}).`, CHECK_TARGET)
+  }
+  const isTroubled = job.troubledFireId === fire.id
+  if (isTroubled && job.blockedOccurrences >= TROUBLE_AFTER && fire.startedAt) {
+    const cost = `has kept ${plural(job.blockedOccurrences, 'occurrence')} from running`
+    const hint = `Find out whether it is stuck. It is never stopped by itself: to end it, run \`cronfire stop ${fire.id}\`.`
+    return say('RESULT', `${subject} has run for ${spanInWords(+now - +fire.startedAt)}${where}, and ${cost}.`, hint)
+  }
+  if (fire.result) return say('HEALTHY', `${subject} timed out in silence, but its agent is back and still running it.`)
+  if (run) return say('HEALTHY', `${subject} was handed off, and its run is${where}. It has not succeeded yet.`)
+  if (fire.heartbeatAt && fire.workerName) {
+    const silence = +now - +fire.heartbeatAt
+    if (silence > MINUTE) {
+      const hint = 'Check that the agent is still running; if it stays silent, the fire will time out.'
+      return say('RESULT', `${subject} is running, but its agent has been silent for ${spanInWords(silence)}.`, hint)
+    }
+  }
+  if (fire.workerName && fire.progressAt && isInactive(fire, job.policy, now, [])) {
+    const hint = 'It has been told to stop. Find out where the agent is stuck, or raise inactivityTimeoutSeconds.'
+    return say(
+      'RESULT',
+      `${subject} is running, but has made no progress for ${spanInWords(+now - +fire.progressAt)}.`,
+      hint,
+    )
+  }
+  if (fire.startedAt) return say('HEALTHY', `${subject} is running. It has no result yet.`)
+  const waited = +now - +fire.createdAt
+  if (isTroubled && 'agentId' in job.target) {
+    const waiting = waited > MINUTE ? `has waited ${spanInWords(waited)}` : 'waits'
+    return say('DELIVERY', `${subject} ${waiting} for its agent to claim it, and no worker has come.`, START_AGENT)
+  }
+  if (waited <= MINUTE) return say('HEALTHY', `${subject} is waiting to start.`)
+  const waiting = `${subject} has waited ${spanInWords(waited)}`
+  if (job.heldFires > 0) {
+    return say(
+      'FIRE',
+      `${waiting} behind an earlier fire.`,
+      'Look at the oldest open fire, and stop it if it is stuck.',
+    )
+  }
+  return 'agentId' in job.target
+    ? say('DELIVERY', `${waiting} for its agent to claim it.`, START_AGENT)
+    : say('DELIVERY', `${waiting} for its turn at a slow target.`, 'Check that the target answers promptly.')
+}
+
+export function diagnoseFire(history: FireAndRun, job: Job, now: Date, subject = 'The fire'): Diagnosis {
+  const { fire, run } = history
+  const result = run && !isOpen(run) ? resultOfRun(run) : fire.result
+  if (!result || isAtWork(history)) return diagnoseOpenFire(history, job, now, subject)
+  const { stage, happened, hint } = explain(result)
+  if (fire.lateResult && (result.reason !== 'CANCELLED' || succeeded(fire.lateResult))) {
+    const late = explain(fire.lateResult)
+    return say(
+      late.stage,
+      `${subject} ended as ${result.status}, but a late report says that it ${late.happened}.`,
+      late.hint,
+    )
+  }
+  if (!run) return say(stage, `${subject} ${happened}.`, hint)
+  return say(
+    stage === 'HEALTHY' ? stage : 'RESULT',
+    `${subject} was handed off, and its workflow run ${happened}.`,
+    hint,
+  )
+}
+
+/** Whether a person chose to end it, by a pause, a cancel or a stop. */
+const wasCalledOff = ({ fire: { result } }: FireAndRun) => result?.reason === 'CANCELLED' && !result.replaced
+
+/** The fire that needs attention or the newest open one in trouble, or else how the newest ended one went. */
+function diagnoseHistory(job: Job, recent: FireAndRun[], now: Date): Diagnosis | undefined {
+  const subjectOf = ({ fire }: FireAndRun) => `The fire for ${fire.scheduledFor.toISOString()}`
+  const about = (history: FireAndRun) => diagnoseFire(history, job, now, subjectOf(history))
+  const troubled = recent.find(({ fire }) => fire.id === job.troubledFireId)
+  if (troubled) return diagnoseFire(troubled, job, now, `${subjectOf(troubled)} (${troubled.fire.id})`)
+  const ended = recent.find((history) => !isAtWork(history) && !wasCalledOff(history))
+  const all = [...recent.filter(isAtWork), ...(ended ? [ended] : [])].map(about)
+  const calledOff = recent[0] && say('HEALTHY', about(recent[0]).summary)
+  return all.find(({ stage }) => stage !== 'HEALTHY') ?? all[0] ?? calledOff
+}
+
+function diagnoseStatus(job: Job, history: Diagnosis | undefined): Diagnosis {
+  const last = history ? ` ${history.summary}` : ''
+  const again = 'Duplicate it to schedule it again.'
+  if (job.replacedById) return say('STATUS', 'This job was replaced.', `Look at the current one, ${job.currentJobId}.`)
+  switch (job.state) {
+    case 'DRAFT':
+      return say('STATUS', 'This job is a draft, so it does not fire.', 'Check its schedule, then enable it.')
+    case 'PAUSED':
+      if (job.cancellationReason === UNSERVABLE) {
+        const hint = "Read the server's log for the cause, then update the job and resume it."
+        return say('STATUS', 'This job was paused because the scheduler could not work with it.', hint)
+      }
+      return job.cancellationReason === TOO_MANY_LOSSES
+        ? say('STATUS', `This job was paused after too many losses.${last}`, 'Fix the cause, then resume it.')
+        : say('STATUS', `This job is paused, so it does not fire.${job.troubledFireId ? last : ''}`, 'Resume it.')
+    case 'CANCELLED':
+      return say('STATUS', 'This job was cancelled.', again)
+    case 'FAILED':
+      if (history?.stage === 'HEALTHY' && !job.failing) return say('STATUS', `This one-time job has ended.${last}`)
+      return say('STATUS', `This one-time job failed.${last}`, history?.hint ?? again)
+    case 'EXPIRED':
+      return say('STATUS', `This job has expired.${last}`, history?.hint ?? again)
+    default:
+      return say(history?.stage ?? 'HEALTHY', `This job has completed.${last}`, history?.hint)
+  }
+}
+
+/** Walks status, schedule, fire, delivery and result, and stops at the first thing wrong. `recent` is newest first. */
+export function diagnoseJob(job: Job, recent: FireAndRun[], scheduler: SchedulerHealth, now: Date): Diagnosis {
+  const history = diagnoseHistory(job, recent, now)
+  if (!isEnabled(job)) return diagnoseStatus(job, history)
+  if (scheduler.suspended) {
+    return say('SCHEDULE', 'The scheduler is suspended, so nothing fires.', 'Run `cronfire scheduler resume`.')
+  }
+  const start = 'Start a server that runs the scheduler.'
+  if (job.dueAt && isOverdue(job, now)) {
+    const hint = scheduler.alive
+      ? "The scheduler is running but behind: check its logs and the database's load."
+      : start
+    return say('SCHEDULE', `This job is overdue by ${spanInWords(+now - +job.dueAt)}.`, hint)
+  }
+  if (!scheduler.alive) return say('SCHEDULE', 'No scheduler is running, so this job will not fire.', start)
+  const misread = job.schedule.kind === 'cron' && dialectFlaw(job.schedule.expression)
+  if (misread && !job.troubledFireId) {
+    const summary = `This job fires by plain cron's rules, which may not be what was meant: ${describeSchedule(job.schedule)}.`
+    return say('SCHEDULE', summary, `${misread}.`)
+  }
+  const first = job.nextFireAt ? ` Its next fire is at ${job.nextFireAt.toISOString()}.` : ''
+  return history ?? say('HEALTHY', `This job has not run yet.${first}`)
+}

@@ -1,0 +1,37 @@
+import type { Fire, Result, ResultReason, Run } from '../model.ts'
+
+export const skipped = (reason: ResultReason, summary?: string): Result => ({
+  status: 'SKIPPED',
+  source: 'SYSTEM',
+  reason,
+  summary,
+})
+
+export const unknown = (reason: ResultReason, summary?: string): Result => ({
+  status: 'UNKNOWN',
+  source: 'SYSTEM',
+  reason,
+  summary,
+})
+
+export const succeeded = ({ status }: Result): boolean => status === 'SUCCESS' || status === 'PARTIAL'
+
+const chosen: ResultReason[] = ['OVERLAP', 'MISSED', 'SCHEDULE_EXHAUSTED', 'CANCELLED']
+
+/** A loss is work that should have happened and did not, as opposed to what a policy, person or agent chose. */
+export function isLoss(result: Result): boolean {
+  if (result.reason) return !chosen.includes(result.reason)
+  return !succeeded(result) && result.status !== 'SKIPPED'
+}
+
+export const isOpen = ({ status }: Fire | Run): boolean => status === 'PENDING' || status === 'RUNNING'
+
+/** Whether the fire's work goes on: it or its run is open, or its worker is heard from after a timeout. */
+export const isAtWork = ({ fire, run }: { fire: Fire; run: Run | null }): boolean =>
+  isOpen(run ?? fire) || fire.lateRun === 'RUNNING'
+
+export const missedUnclaimed = (): Result => ({ ...skipped('MISSED'), unclaimed: true })
+
+export function latenessMs({ startedAt, dueAt }: Fire): number | null {
+  return startedAt && Math.max(0, +startedAt - +dueAt)
+}

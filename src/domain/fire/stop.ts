@@ -1,0 +1,49 @@
+import type { Changes } from '../changes.ts'
+import { STILL_FIRING } from '../job/status.ts'
+import type { Fire, Job, OpenWork, Result, Run, Work } from '../model.ts'
+import type { UserError } from '../refusal.ts'
+import { endLateRun } from '../task/late-run.ts'
+import { finishStep } from '../workflow/run.ts'
+import { finishFire } from './fire.ts'
+import { isAtWork, skipped, succeeded, unknown } from './results.ts'
+
+/** Ends what is open: the fire, the current step of its run, or work that goes on after the fire's timeout. */
+export function finishWork(changes: Changes, work: Work, result: Result, at = changes.now): void {
+  if (work.run) finishStep(changes, work, work.run, result, at)
+  else if (work.fire.result) endLateRun(changes, work, result)
+  else finishFire(changes, work, result, at)
+}
+
+/** Ends the work at once. Whoever is running it learns so from a hint or from its next heartbeat. */
+export function stopWork(changes: Changes, work: OpenWork, how: Pick<Result, 'replaced'> = {}): void {
+  if (work.entry.ownerId) changes.hints.add('halt')
+  finishWork(changes, work, { ...(work.entry.attempts === 0 ? skipped : unknown)('CANCELLED'), ...how })
+}
+
+/** What a pause or cancel calls off: scheduled fires that nobody has tried yet. */
+export const isUnstarted = ({ fire, entry, run }: OpenWork): boolean => !fire.manual && !run && entry.attempts === 0
+
+export const fireActions = ['STOP', 'RETRY'] as const
+
+export type FireAction = (typeof fireActions)[number]
+
+/** Why the fire's state rules the action out, if it does. `job` is the newest of its lineage. */
+export function obstacleToFire(
+  action: FireAction,
+  { job, fire, run }: { job: Job; fire: Fire; run: Run | null },
+): Pick<UserError, 'code' | 'message'> | null {
+  const open = isAtWork({ fire, run })
+  const invalid = (message: string) => ({ code: 'INVALID_INPUT' as const, message })
+  if (action === 'STOP') return open ? null : invalid(`This ${run ? 'run' : 'fire'} has already ended.`)
+  if (open) return invalid('This fire is still open. Wait for it to end, or stop it.')
+  if (run?.status === 'SUCCEEDED' || (fire.result && succeeded(fire.result))) {
+    return invalid('This fire succeeded, so there is nothing to make up for. Use runCronJobNow to run the job again.')
+  }
+  if (fire.lateResult && succeeded(fire.lateResult)) {
+    return invalid('Its agent reported late that it succeeded, so there is nothing to make up for.')
+  }
+  if (job.state === 'CANCELLED') return { code: 'JOB_TERMINAL', message: 'Its job has been cancelled.' }
+  if (fire.retriedById)
+    return invalid(`This fire has been retried as ${fire.retriedById}. Retry that one if it was lost too.`)
+  return job.openManualFires > 0 && job.policy.overlap !== 'ALLOW' ? STILL_FIRING : null
+}

@@ -1,0 +1,206 @@
+import { ownerIdOf, readersOf } from '../access/access.ts'
+import type { Changes } from '../changes.ts'
+import { newId } from '../ids.ts'
+import type { Definition, GrantLevel, Job, Principal } from '../model.ts'
+import { later, MINUTE } from '../time.ts'
+import { changedFields } from './definition.ts'
+import { isEnabled } from './status.ts'
+import { referenceOf } from './target.ts'
+import { endJob, nextFireAfter, requireFutureOccurrence, settleJob } from './timing.ts'
+
+export const REPLACED = 'system:replaced'
+export const TOO_MANY_LOSSES = 'system:too_many_losses'
+
+export const UNSERVABLE = 'system:unservable'
+
+/** A job that is created for "now" arrives a little after that. */
+const JUST_NOW_MS = MINUTE
+
+export const noStreak = {
+  consecutiveFailures: 0,
+  consecutiveSkips: 0,
+  consecutiveLosses: 0,
+  firstLossAt: null,
+  failing: false,
+}
+
+/** The columns that a new version takes from its definition. */
+function versionOf(definition: Definition, author: Principal, now: Date) {
+  const { name, dedupeKey, labels, schedule, target, policy, maxRuns, expiresAt } = definition
+  const id = newId('CronJob')
+  return {
+    id,
+    currentJobId: id,
+    version: 1,
+    name,
+    dedupeKey,
+    labels,
+    schedule,
+    target,
+    policy,
+    maxRuns,
+    expiresAt,
+    targetKind: target.kind,
+    targetRef: referenceOf(target),
+    searchText: [name, dedupeKey ?? '', ...labels].join('\n').toLowerCase(),
+    changedById: author.id,
+    createdAt: now,
+  }
+}
+
+function addJob(changes: Changes, job: Job): Job {
+  job.readers = readersOf(job)
+  changes.jobs.add(job)
+  changes.announce(job, 'CREATED')
+  settleJob(changes, job)
+  return job
+}
+
+export function createJob(
+  changes: Changes,
+  creator: Principal,
+  definition: Definition,
+  state: 'ACTIVE' | 'PAUSED' | 'DRAFT',
+): Job {
+  const version = versionOf(definition, creator, changes.now)
+  const job: Job = {
+    ...version,
+    lineageId: version.id,
+    state,
+    cancellationReason: null,
+    replacesId: null,
+    replacedById: null,
+    changedFields: [],
+    createdById: creator.id,
+    ownerId: ownerIdOf(creator),
+    scheduledById: null,
+    grants: {},
+    readers: [],
+    endedAt: null,
+    nextFireAt: null,
+    dueAt: null,
+    lastScheduledFor: null,
+    catchUpThrough: null,
+    runCount: 0,
+    fireCount: 0,
+    openFires: 0,
+    heldFires: 0,
+    openRuns: 0,
+    openManualFires: 0,
+    openLateRuns: 0,
+    blockedOccurrences: 0,
+    troubledFireId: null,
+    hasRequests: false,
+    lastSuccessId: null,
+    filePause: null,
+    lastFile: null,
+    ...noStreak,
+  }
+  if (state === 'ACTIVE') {
+    job.nextFireAt = nextFireAfter(job, later(changes.now, job.schedule.kind === 'once' ? -JUST_NOW_MS - 1 : 0))
+    if (!job.nextFireAt) requireFutureOccurrence(job, changes.now)
+  }
+  return addJob(changes, job)
+}
+
+/** Under an unchanged schedule, the occurrence that the old job waits for is still owed, even if it is past. */
+function nextFireOfReplacement(job: Job, now: Date): Date | null {
+  const changed = (field: keyof Definition) => job.changedFields.includes(field)
+  if (changed('schedule') || (isEnabled(job) && (changed('maxRuns') || changed('expiresAt')))) {
+    requireFutureOccurrence(job, now)
+  }
+  if (!isEnabled(job)) return null
+  return (changed('schedule') ? null : job.nextFireAt) ?? nextFireAfter(job, now)
+}
+
+export function replaceJob(changes: Changes, old: Job, author: Principal, definition: Definition): Job {
+  const job: Job = {
+    ...old,
+    ...versionOf(definition, author, changes.now),
+    replacesId: old.id,
+    changedFields: changedFields(old, definition),
+  }
+  job.nextFireAt = nextFireOfReplacement(job, changes.now)
+  const isOthersAgent = author.role === 'AGENT' && author.id !== job.ownerId
+  if (job.changedFields.includes('schedule')) job.scheduledById = null
+  if (isOthersAgent && job.changedFields.some((field) => ['schedule', 'maxRuns', 'expiresAt'].includes(field))) {
+    job.scheduledById = author.id
+  }
+  Object.assign(old, { replacedById: job.id, currentJobId: job.id, readers: [] })
+  endJob(changes, old, 'CANCELLED', REPLACED)
+  changes.record(job, author.id, 'UPDATE', `Changed ${job.changedFields.join(', ') || 'nothing'}`)
+  return addJob(changes, job)
+}
+
+function changeState(changes: Changes, job: Job, patch: Partial<Job>, change: 'PAUSED' | 'RESUMED' | 'GRANTS'): void {
+  changes.touch(job)
+  Object.assign(job, patch)
+  job.version++
+  job.readers = readersOf(job)
+  changes.jobs.change(job)
+  changes.announce(job, change)
+  settleJob(changes, job)
+}
+
+/** The system's own pauses have a reason in place of a principal. */
+export function pauseJob(changes: Changes, job: Job, by: { principalId?: string; reason?: string }): void {
+  const { principalId = null, reason: cancellationReason = null } = by
+  changeState(changes, job, { state: 'PAUSED', nextFireAt: null, cancellationReason }, 'PAUSED')
+  changes.record(job, principalId, 'PAUSE', principalId ? 'Paused' : `Paused: ${cancellationReason}`)
+  changes.halted.add(job)
+}
+
+function resumeJob(changes: Changes, job: Job, principalId: string): void {
+  requireFutureOccurrence(job, changes.now)
+  const nextFireAt = nextFireAfter(job, changes.now)
+  changes.record(job, principalId, 'RESUME', job.state === 'DRAFT' ? 'Enabled' : 'Resumed')
+  changeState(changes, job, { state: 'ACTIVE', nextFireAt, cancellationReason: null, ...noStreak }, 'RESUMED')
+}
+
+/** Whoever pauses or resumes a job by hand has the last word over its file, even if it is paused already. */
+export function setEnabled(changes: Changes, job: Job, principalId: string, enabled: boolean): void {
+  const overrulesFile = job.filePause === 'OWN'
+  if (enabled === isEnabled(job) && !overrulesFile) return
+  if (overrulesFile) job.filePause = 'OVERRULED'
+  if (enabled) resumeJob(changes, job, principalId)
+  else pauseJob(changes, job, { principalId })
+}
+
+export interface Declaration {
+  file: string
+  enabled: boolean
+  /** The file made this job, so a pause that it has had from the start is the file's own. */
+  madeJob: boolean
+}
+
+/** A jobs file acts only when it changes its word, and undoes no pause but its own. */
+export function declareEnabled(changes: Changes, job: Job, principalId: string, declaration: Declaration): void {
+  const { file, enabled, madeJob } = declaration
+  changes.touch(job)
+  job.lastFile = file
+  if (enabled) {
+    if (job.filePause === 'OWN') resumeJob(changes, job, principalId)
+    job.filePause = null
+  } else if (!job.filePause) {
+    const isAsMade = job.state === 'PAUSED' && job.version === 1 && !job.replacesId
+    job.filePause = isEnabled(job) || (madeJob && isAsMade) ? 'OWN' : 'OVERRULED'
+    if (isEnabled(job)) pauseJob(changes, job, { principalId })
+  }
+}
+
+export function cancelJob(changes: Changes, job: Job, reason: string | null): void {
+  endJob(changes, job, 'CANCELLED', reason)
+  changes.halted.add(job)
+}
+
+export function grantJob(changes: Changes, job: Job, admin: Principal, agent: Principal, level: GrantLevel | null) {
+  const { [agent.id]: before = null, ...others } = job.grants
+  if (before === level) return
+  changeState(changes, job, { grants: level ? { ...others, [agent.id]: level } : others }, 'GRANTS')
+  changes.record(
+    job,
+    admin.id,
+    'SET_GRANT',
+    level ? `Granted ${level} to ${agent.name}` : `Removed ${agent.name}'s grant`,
+  )
+}

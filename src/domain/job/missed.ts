@@ -1,0 +1,31 @@
+import type { Job, ResultReason } from '../model.ts'
+import { occurrencesBetween } from '../schedule/index.ts'
+import { MINUTE } from '../time.ts'
+
+export const MISSED_AFTER_MS = MINUTE
+export const MAX_CATCH_UP = 1000
+
+/** One fire to make, which also stands for `others` older occurrences. */
+export interface Owed {
+  at: number
+  others: number
+  skip?: ResultReason
+  catchUp?: boolean
+}
+
+/** Applies the missed policy to the occurrences from `first` to `now`. */
+export function owedFires({ schedule, policy, expiresAt }: Job, first: number, now: number): Owed[] {
+  const newestOf = (after: number, until: number, skip?: ResultReason): Owed[] => {
+    const { count, newest } = occurrencesBetween(schedule, after, until, 1)
+    return newest.map((at) => ({ at, others: count - 1, skip }))
+  }
+  if (expiresAt && now >= +expiresAt) return newestOf(first - 1, +expiresAt - 1, 'SCHEDULE_EXHAUSTED')
+  const tooOld = now - MISSED_AFTER_MS - 1
+  if (policy.missed === 'SKIP' && first <= tooOld) {
+    return [...newestOf(first - 1, tooOld, 'MISSED'), ...newestOf(tooOld, now)]
+  }
+  if (policy.missed !== 'FIRE_ALL') return newestOf(first - 1, now)
+  const { count, newest } = occurrencesBetween(schedule, first - 1, now, MAX_CATCH_UP)
+  const catchUp = count > 1 || first <= tooOld
+  return newest.map((at, index) => ({ at, others: index === 0 ? count - newest.length : 0, catchUp }))
+}

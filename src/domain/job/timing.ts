@@ -1,0 +1,89 @@
+import type { Changes } from '../changes.ts'
+import type { Definition, Job, JobState } from '../model.ts'
+import { refuse } from '../refusal.ts'
+import { nextOccurrences } from '../schedule/index.ts'
+import { dateOrNull, later, SECOND } from '../time.ts'
+import { hasWorkUnderWay, isEnabled, isLive } from './status.ts'
+
+/** A share of the policy's bound, taken from the random part of the lineage's id. */
+export function jitterMs({ lineageId, policy }: Job): number {
+  if (policy.jitterSeconds === 0) return 0
+  let hash = 0
+  for (let i = 0; i < lineageId.length; i++) hash = Math.imul(hash ^ lineageId.charCodeAt(i), 0x9e3779b1)
+  return Math.floor(((hash >>> 0) / 2 ** 32) * policy.jitterSeconds * SECOND)
+}
+
+const runsLeft = (job: Pick<Job, 'maxRuns' | 'runCount'>): number => (job.maxRuns ?? Infinity) - job.runCount
+
+export const hasRunsLeft = (job: Job): boolean => runsLeft(job) > 0
+
+type Timing = Definition & Pick<Job, 'runCount' | 'lastScheduledFor'>
+
+/** The next occurrences that would fire. The last one served is none of them, wherever the clock stands. */
+export function upcoming(job: Timing, now: Date, count: number): Date[] {
+  const wanted = Math.max(0, Math.min(count, runsLeft(job)))
+  const served = +(job.lastScheduledFor ?? 0)
+  const times = nextOccurrences(job.schedule, +now, served > +now ? wanted + 1 : wanted)
+  return (served > +now ? times.filter((time) => time !== served).slice(0, wanted) : times)
+    .filter((time) => time < +(job.expiresAt ?? Infinity))
+    .map((time) => new Date(time))
+}
+
+export const nextFireAfter = (job: Timing, now: Date): Date | null => upcoming(job, now, 1)[0] ?? null
+
+export function requireFutureOccurrence(job: Timing, now: Date): void {
+  if (nextFireAfter(job, now)) return
+  if (runsLeft(job) <= 0) {
+    refuse('NO_FUTURE_OCCURRENCE', `The job has already run ${job.runCount} times; maxRuns allows no more.`, [
+      'maxRuns',
+    ])
+  }
+  if (nextFireAfter({ ...job, expiresAt: null }, now)) {
+    refuse('NO_FUTURE_OCCURRENCE', 'The job expires before its next occurrence.', ['expiresAt'])
+  }
+  refuse('NO_FUTURE_OCCURRENCE', `The schedule has no occurrence after now (${now.toISOString()}).`, ['schedule'])
+}
+
+function deadlineOf({ schedule, expiresAt }: Job): Date | null {
+  const deadline = Math.min((schedule.kind !== 'once' && schedule.endAt) || Infinity, +(expiresAt ?? Infinity))
+  return dateOrNull(deadline === Infinity ? null : deadline)
+}
+
+/** A held fire may start once nothing else of its lineage is under way or, under ALLOW, once a catch-up is over. */
+export const hasHeldFireToStart = (job: Job): boolean =>
+  job.heldFires > 0 && (!hasWorkUnderWay(job) || (job.policy.overlap === 'ALLOW' && !job.catchUpThrough))
+
+/** When the occurrence that the job waits for is to be served. */
+export const nextDueAt = (job: Job): Date | null => job.nextFireAt && later(job.nextFireAt, jitterMs(job))
+
+function dueAtOf(job: Job, now: Date): Date | null {
+  if (hasHeldFireToStart(job)) return now
+  if (!isLive(job) || job.state === 'DRAFT') return null
+  if (job.nextFireAt) return nextDueAt(job)
+  // With a fire open, its end settles the job.
+  return job.openFires === 0 ? deadlineOf(job) : null
+}
+
+export function endJob(changes: Changes, job: Job, state: JobState, reason: string | null = null): void {
+  changes.touch(job)
+  Object.assign(job, { state, cancellationReason: reason, endedAt: changes.now, nextFireAt: null })
+  job.version++
+  job.dueAt = dueAtOf(job, changes.now)
+  changes.jobs.change(job)
+  changes.announce(job, job.replacedById ? 'REPLACED' : 'ENDED')
+}
+
+/** Ends the job if it owes nothing more, and else sets when the scheduler must next look at it. */
+export function settleJob(changes: Changes, job: Job): void {
+  changes.touch(job)
+  if (isLive(job) && job.state !== 'DRAFT' && job.openFires === 0 && changes.serving !== job) {
+    const deadline = job.nextFireAt ? null : deadlineOf(job)
+    if (!hasRunsLeft(job)) endJob(changes, job, 'COMPLETED')
+    else if (deadline && deadline <= changes.now) endJob(changes, job, 'EXPIRED')
+  }
+  if (!isEnabled(job)) job.nextFireAt = null
+  if (!hasWorkUnderWay(job)) job.blockedOccurrences = 0
+  const dueAt = dueAtOf(job, changes.now)
+  if (dueAt && (!job.dueAt || dueAt < job.dueAt)) changes.hints.add('jobs')
+  job.dueAt = dueAt
+}

@@ -1,0 +1,33 @@
+import { only, type Sql, type Transaction } from '../../db/db.ts'
+import type { Principal } from '../../domain/model.ts'
+
+export async function lockPrincipals(tx: Transaction, ids: string[]): Promise<Principal[]> {
+  return ids.length === 0 ? [] : tx.query('SELECT * FROM "Principal" WHERE id = ANY($1) ORDER BY id FOR UPDATE', [ids])
+}
+
+export async function findPrincipalByToken(sql: Sql, tokenHash: string): Promise<Principal | undefined> {
+  const text = 'SELECT * FROM "Principal" WHERE "tokenHash" = $1 AND "revokedAt" IS NULL'
+  return (await sql.query<Principal>(text, [tokenHash]))[0]
+}
+
+export async function savePrincipals(tx: Transaction, principals: Principal[]): Promise<void> {
+  if (principals.length === 0) return
+  await tx.query(
+    `INSERT INTO "Principal" SELECT * FROM json_populate_recordset(NULL::"Principal", $1)
+     ON CONFLICT (id) DO UPDATE
+     SET (name, role, "tokenHash", "maxLiveJobs", "maxFiresPerHour", "allowedTargets", "recentFires", "revokedAt") =
+       (excluded.name, excluded.role, excluded."tokenHash", excluded."maxLiveJobs", excluded."maxFiresPerHour",
+        excluded."allowedTargets", excluded."recentFires", excluded."revokedAt")`,
+    [JSON.stringify(principals)],
+  )
+}
+
+export async function findRevoked(sql: Sql, ids: string[]): Promise<Set<string>> {
+  const text = 'SELECT id FROM "Principal" WHERE id = ANY($1) AND "revokedAt" IS NOT NULL'
+  return new Set(ids.length === 0 ? [] : (await sql.query<{ id: string }>(text, [ids])).map(({ id }) => id))
+}
+
+export async function countAdmins(sql: Sql): Promise<number> {
+  const text = `SELECT count(*)::int FROM "Principal" WHERE role = 'ADMIN' AND "revokedAt" IS NULL`
+  return only(await sql.query<{ count: number }>(text)).count
+}

@@ -1,0 +1,70 @@
+import { only, type Sql, type Transaction } from '../../db/db.ts'
+import type { Digest, Listed } from '../../domain/alert/push.ts'
+import { destinationOfUrl } from '../../domain/job/target.ts'
+import type { Channel } from '../../domain/model.ts'
+
+const pushesTo = (channelId: string) => `"lineageId" IS NULL AND push->>'channelId' = ${channelId}`
+
+/** Channels with something to be told, apart from those whose last push is still on its way. */
+export function lockChannelsToNotify(tx: Transaction): Promise<Channel[]> {
+  return tx.query(
+    `SELECT * FROM "Channel" c WHERE EXISTS (SELECT FROM "PendingPush" WHERE "channelId" = c.id)
+       AND NOT EXISTS (SELECT FROM "Outbox" WHERE ${pushesTo('c.id')})
+       AND NOT (SELECT suspended FROM "Cluster" WHERE id = 1)
+     FOR UPDATE SKIP LOCKED`,
+  )
+}
+
+/**
+ * Empties the channel's queue. Every job and kind gets a place in the digest before any gets a second. Losses come
+ * first, and among them those of the jobs that have only begun to fail, so that noisy jobs hide no other.
+ */
+export async function takeDigest(tx: Transaction, channelId: string, limit: number): Promise<Digest> {
+  const listed = await tx.query<Listed & { total: number }>(
+    `WITH taken AS (DELETE FROM "PendingPush" WHERE "channelId" = $1 RETURNING "notificationId" AS id),
+       stamped AS (UPDATE "Channel" SET "lastPushAt" = $2 WHERE id = $1),
+       news AS (
+         SELECT n.*, count(*) OVER ()::int AS total, count(*) OVER alike::int AS alike,
+           row_number() OVER (alike ORDER BY id DESC) AS nth, min(id) OVER job AS "firstId",
+           kind NOT IN ('LOSS', 'AUTO_PAUSE') AS minor, bool_and(kind NOT IN ('LOSS', 'AUTO_PAUSE')) OVER job AS "allMinor"
+         FROM taken JOIN "Notification" n USING (id)
+         WINDOW job AS (PARTITION BY "lineageId"), alike AS (PARTITION BY "lineageId", kind))
+     SELECT * FROM (
+       SELECT * FROM news n
+       ORDER BY nth, minor, (SELECT "consecutiveLosses" FROM "Lineage" WHERE "lineageId" = n."lineageId"), id LIMIT $3) listed
+     ORDER BY "allMinor", "firstId", id`,
+    [channelId, tx.now, limit],
+  )
+  return { listed, total: listed[0]?.total ?? 0 }
+}
+
+export async function notePushTried(sql: Sql, channelId: string, at: Date, error: string | null): Promise<void> {
+  await sql.query('UPDATE "Channel" SET "lastPushAt" = $2, "lastError" = $3 WHERE id = $1', [channelId, at, error])
+}
+
+/** Sends the push that is on its way to the channel as that is now, at once. Says whether there was one. */
+export async function redirectPush(tx: Transaction, { id, url, format }: Channel): Promise<boolean> {
+  const { host, lane } = destinationOfUrl(url)
+  const pushes = await tx.query(
+    `UPDATE "Outbox" SET host = $3, lane = $4, "dueAt" = $5,
+       push = (push::jsonb || jsonb_build_object('url', $2::text, 'body', push->'bodies'->>$6::text))::json
+     WHERE ${pushesTo('$1')} RETURNING id`,
+    [id, url, host, lane, tx.now, format],
+  )
+  tx.hints.add('outbox')
+  return pushes.length > 0
+}
+
+export async function countBrokenChannels(sql: Sql): Promise<number> {
+  return only(await sql.query<{ count: number }>('SELECT count("lastError")::int FROM "Channel"')).count
+}
+
+export async function deleteChannel(tx: Transaction, id: string): Promise<Channel | undefined> {
+  const rows = await tx.query<Channel>(
+    `WITH news AS (DELETE FROM "PendingPush" WHERE "channelId" = $1),
+       pushes AS (DELETE FROM "Outbox" WHERE ${pushesTo('$1')})
+     DELETE FROM "Channel" WHERE id = $1 RETURNING *`,
+    [id],
+  )
+  return rows[0]
+}

@@ -1,0 +1,52 @@
+import type { Sql, Transaction } from '../../db/db.ts'
+import type { Period, Sum } from '../../domain/fire/statistics.ts'
+import { fireIdFloor } from '../../domain/ids.ts'
+import type { Principal } from '../../domain/model.ts'
+import { RUN_HAS_FAILED, visibleTo } from '../listings.ts'
+import { Params } from '../tables.ts'
+
+const bucketOf = (time: string, { since, bucketMs }: Period, params: Params) =>
+  `floor(extract(epoch FROM ${time} - ${params.add(since)}) * 1000 / ${params.add(bucketMs)})::int AS bucket`
+
+function sumFires<Extra>(sql: Sql, period: Period, params: Params, where: string, groupBy: string[] = []) {
+  const lateness = `CASE WHEN "startedAt" IS NOT NULL THEN greatest(0, extract(epoch FROM "startedAt" - "dueAt") * 1000) END`
+  return sql.query<Sum & Extra>(
+    `SELECT ${[bucketOf('"scheduledFor"', period, params), ...groupBy].join(', ')},
+       coalesce("resultStatus"::text, CASE WHEN ${RUN_HAS_FAILED} THEN 'RUN_FAILED' ELSE 'HANDED_OFF' END) AS outcome,
+       count(*)::int AS fires, count("startedAt")::int AS started,
+       coalesce(sum(${lateness}), 0)::float8 AS "latenessSumMs", max(${lateness})::float8 AS "latenessMaxMs"
+     FROM "Fire" WHERE ${where} AND status IN ('FINISHED', 'HANDED_OFF')
+       AND id >= ${params.add(fireIdFloor(period.since))} AND id < ${params.add(fireIdFloor(period.until))}
+     GROUP BY ${['bucket', 'outcome', ...groupBy].join(', ')}`,
+    params.values,
+  )
+}
+
+export function sumLineages(sql: Sql, period: Period, viewer: Principal, lineageIds: readonly string[]) {
+  const params = new Params()
+  const where = `"lineageId" = ANY(${params.add(lineageIds)}) AND ${visibleTo(viewer, params) || 'true'}`
+  return sumFires<{ lineageId: string }>(sql, period, params, where, ['"lineageId"'])
+}
+
+/** Every fire that the viewer may see. For people that is all of them, which the tallies have already summed. */
+export function sumEverything(sql: Sql, period: Period, viewer: Principal): Promise<Sum[]> {
+  const params = new Params()
+  const visible = visibleTo(viewer, params)
+  if (visible) return sumFires(sql, period, params, visible)
+  return sql.query(
+    `SELECT ${bucketOf('minute', period, params)}, outcome, sum(fires)::int AS fires, sum(started)::int AS started,
+       sum("latenessSumMs") AS "latenessSumMs", max("latenessMaxMs") AS "latenessMaxMs"
+     FROM "Tally" WHERE minute >= $1 AND minute < ${params.add(period.until)} GROUP BY bucket, outcome`,
+    params.values,
+  )
+}
+
+export async function mergeFreshTallies(tx: Transaction): Promise<void> {
+  await tx.query(
+    `WITH taken AS (
+       DELETE FROM "Tally" WHERE id IN (SELECT id FROM "Tally" WHERE fresh FOR UPDATE SKIP LOCKED) RETURNING *)
+     INSERT INTO "Tally" (id, minute, outcome, fires, started, "latenessSumMs", "latenessMaxMs", fresh)
+     SELECT min(id) || '+', minute, outcome, sum(fires), sum(started), sum("latenessSumMs"), max("latenessMaxMs"), false
+     FROM taken GROUP BY minute, outcome`,
+  )
+}

@@ -1,0 +1,40 @@
+import type { Sql } from '../../db/db.ts'
+import { fireIdOfEntry } from '../../domain/task/task.ts'
+
+/** As stored text. Parsed, dense JSON takes twenty times as much. */
+const MAX_BATCH_BYTES = 4 * 1024 * 1024
+const TOO_FEW_TO_WEIGH = 4
+
+/** A lineage, or a fire or an outbox entry of one. */
+interface Ref {
+  lineageId: string | null
+  id?: string
+}
+
+const lengthOf = (table: string, column: string, id: string) =>
+  `coalesce((SELECT octet_length(${column}::text) FROM "${table}" WHERE id = ${id}), 0)`
+
+/** The current target with its workflow, and for a fire also the version that made it and its run. */
+const BYTES_OF_ITEM = `
+  SELECT octet_length(j.target::text)
+    + CASE j."targetKind" WHEN 'WORKFLOW' THEN ${lengthOf('Workflow', 'steps', 'j."targetRef"')} ELSE 0 END
+    + CASE WHEN f."cronJobId" <> j.id THEN ${lengthOf('CronJob', 'target', 'f."cronJobId"')} ELSE 0 END
+    + CASE WHEN f."workflowRunId" IS NULL THEN 0 ELSE ${lengthOf('WorkflowRun', 'steps', 'f."workflowRunId"')} END
+  FROM "Lineage" l JOIN "CronJob" j ON j.id = l."currentJobId" LEFT JOIN "Fire" f ON f.id = item."fireId"
+  WHERE l."lineageId" = item."lineageId"`
+
+/**
+ * The first of `items` whose rows can be held in memory together, and at least one.
+ * A batch that filled the heap would do so again on every node, after every restart.
+ */
+export async function limitBySize<Item extends Ref>(sql: Sql, items: Item[]): Promise<Item[]> {
+  if (items.length <= TOO_FEW_TO_WEIGH) return items
+  const [last] = await sql.query<{ nth: number }>(
+    `SELECT nth::int FROM (
+       SELECT nth, sum((${BYTES_OF_ITEM})) OVER (ORDER BY nth ROWS UNBOUNDED PRECEDING) AS bytes
+       FROM unnest($1::text[], $2::text[]) WITH ORDINALITY item("lineageId", "fireId", nth)) running
+     WHERE bytes >= ${MAX_BATCH_BYTES} LIMIT 1`,
+    [items.map(({ lineageId }) => lineageId), items.map(({ id }) => id && fireIdOfEntry(id))],
+  )
+  return items.slice(0, last?.nth)
+}

@@ -1,0 +1,46 @@
+import type { Attempt } from '../../domain/task/attempt.ts'
+import type { Sending } from '../handler.ts'
+import { Connections } from './connections.ts'
+import { createDialer } from './dialer.ts'
+import { Exchange } from './exchange.ts'
+import type { AddressGuard } from './guard.ts'
+import type { ProxySettings } from './proxy.ts'
+import { toDispatchOptions, type WebhookRequest } from './request.ts'
+import { BAD_URL, parseWebhookUrl } from './url.ts'
+
+export type WebhookSender = {
+  /** Makes one try, at once: the caller bounds concurrency, and decides on retries. */
+  send(request: WebhookRequest): Sending
+  /** Ends the tries that are open, as `abort` does, and closes every connection. */
+  close(): Promise<void>
+}
+
+export function createWebhookSender(guard: AddressGuard, proxies: ProxySettings): WebhookSender {
+  const connections = new Connections(createDialer(guard, proxies))
+  let closed = false
+
+  function send(request: WebhookRequest): Sending {
+    if (closed) return notSent({ kind: 'retry', error: 'The server is stopping' })
+    const url = parseWebhookUrl(request.url)
+    if (!url) return notSent({ kind: 'invalid', error: BAD_URL })
+    const options = toDispatchOptions(request, url)
+    const connection = request.isLastTry ? connections.takeFresh(url.origin) : connections.take(url.origin)
+    let exchange: Exchange
+    const outcome = new Promise<Attempt>((settle) => {
+      exchange = new Exchange(connections, connection, request, settle)
+      connection.client.dispatch(options, exchange)
+    })
+    return { outcome, abort: () => exchange.abort() }
+  }
+
+  function close(): Promise<void> {
+    closed = true
+    return connections.close()
+  }
+
+  return { send, close }
+}
+
+function notSent(attempt: Attempt): Sending {
+  return { outcome: Promise.resolve(attempt), abort() {} }
+}

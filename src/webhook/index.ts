@@ -1,8 +1,0 @@
-export { checkAllowEntry } from './allow-list.ts'
-export { type AddressGuard, createAddressGuard } from './guard.ts'
-export { checkHeader } from './headers.ts'
-export { signatureOf, type WebhookRequest } from './request.ts'
-export type { Lookup } from './resolver.ts'
-export { createWebhookSender, type WebhookSender } from './sender.ts'
-export { newSigningSecret } from './signature.ts'
-export { parseWebhookUrl } from './url.ts'
