@@ -1,5 +1,6 @@
 import type { Transaction } from '../db/db.ts'
-import { maySee, requireManage } from '../domain/access/access.ts'
+import { requireManage } from '../domain/access/access.ts'
+import { coversJob, scopeOf } from '../domain/access/scope.ts'
 import type { Job, Principal } from '../domain/model.ts'
 import { found } from '../domain/refusal.ts'
 import type { Services } from '../services.ts'
@@ -10,9 +11,9 @@ export interface Caller extends Services {
   principal: Principal
 }
 
-/** To an agent without a grant, the job does not exist. */
+/** Gives `value` if the caller may manage its job. Outside the caller's scope, the job does not exist. */
 export function managed<T>({ principal }: Caller, noun: string, value: T | null | undefined, current?: Job): T {
-  const visible = found(current && maySee(principal, current) ? value : null, noun)
+  const visible = found(current && coversJob(scopeOf(principal), current) ? value : null, noun)
   if (current) requireManage(principal, current)
   return visible
 }

@@ -16,6 +16,28 @@ export type EventKind = StoredEvent[0]
 
 export type FireEvent = Extract<StoredEvent, { 0: 'fire' }>
 
+/** An event as it is read. `id` is that of the fire, job or other thing that `kind` names. */
+export type DecodedEvent = { id: string; lineageId: string } & (
+  | { kind: 'fire'; from: FireStatus | null; to: FireStatus; resultStatus: ResultStatus | null }
+  | { kind: 'job'; change: JobChange }
+  | { kind: 'message'; conversationId: string }
+  | { kind: Exclude<EventKind, 'fire' | 'job' | 'message'> }
+)
+
+export function decodeEvent(stored: StoredEvent): DecodedEvent {
+  const [, id, lineageId] = stored
+  switch (stored[0]) {
+    case 'fire':
+      return { kind: 'fire', id, lineageId, from: stored[3], to: stored[4], resultStatus: stored[5] }
+    case 'job':
+      return { kind: 'job', id, lineageId, change: stored[3] }
+    case 'message':
+      return { kind: 'message', id, lineageId, conversationId: stored[3] }
+    default:
+      return { kind: stored[0], id, lineageId }
+  }
+}
+
 /** Tells loops and long polls, on every node, to look now. Each also polls, so a lost hint costs only time. */
 export type Hint =
   | 'feed'

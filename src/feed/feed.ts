@@ -1,13 +1,13 @@
 import type { Db } from '../db/db.ts'
-import type { EventKind, StoredEvent } from '../domain/events.ts'
+import type { EventKind } from '../domain/events.ts'
 import { readFeedBounds } from '../store/cluster/events.ts'
 import { CursorError, expired, formatCursor, parseCursor } from './cursor.ts'
 import { Follower } from './follower.ts'
 import { type AnyEvent, FeedReader } from './reader.ts'
 
-export type FeedEvent<Kind extends EventKind> = Omit<AnyEvent, 'data'> & { data: Extract<StoredEvent, { 0: Kind }> }
+export type FeedEvent<Kind extends EventKind> = AnyEvent & { kind: Kind }
 
-/** The stored feed, as this node's subscribers read it. */
+/** The stored feed, whole. A subscriber reads it through its `EventSource`, which holds its scope. */
 export class Feed {
   readonly #reader: FeedReader
 
@@ -27,7 +27,7 @@ export class Feed {
     kind: Kind,
     after: string | null | undefined,
     signal: AbortSignal,
-    matches: (data: FeedEvent<Kind>['data']) => boolean,
+    matches: (event: FeedEvent<Kind>) => boolean,
   ) {
     const asked = after == null ? null : parseCursor(after)
     const { floor, head } = await readFeedBounds(this.db)
@@ -37,9 +37,9 @@ export class Feed {
     const start = cursor.index === undefined ? cursor.position : cursor.position - 1
     if (start < floor) throw expired()
     const isWanted = (event: AnyEvent): event is FeedEvent<Kind> =>
-      event.data[0] === kind &&
+      event.kind === kind &&
       (event.position > cursor.position || event.index > (cursor.index ?? Infinity)) &&
-      matches(event.data as FeedEvent<Kind>['data'])
+      matches(event as FeedEvent<Kind>)
     return new Follower(this.#reader, start, isWanted, signal)
   }
 }

@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache'
 import type { Db } from '../db/db.ts'
-import type { StoredEvent } from '../domain/events.ts'
+import { type DecodedEvent, decodeEvent } from '../domain/events.ts'
 import { SECOND } from '../domain/time.ts'
 import { readPages } from '../store/cluster/events.ts'
 import { type Cursor, expired } from './cursor.ts'
@@ -9,10 +9,7 @@ const POLL_MS = 2 * SECOND
 const PAGES_PER_READ = 40
 const EVENTS_CACHED = 50_000
 
-export interface AnyEvent extends Required<Cursor> {
-  at: Date
-  data: StoredEvent
-}
+export type AnyEvent = DecodedEvent & Required<Cursor> & { at: Date }
 
 /** The events of some consecutive pages. */
 export interface EventRange {
@@ -73,7 +70,7 @@ export class FeedReader {
         if (!pages[0]) continue
         if (pages[0].position !== position + 1) throw expired()
         const events = pages.flatMap(({ position, at, events }) =>
-          events.map((data, index) => ({ position, index, at, data })),
+          events.map((stored, index) => Object.assign(decodeEvent(stored), { position, index, at })),
         )
         const range = { events, end: position + pages.length }
         this.#recent.set(position, range)

@@ -5,7 +5,7 @@ import { Metrics } from '../metrics/metrics.ts'
 import type { Services } from '../services.ts'
 import { Authenticator } from './authenticator.ts'
 import type { Call } from './call.ts'
-import { Context, type Surrounds } from './context.ts'
+import { Context, type ContextOptions } from './context.ts'
 import { publicError, publicResult, unauthenticated } from './errors.ts'
 import { execute } from './execute.ts'
 import { Admission } from './limits/admission.ts'
@@ -92,7 +92,7 @@ export class Api {
         return life.signal
       }
       const meter = new Meter(lease, operation.operation === 'mutation')
-      const result = await execute(this.#argsOf(call, { services: this.#metered(meter), ended, eventCursor }))
+      const result = await execute(this.#argsOf(call, { sql: meter.watch(this.services.db), ended, eventCursor }))
       meter.check(result)
       return publicResult(result, this.services.log)
     } catch (error) {
@@ -114,7 +114,7 @@ export class Api {
       lease.take(HEAP_BYTES_PER_CALL)
       this.#subscribers.join(principal.id, prepared, life.signal)
       const ended = () => life.signal
-      const source = await createSourceEventStream(this.#argsOf(call, { services, ended }))
+      const source = await createSourceEventStream(this.#argsOf(call, { sql: services.db, ended }))
       if (Symbol.asyncIterator in source) {
         return new Subscription({
           source: source as AsyncIterable<object[]>,
@@ -137,19 +137,15 @@ export class Api {
   /** The events' reads share statements, and count as those of one operation. */
   async #executeEvents(call: Call, events: object[], ended: () => AbortSignal): Promise<ExecutionResult[]> {
     const lease = new Lease(this.memory, call.principal?.id)
-    const args = this.#argsOf(call, { services: this.#metered(new Meter(lease, false)), ended })
+    const args = this.#argsOf(call, { sql: new Meter(lease, false).watch(this.services.db), ended })
     const running = Promise.all(events.map((rootValue) => execute({ ...args, rootValue })))
     const results = await running.finally(() => lease.release())
     return results.map((result) => publicResult(result, this.services.log))
   }
 
-  #metered(meter: Meter): Services {
-    return { ...this.services, db: meter.watch(this.services.db) }
-  }
-
-  #argsOf(call: Call, surrounds: Omit<Surrounds, 'feed' | 'principal'>): ExecutionArgs {
+  #argsOf(call: Call, own: Pick<ContextOptions, 'sql' | 'ended' | 'eventCursor'>): ExecutionArgs {
     const { document, operationName, variables: variableValues, principal } = call
-    const contextValue = new Context({ ...surrounds, feed: this.#feed, principal })
+    const contextValue = new Context({ ...own, services: this.services, feed: this.#feed, principal })
     return { schema, document, operationName, variableValues, contextValue, options }
   }
 

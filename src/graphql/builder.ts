@@ -2,6 +2,7 @@ import SchemaBuilder from '@pothos/core'
 import { Kind } from 'graphql'
 import { z } from 'zod'
 import { BadValue } from '../commands/inputs/hygiene.ts'
+import type { GivenId } from '../domain/access/scope.ts'
 import type { Context } from './context.ts'
 import { jsonOfLiteral } from './numbers.ts'
 
@@ -9,7 +10,7 @@ export const builder = new SchemaBuilder<{
   Context: Context
   DefaultFieldNullability: false
   Scalars: {
-    ID: { Input: string; Output: string }
+    ID: { Input: GivenId; Output: string }
     DateTime: { Input: Date; Output: Date | number }
     JSON: { Input: unknown; Output: unknown }
   }

@@ -1,10 +1,10 @@
 import type { ArgBuilder, ObjectRef } from '@pothos/core'
 import { type IdType, typeOfId } from '../domain/ids.ts'
 import { refuse } from '../domain/refusal.ts'
-import { countRows, type Listing, readSlice, type Slice } from '../store/pages.ts'
 import { builder } from './builder.ts'
 import type { Context } from './context.ts'
 import { apiError } from './errors.ts'
+import type { Listing, Slice } from './finder.ts'
 
 export const DEFAULT_PAGE_SIZE = 50
 export const MAX_PAGE_SIZE = 100
@@ -76,13 +76,13 @@ export async function readPage<Row>(
 }
 
 export async function listPage<Row>(
-  { db }: Context,
+  { find }: Context,
   type: IdType,
   args: PageArgs,
   listing: Listing,
 ): Promise<Page<Row>> {
-  const page = await readPage(type, args, (slice) => readSlice<Row>(db, listing, slice))
-  return { ...page, count: () => countRows(db, listing) }
+  const page = await readPage(type, args, (slice) => find.slice<Row>(listing, slice))
+  return { ...page, count: () => find.count(listing) }
 }
 
 const PageInfo = builder.objectRef<Page<{ id: string }>>('PageInfo').implement({

@@ -1,47 +1,77 @@
 import type { Caller } from '../commands/caller.ts'
-import { mayReadContent } from '../domain/access/access.ts'
+import type { Sql } from '../db/db.ts'
+import { mayBrowse, mayReadContent } from '../domain/access/access.ts'
+import { scopeOf } from '../domain/access/scope.ts'
 import type { Principal } from '../domain/model.ts'
 import type { Feed } from '../feed/feed.ts'
 import type { Services } from '../services.ts'
 import { unauthenticated } from './errors.ts'
-import { Loaders } from './loaders.ts'
+import { EventSource } from './event-source.ts'
+import { Finder } from './finder.ts'
+import { Batches, Loaders } from './loaders.ts'
 
-export interface Surrounds {
+export interface ContextOptions {
   services: Services
+  /** What the operation's reads run on. */
+  sql: Sql
   feed: Feed
   /** Undefined without a valid token. */
   principal: Principal | undefined
   /** For operations that last: aborts when the caller has gone or lost access, or the server stops. */
   ended(): AbortSignal
+  /** The feed's head before the operation read anything. */
   eventCursor?: string
 }
 
-/** What every resolver is given. */
+/** What every resolver is given. It offers no database and no feed, only ways to read them for this caller. */
 export class Context {
-  #loaders?: Loaders
+  readonly #options: ContextOptions
+  readonly #batches = new Batches()
+  #load?: Loaders
+  #find?: Finder
 
-  constructor(readonly call: Surrounds) {}
-
-  get db() {
-    return this.call.services.db
+  constructor(options: ContextOptions) {
+    this.#options = options
   }
 
   get now(): Date {
-    return this.db.clock.now()
+    return this.#options.services.db.clock.now()
   }
 
   get principal(): Principal {
-    if (!this.call.principal) throw unauthenticated()
-    return this.call.principal
+    if (!this.#options.principal) throw unauthenticated()
+    return this.#options.principal
   }
 
+  /** To be handed to a command. */
   get caller(): Caller {
-    return { ...this.call.services, principal: this.principal }
+    return { ...this.#options.services, principal: this.principal }
+  }
+
+  get ended(): () => AbortSignal {
+    return this.#options.ended
   }
 
   get load(): Loaders {
-    this.#loaders ??= new Loaders(this.db, this.principal)
-    return this.#loaders
+    this.#load ??= new Loaders(this.#options.sql, this.#batches)
+    return this.#load
+  }
+
+  get find(): Finder {
+    this.#find ??= new Finder(this.#options.sql, scopeOf(this.principal), this.#batches, this.load)
+    return this.#find
+  }
+
+  get events(): EventSource {
+    return new EventSource(this.#options.feed, scopeOf(this.principal), this.find, this.ended())
+  }
+
+  get actions() {
+    return mayBrowse(this.principal, 'ACTION') ? [...this.#options.services.actions.values()] : []
+  }
+
+  eventCursor(): string | Promise<string> {
+    return this.#options.eventCursor ?? this.#options.feed.cursor()
   }
 
   /** Content is null for viewers. */

@@ -1,69 +1,106 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { maySee } from '../domain/access/access.ts'
+import { coversAllJobs, type Scope } from '../domain/access/scope.ts'
 import type { EventKind } from '../domain/events.ts'
 import { checkEach, found, refuse } from '../domain/refusal.ts'
-import type { FeedEvent } from '../feed/feed.ts'
-import type { Context } from './context.ts'
+import { SECOND } from '../domain/time.ts'
+import type { Feed, FeedEvent } from '../feed/feed.ts'
 import { isOutage } from './errors.ts'
+import type { Finder } from './finder.ts'
 
 export const RETRY_MS = 500
 const MAX_JOBS_IN_FILTER = 1000
 
 /** Our subscriptions take their events from the source in batches (see subscription.ts), which Pothos has no type for. */
-export const inBatches = <Event>(batches: AsyncIterable<Event[]>) => batches as AsyncIterable<Event>
-
-/** A subscription outlasts an outage of the database. */
-export async function patiently<T>(read: () => Promise<T>, signal: AbortSignal): Promise<T> {
-  for (; ; await sleep(RETRY_MS, undefined, { signal })) {
-    try {
-      return await read()
-    } catch (error) {
-      if (!isOutage(error as Error)) throw error
-    }
-  }
-}
-
-export async function lineagesOf({ load }: Context, ids: string[] | null | undefined, ...field: string[]) {
-  if (!ids) return undefined
-  if (ids.length > MAX_JOBS_IN_FILTER)
-    refuse('INVALID_INPUT', `cronJobIds has more than ${MAX_JOBS_IN_FILTER} items.`, field)
-  const pathOf = (index: number) => [...field, String(index)]
-  return new Set(
-    await checkEach(ids, pathOf, async (id) => found(await load.visible(load.outline(id)), 'job', []).lineageId),
-  )
-}
+const inBatches = <Event>(batches: AsyncIterable<Event[]>) => batches as AsyncIterable<Event>
 
 interface Filter<Kind extends EventKind> {
   lineageIds?: Set<string>
   labels?: string[] | null
-  matches?(data: FeedEvent<Kind>['data']): boolean
+  matches?(event: FeedEvent<Kind>): boolean
 }
 
-/** The feed's events of one kind that pass the filter and that the caller may see. */
-export async function follow<Kind extends EventKind>(
-  { call, load, principal }: Context,
-  kind: Kind,
-  after: string | null | undefined,
-  { lineageIds, labels, matches }: Filter<Kind> = {},
-): Promise<AsyncIterable<FeedEvent<Kind>>> {
-  const signal = call.ended()
-  const batches = await call.feed.open(
-    kind,
-    after,
-    signal,
-    (data) => (lineageIds?.has(data[2]) ?? true) && (matches?.(data) ?? true),
-  )
-  if (principal.role !== 'AGENT' && !labels?.length) return inBatches(batches)
+interface Poll<T> {
+  read(): Promise<T>
+  everyMs?: number
+  /** A reading that has been made already. */
+  first?: T
+  /** A reading with the same key as the one before it is not sent. By default all are. */
+  keyOf?(reading: T): unknown
+  goesOn?(reading: T): Promise<boolean>
+}
 
-  // Grants and labels are as they stand when the event is read, so losing a grant takes effect at once.
-  async function* ofMatchingJobs() {
+/** Where the events of one caller's subscription come from, until `signal` aborts. */
+export class EventSource {
+  constructor(
+    private readonly feed: Feed,
+    private readonly scope: Scope,
+    private readonly find: Finder,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  /** The lineages of the jobs that a filter names at `field`. */
+  async lineagesOf(ids: string[] | null | undefined, ...field: string[]): Promise<Set<string> | undefined> {
+    if (!ids) return undefined
+    if (ids.length > MAX_JOBS_IN_FILTER)
+      refuse('INVALID_INPUT', `cronJobIds has more than ${MAX_JOBS_IN_FILTER} items.`, field)
+    const pathOf = (index: number) => [...field, String(index)]
+    return new Set(await checkEach(ids, pathOf, async (id) => found(await this.find.outline(id), 'job', []).lineageId))
+  }
+
+  /** The feed's events of one kind that pass the filter and lie in the scope. */
+  async follow<Kind extends EventKind>(
+    kind: Kind,
+    after: string | null | undefined,
+    { lineageIds, labels, matches }: Filter<Kind> = {},
+  ): Promise<AsyncIterable<FeedEvent<Kind>>> {
+    const batches = await this.feed.open(
+      kind,
+      after,
+      this.signal,
+      (event) => (lineageIds?.has(event.lineageId) ?? true) && (matches?.(event) ?? true),
+    )
+    return inBatches(
+      coversAllJobs(this.scope) && !labels?.length ? batches : this.#ofMatchingJobs(batches, labels ?? []),
+    )
+  }
+
+  /** For what is not in the feed: a reading now, and another after each interval. */
+  poll<T extends object>(poll: Poll<T>): AsyncIterable<T> {
+    return inBatches(this.#readings(poll))
+  }
+
+  /** Grants and labels are as they stand when the event is read, so losing a grant takes effect at once. */
+  async *#ofMatchingJobs<Event extends { lineageId: string }>(batches: AsyncIterable<Event[]>, labels: string[]) {
     for await (const batch of batches) {
-      const jobs = await patiently(() => Promise.all(batch.map(({ data }) => load.outline(data[2]))), signal)
+      const jobs = await this.#throughOutages(() =>
+        Promise.all(batch.map(({ lineageId }) => this.find.outline(lineageId))),
+      )
       yield batch.filter((_, index) => {
         const job = jobs[index]
-        return job && maySee(principal, job) && (labels ?? []).every((label) => job.labels.includes(label.trim()))
+        return job && labels.every((label) => job.labels.includes(label.trim()))
       })
     }
   }
-  return inBatches(ofMatchingJobs())
+
+  async *#readings<T>({ read, everyMs = SECOND, first, keyOf = (reading) => reading, goesOn }: Poll<T>) {
+    let reading: T = first ?? (await this.#throughOutages(read))
+    yield [reading]
+    while ((await goesOn?.(reading)) ?? true) {
+      await sleep(everyMs, undefined, { signal: this.signal })
+      const last = keyOf(reading)
+      reading = await this.#throughOutages(read)
+      if (keyOf(reading) !== last) yield [reading]
+    }
+  }
+
+  /** A subscription outlasts an outage of the database. */
+  async #throughOutages<T>(read: () => Promise<T>): Promise<T> {
+    for (; ; await sleep(RETRY_MS, undefined, { signal: this.signal })) {
+      try {
+        return await read()
+      } catch (error) {
+        if (!isOutage(error as Error)) throw error
+      }
+    }
+  }
 }

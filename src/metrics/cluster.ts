@@ -1,5 +1,6 @@
 import { Gauge, Registry } from 'prom-client'
 import type { Sql } from '../db/db.ts'
+import { systemScope } from '../domain/access/scope.ts'
 import { countBrokenChannels } from '../store/alert/pushes.ts'
 import { readSchedulerState } from '../store/cluster/cluster.ts'
 import { jobListing } from '../store/listings.ts'
@@ -7,14 +8,12 @@ import { countRows } from '../store/pages.ts'
 import { measureClockRegression, measureOutbox, measureSchedulerLag, OUTBOX_STATES } from '../store/task/backlog.ts'
 import { countAbsentAgents } from '../store/task/claims.ts'
 
-const OPERATOR = { id: '', role: 'VIEWER' } as const
-
 /** What the database knows, which is the same through every node. */
 export async function readClusterMetrics(sql: Sql, now: Date): Promise<Registry> {
   const outbox = await measureOutbox(sql)
   const lag = await measureSchedulerLag(sql)
   const setback = await measureClockRegression(sql)
-  const failing = await countRows(sql, jobListing(OPERATOR, { failing: true }, now))
+  const failing = await countRows(sql, systemScope, jobListing({ failing: true }, now))
   const absent = await countAbsentAgents(sql)
   const broken = await countBrokenChannels(sql)
   const { alive, suspended, nodes } = await readSchedulerState(sql)

@@ -1,27 +1,38 @@
-import { mayBrowse } from '../domain/access/access.ts'
+import { troubledStatuses } from '../domain/fire/troubled.ts'
 import { fireIdFloor } from '../domain/ids.ts'
 import type { ConfirmationStatus } from '../domain/job/confirmation.ts'
 import { ENDED_JOB_SHOWN_MS, type JobStatus, OVERDUE_AFTER_MS } from '../domain/job/status.ts'
 import type { TargetKind } from '../domain/job/target.ts'
-import type { FireStatus, Principal, ResultStatus, Role, WorkflowRunStatus } from '../domain/model.ts'
+import type { FireStatus, ResultStatus, Role, WorkflowRunStatus } from '../domain/model.ts'
 import { later } from '../domain/time.ts'
 import type { Listing } from './pages.ts'
+import type { ScopedTable } from './scope.ts'
 import { JOB_COLUMNS, type Params } from './tables.ts'
 
 /** A filter as GraphQL gives it: what is left out or null does not narrow. */
 type Filter<T> = { [K in keyof T]?: T[K] | null }
 
-/** An agent sees only the lineages that it holds a grant on. */
-export const visibleTo = (viewer: Pick<Principal, 'id' | 'role'>, params: Params, lineageId = '"lineageId"') =>
-  viewer.role === 'AGENT' &&
-  `${lineageId} IN (SELECT "lineageId" FROM "CronJob" WHERE readers @> ARRAY[${params.add(viewer.id)}::text])`
-
-const table = (name: string, where: Listing['where']): Listing => ({
+const table = (name: ScopedTable, where: Listing['where'] = () => []): Listing => ({
+  table: name,
+  alias: 't',
   from: `"${name}" t`,
   columns: 't.*',
-  id: 't.id',
   where,
 })
+
+const jobs = (where: Listing['where']): Listing => ({
+  table: 'CronJob',
+  alias: 'j',
+  // LEFT, so that a count which asks nothing of the lineage never reads it.
+  from: `"CronJob" j LEFT JOIN "Lineage" l ON l."lineageId" = j."lineageId"`,
+  columns: JOB_COLUMNS,
+  where,
+})
+
+export const idListing = (name: ScopedTable, ids: readonly string[]): Listing =>
+  name === 'CronJob'
+    ? jobs((params) => [`j.id = ANY(${params.add(ids)})`])
+    : table(name, (params) => [`t.id = ANY(${params.add(ids)})`])
 
 const equals = (params: Params, column: string, value: unknown) => value != null && `${column} = ${params.add(value)}`
 
@@ -68,41 +79,36 @@ export type JobFilter = Filter<{
   includeReplaced: boolean
 }>
 
-export function jobListing(viewer: Pick<Principal, 'id' | 'role'>, filter: JobFilter, now: Date): Listing {
+export function jobListing(filter: JobFilter, now: Date): Listing {
   const { status, labels, agentId, conversationId } = filter
   const words = filter.search?.toLowerCase().split(/\s+/).filter(Boolean) ?? []
-  return {
-    // LEFT, so that a count which asks nothing of the lineage never reads it.
-    from: `"CronJob" j LEFT JOIN "Lineage" l ON l."lineageId" = j."lineageId"`,
-    columns: JOB_COLUMNS,
-    id: 'j.id',
-    where: (params) => [
-      visibleTo(viewer, params, 'j."lineageId"'),
-      !filter.includeReplaced && 'j."replacedById" IS NULL',
-      status && anyOf(status.map(hasStatus)),
-      status?.length === 1 && status[0] === 'FIRING' && 'j."lineageId" IN (SELECT "lineageId" FROM "Outbox")',
-      whether(filter.enabled, () => `j.state = 'ACTIVE'`),
-      labels?.length ? `j.labels @> ${params.add(labels.map((label) => label.trim()))}` : null,
-      ...words.map((word) => `strpos(j."searchText", ${params.add(word)}) > 0`),
-      equals(params, 'j.name', filter.name?.trim()),
-      equals(params, 'j."targetKind"', filter.targetKind),
-      agentId && `j."targetKind" IN ('AGENT', 'COMMAND') AND j."targetRef" = ${params.add(agentId)}`,
-      conversationId != null && `j."targetKind" = 'MESSAGE' AND j."targetRef" = ${params.add(conversationId.trim())}`,
-      whether(filter.overdue, () => {
-        const isLate = `"nextFireAt" IS NOT NULL AND "dueAt" < ${params.add(later(now, -OVERDUE_AFTER_MS))}`
-        return `j.state = 'ACTIVE' AND ${filter.overdue ? inTrouble(isLate) : isLate}`
-      }),
-      whether(filter.failing, () => {
-        const isRecent = `j."endedAt" IS NULL OR greatest(j."endedAt", "firstLossAt") > ${params.add(later(now, -ENDED_JOB_SHOWN_MS))}`
-        const isTroubled = '"troubledFireId" IS NOT NULL'
-        return `${filter.failing ? inTrouble(`failing OR ${isTroubled}`) : 'true'}
+  return jobs((params) => [
+    !filter.includeReplaced && 'j."replacedById" IS NULL',
+    status && anyOf(status.map(hasStatus)),
+    status?.length === 1 && status[0] === 'FIRING' && 'j."lineageId" IN (SELECT "lineageId" FROM "Outbox")',
+    whether(filter.enabled, () => `j.state = 'ACTIVE'`),
+    labels?.length ? `j.labels @> ${params.add(labels.map((label) => label.trim()))}` : null,
+    ...words.map((word) => `strpos(j."searchText", ${params.add(word)}) > 0`),
+    equals(params, 'j.name', filter.name?.trim()),
+    equals(params, 'j."targetKind"', filter.targetKind),
+    agentId && `j."targetKind" IN ('AGENT', 'COMMAND') AND j."targetRef" = ${params.add(agentId)}`,
+    conversationId != null && `j."targetKind" = 'MESSAGE' AND j."targetRef" = ${params.add(conversationId.trim())}`,
+    whether(filter.overdue, () => {
+      const isLate = `"nextFireAt" IS NOT NULL AND "dueAt" < ${params.add(later(now, -OVERDUE_AFTER_MS))}`
+      return `j.state = 'ACTIVE' AND ${filter.overdue ? inTrouble(isLate) : isLate}`
+    }),
+    whether(filter.failing, () => {
+      const isRecent = `j."endedAt" IS NULL OR greatest(j."endedAt", "firstLossAt") > ${params.add(later(now, -ENDED_JOB_SHOWN_MS))}`
+      const isTroubled = '"troubledFireId" IS NOT NULL'
+      return `${filter.failing ? inTrouble(`failing OR ${isTroubled}`) : 'true'}
           AND j.state <> 'CANCELLED' AND (${isTroubled} OR failing AND (${isRecent}))`
-      }),
-    ],
-  }
+    }),
+  ])
 }
 
 export const RUN_HAS_FAILED = `(SELECT status FROM "WorkflowRun" WHERE id = "workflowRunId") = 'FAILED'`
+
+const TROUBLED_STATUSES = troubledStatuses.map((status) => `'${status}'`).join(', ')
 
 export type FireFilter = Filter<{
   status: FireStatus[]
@@ -115,15 +121,14 @@ export type FireFilter = Filter<{
   cronJobId: string
 }>
 
-export const fireListing = (viewer: Principal, filter: FireFilter): Listing =>
+export const fireListing = (filter: FireFilter): Listing =>
   table('Fire', (params) => [
-    visibleTo(viewer, params),
     ofJob(params, filter.cronJobId),
     oneOf(params, 'status', filter.status),
     oneOf(params, '"resultStatus"', filter.resultStatus),
     whether(
       filter.troubled,
-      () => `"resultStatus" IN ('FAILED', 'TIMEOUT', 'UNKNOWN') OR status = 'HANDED_OFF' AND ${RUN_HAS_FAILED}`,
+      () => `"resultStatus" IN (${TROUBLED_STATUSES}) OR status = 'HANDED_OFF' AND ${RUN_HAS_FAILED}`,
     ),
     filter.manual != null && (filter.manual ? 'manual' : 'NOT manual'),
     filter.since && `id >= ${params.add(fireIdFloor(filter.since))}`,
@@ -134,17 +139,16 @@ export const fireListing = (viewer: Principal, filter: FireFilter): Listing =>
         : `(SELECT "replacedById" FROM "CronJob" WHERE id = t."cronJobId") IS NULL`),
   ])
 
-export const messageListing = (viewer: Principal, conversationId: string): Listing =>
-  table('Message', (params) => [visibleTo(viewer, params), equals(params, '"conversationId"', conversationId.trim())])
+export const messageListing = (conversationId: string): Listing =>
+  table('Message', (params) => [equals(params, '"conversationId"', conversationId.trim())])
 
-export const notificationListing = (viewer: Principal, cronJobId?: string | null): Listing =>
-  table('Notification', (params) => [visibleTo(viewer, params), ofJob(params, cronJobId)])
+export const notificationListing = (cronJobId?: string | null): Listing =>
+  table('Notification', (params) => [ofJob(params, cronJobId)])
 
 export type RunFilter = Filter<{ workflowId: string; cronJobId: string; status: WorkflowRunStatus[] }>
 
-export const runListing = (viewer: Principal, filter: RunFilter): Listing =>
+export const runListing = (filter: RunFilter): Listing =>
   table('WorkflowRun', (params) => [
-    visibleTo(viewer, params),
     ofJob(params, filter.cronJobId),
     equals(params, '"workflowId"', filter.workflowId),
     oneOf(params, 'status', filter.status),
@@ -152,14 +156,13 @@ export const runListing = (viewer: Principal, filter: RunFilter): Listing =>
 
 export type ConfirmationFilter = Filter<{ status: ConfirmationStatus[]; cronJobId: string }>
 
-export function confirmationListing(viewer: Principal, filter: ConfirmationFilter, now: Date): Listing {
+export function confirmationListing(filter: ConfirmationFilter, now: Date): Listing {
   function isIn(params: Params, status: ConfirmationStatus): string {
     if (status === 'APPROVED' || status === 'REJECTED') return `status = '${status}'`
     if (status === 'OBSOLETE') return `status = 'PENDING' AND obstacle IS NOT NULL`
     return `status = 'PENDING' AND obstacle IS NULL AND "expiresAt" ${status === 'PENDING' ? '>' : '<='} ${params.add(now)}`
   }
   return table('Confirmation', (params) => [
-    visibleTo(viewer, params),
     ofJob(params, filter.cronJobId),
     filter.status && anyOf(filter.status.map((status) => isIn(params, status))),
   ])
@@ -174,7 +177,8 @@ export const principalListing = (filter: PrincipalFilter): Listing =>
     !filter.includeRevoked && '"revokedAt" IS NULL',
   ])
 
-export const workflowListing = (viewer: Principal): Listing =>
-  table('Workflow', () => [!mayBrowse(viewer, 'WORKFLOW') && 'false'])
+export const workflowListing = table('Workflow')
 
-export const auditListing = (viewer: Principal): Listing => table('AuditEntry', (params) => [visibleTo(viewer, params)])
+export const auditListing = table('AuditEntry')
+
+export const channelListing = table('Channel')

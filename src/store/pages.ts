@@ -1,15 +1,19 @@
 import { only, type Sql } from '../db/db.ts'
+import type { Scope } from '../domain/access/scope.ts'
+import { inScope, type ScopedTable } from './scope.ts'
 import { Params } from './tables.ts'
 
-/** The rows that a connection lists. They are ordered by id, which is also the cursor. */
+/** Some rows of a table. A listing knows nothing of who asks: each function here that reads one adds the scope. */
 export interface Listing {
+  table: ScopedTable
+  /** What `from` calls the table. */
+  alias: string
   from: string
   columns: string
-  /** The id column. */
-  id: string
   where(params: Params): (string | false | null | undefined)[]
 }
 
+/** A stretch of a listing, in the order of ids, which are also the cursors. */
 export interface Slice {
   /** Only rows with a lower id, that is, older ones. */
   olderThan?: string | null
@@ -21,30 +25,34 @@ export interface Slice {
   limit: number
 }
 
-const allOf = (conditions: ReturnType<Listing['where']>) => conditions.filter(Boolean).join(' AND ') || 'true'
+function whereOf(scope: Scope, listing: Listing, params: Params, more: ReturnType<Listing['where']> = []): string {
+  const conditions = [inScope(scope, listing.table, params, listing.alias), ...listing.where(params), ...more]
+  return conditions.filter(Boolean).join(' AND ') || 'true'
+}
 
-function selectSlice(listing: Listing, slice: Slice, params: Params, extra?: string): string {
-  const { from, columns, id } = listing
+function selectSlice(scope: Scope, listing: Listing, slice: Slice, params: Params, extra?: string): string {
+  const { from, columns } = listing
+  const id = `${listing.alias}.id`
   const orEqual = slice.inclusive ? '=' : ''
-  const conditions = [
-    ...listing.where(params),
+  const bounds = [
     extra,
     slice.olderThan && `${id} <${orEqual} ${params.add(slice.olderThan)}`,
     slice.newerThan && `${id} >${orEqual} ${params.add(slice.newerThan)}`,
   ]
-  return `SELECT ${columns} FROM ${from} WHERE ${allOf(conditions)}
+  return `SELECT ${columns} FROM ${from} WHERE ${whereOf(scope, listing, params, bounds)}
     ORDER BY ${id} ${slice.end === 'newest' ? 'DESC' : 'ASC'} LIMIT ${params.add(slice.limit)}`
 }
 
 /** Rows in order from the slice's end. */
-export function readSlice<Row>(sql: Sql, listing: Listing, slice: Slice): Promise<Row[]> {
+export function readSlice<Row>(sql: Sql, scope: Scope, listing: Listing, slice: Slice): Promise<Row[]> {
   const params = new Params()
-  return sql.query(selectSlice(listing, slice, params), params.values)
+  return sql.query(selectSlice(scope, listing, slice, params), params.values)
 }
 
 /** The same slice for each of many parents, in one statement. */
 export async function readSlices<Row>(
   sql: Sql,
+  scope: Scope,
   listing: Listing,
   slice: Slice,
   belongsTo: (parent: string) => string,
@@ -53,7 +61,7 @@ export async function readSlices<Row>(
   const params = new Params()
   const rows = await sql.query<Row & { nth: number }>(
     `SELECT page.*, parent.nth::int FROM unnest(${params.add(parents)}::text[]) WITH ORDINALITY parent(key, nth),
-       LATERAL (${selectSlice(listing, slice, params, belongsTo('parent.key'))}) page
+       LATERAL (${selectSlice(scope, listing, slice, params, belongsTo('parent.key'))}) page
      ORDER BY page.id ${slice.end === 'newest' ? 'DESC' : 'ASC'}`,
     params.values,
   )
@@ -62,8 +70,15 @@ export async function readSlices<Row>(
   return slices
 }
 
-export async function countRows(sql: Sql, listing: Listing): Promise<number> {
+/** All the rows of a listing that is known to be short. */
+export function readRows<Row>(sql: Sql, scope: Scope, listing: Listing, orderBy?: string): Promise<Row[]> {
   const params = new Params()
-  const text = `SELECT count(*)::int FROM ${listing.from} WHERE ${allOf(listing.where(params))}`
+  const text = `SELECT ${listing.columns} FROM ${listing.from} WHERE ${whereOf(scope, listing, params)}`
+  return sql.query(orderBy ? `${text} ORDER BY ${orderBy}` : text, params.values)
+}
+
+export async function countRows(sql: Sql, scope: Scope, listing: Listing): Promise<number> {
+  const params = new Params()
+  const text = `SELECT count(*)::int FROM ${listing.from} WHERE ${whereOf(scope, listing, params)}`
   return only(await sql.query<{ count: number }>(text, params.values)).count
 }

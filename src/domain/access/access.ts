@@ -20,10 +20,6 @@ export function grantsOf({ grants, target, ownerId }: JobVersion): Record<string
 
 export const readersOf = (job: JobVersion): string[] => Object.keys(grantsOf(job))
 
-/** `current` is the newest job of the lineage: grants cover every version. */
-export const maySee = (principal: Principal, current: Pick<JobVersion, 'readers'>): boolean =>
-  principal.role !== 'AGENT' || current.readers.includes(principal.id)
-
 export const mayReadContent = (principal: Principal): boolean => principal.role !== 'VIEWER'
 
 export function mayManage(principal: Principal, current: JobVersion): boolean {

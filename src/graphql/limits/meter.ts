@@ -1,6 +1,6 @@
 import type { ExecutionResult } from 'graphql'
 import pg from 'pg'
-import type { Db } from '../../db/db.ts'
+import type { Db, Sql } from '../../db/db.ts'
 import { types } from '../../db/types.ts'
 import { scanJson } from './json.ts'
 import { LimitError, MAX_READ_BYTES, MAX_RESPONSE_BYTES, MiB, size } from './limits.ts'
@@ -32,8 +32,8 @@ export class Meter {
     private readonly isMutation: boolean,
   ) {}
 
-  /** `db`, with each cell weighed as it arrives. Past the limit the driver drops the remaining rows. */
-  watch(db: Db): Db {
+  /** Runs statements on `db`, with each cell weighed as it arrives. Past the limit the driver drops the remaining rows. */
+  watch(db: Db): Sql {
     const getTypeParser = (type: number) => {
       const parse = types.getTypeParser(type)
       return (cell: string) => {
@@ -54,12 +54,7 @@ export class Meter {
         throw error
       }
     }
-    return new Proxy(db, {
-      get(target, key) {
-        const member = key === 'query' ? query : Reflect.get(target, key)
-        return typeof member === 'function' ? member.bind(target) : member
-      },
-    })
+    return { query }
   }
 
   /** Throws in place of a result that is too large, or that lacks what could not be read. */

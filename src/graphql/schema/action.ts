@@ -1,4 +1,3 @@
-import { mayBrowse } from '../../domain/access/access.ts'
 import { inputSchemaOf, type Action as Shape } from '../../targets/action/actions.ts'
 import { builder } from '../builder.ts'
 
@@ -22,7 +21,6 @@ builder.queryField('actions', (t) =>
   t.field({
     type: [Action],
     description: 'The actions of this server. An agent sees them only if it may target them.',
-    resolve: (_, __, { call, principal }) =>
-      mayBrowse(principal, 'ACTION') ? [...call.services.actions.values()] : [],
+    resolve: (_, __, { actions }) => actions,
   }),
 )

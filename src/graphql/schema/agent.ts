@@ -123,7 +123,7 @@ builder.mutationFields((t) => ({
     type: ClaimFiresPayload,
     description: "Claims the calling agent's waiting fires, oldest first, and can wait for one.",
     args: { input: t.arg({ type: ClaimFiresInput, required: true }) },
-    resolve: async (_, { input }, { caller, call }) => ({ claims: await claimFires(caller, input, call.ended()) }),
+    resolve: async (_, { input }, { caller, ended }) => ({ claims: await claimFires(caller, input, ended()) }),
   }),
   heartbeatFire: t.field({
     type: HeartbeatFirePayload,

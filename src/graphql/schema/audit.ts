@@ -45,9 +45,9 @@ builder.objectField(CronJob, 'auditLog', (t) =>
     type: AuditEntryConnection,
     description: 'Who did what to the lineage, newest first.',
     args: pageArgs(t.arg),
-    resolve: (job, page, { load, principal }) =>
+    resolve: (job, page, { find }) =>
       readPage('AuditEntry', page, (slice) =>
-        load.sliceOfJob<Model.AuditEntry>('audit', job.lineageId, auditListing(principal), slice),
+        find.sliceOfJob<Model.AuditEntry>('audit', job.lineageId, auditListing, slice),
       ),
   }),
 )

@@ -156,7 +156,7 @@ builder.queryFields((t) => ({
     nullable: true,
     description: 'A confirmation by its id.',
     args: { id: t.arg.id({ required: true }) },
-    resolve: (_, { id }, { load }) => load.visible(load.confirmation(checkedId(id, 'Confirmation'))),
+    resolve: (_, { id }, { find }) => find.confirmation(checkedId(id, 'Confirmation')),
   }),
   confirmations: t.field({
     type: ConfirmationConnection,
@@ -164,12 +164,7 @@ builder.queryFields((t) => ({
     args: { status: t.arg({ type: [ConfirmationStatus] }), cronJobId: t.arg.id(), ...pageArgs(t.arg) },
     resolve(_, { status, cronJobId, ...page }, context) {
       const filter = { status, cronJobId: checkedId(cronJobId, 'CronJob', 'cronJobId') }
-      return listPage<Model.Confirmation>(
-        context,
-        'Confirmation',
-        page,
-        confirmationListing(context.principal, filter, context.now),
-      )
+      return listPage<Model.Confirmation>(context, 'Confirmation', page, confirmationListing(filter, context.now))
     },
   }),
 }))

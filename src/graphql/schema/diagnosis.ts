@@ -31,15 +31,13 @@ builder.objectField(CronJob, 'diagnosis', (t) =>
     type: Diagnosis,
     description: 'Walks status, schedule, fire, delivery and result, and stops at the first thing wrong.',
     async resolve(job, _, context) {
-      const { load, now } = context
+      const { find, load, now } = context
       const [recent, oldestOpen, scheduler] = await Promise.all([
         job.lastScheduledFor && +job.lastScheduledFor - +now > MINUTE
-          ? load.firesUntil(job, now)
-          : load.recentFires(job),
-        load.visible(
-          job.troubledFireId ? load.fire(job.troubledFireId) : load.oldestOpenFire(isBusy(job) ? job.lineageId : null),
-        ),
-        load.scheduler(),
+          ? find.firesUntil(job, now)
+          : find.recentFires(job),
+        job.troubledFireId ? find.fire(job.troubledFireId) : isBusy(job) && find.oldestOpenFire(job.lineageId),
+        find.scheduler(),
       ])
       // A stuck fire may lie behind any number of skips that it has caused.
       const fires = oldestOpen ? [...recent, oldestOpen] : recent

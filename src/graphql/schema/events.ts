@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises'
 import type { EventKind } from '../../domain/events.ts'
 import { isAtWork } from '../../domain/fire/results.ts'
 import type * as Model from '../../domain/model.ts'
@@ -6,9 +5,7 @@ import { found } from '../../domain/refusal.ts'
 import { SECOND } from '../../domain/time.ts'
 import { formatCursor } from '../../feed/cursor.ts'
 import type { FeedEvent } from '../../feed/feed.ts'
-import { readAdminDigest } from '../../store/cluster/cluster.ts'
 import { builder, enumOf } from '../builder.ts'
-import { follow, inBatches, lineagesOf, patiently } from '../event-source.ts'
 import { required } from '../loaders.ts'
 import { FireStatus } from './fire.ts'
 import { Confirmation, CronJob, checkedId, Fire, Message, Notification, WorkflowRun } from './refs.ts'
@@ -33,20 +30,20 @@ builder.objectFields(FireStatusEvent, (t) => ({
     type: FireStatus,
     nullable: true,
     description: "The previous event's `to`; null for a new fire.",
-    resolve: ({ data }) => data[3],
+    resolve: ({ from }) => from,
   }),
-  to: t.field({ type: FireStatus, resolve: ({ data }) => data[4] }),
+  to: t.field({ type: FireStatus, resolve: ({ to }) => to }),
   resultStatus: t.field({
     type: ResultStatus,
     nullable: true,
     description: 'Set when `to` is FINISHED.',
-    resolve: ({ data }) => data[5],
+    resolve: ({ resultStatus }) => resultStatus,
   }),
   late: t.boolean({
     description: 'The fire had finished, and now has a `lateResult`. `resultStatus` is still that of its result.',
-    resolve: ({ data }) => data[3] === 'FINISHED',
+    resolve: ({ from }) => from === 'FINISHED',
   }),
-  fire: t.field({ type: Fire, resolve: ({ data }, _, { load }) => required(load.fire(data[1])) }),
+  fire: t.field({ type: Fire, resolve: ({ id }, _, { load }) => required(load.fire(id)) }),
 }))
 
 const CronJobChange = enumOf('CronJobChange', 'What happened to a job.', {
@@ -63,28 +60,28 @@ const CronJobChange = enumOf('CronJobChange', 'What happened to a job.', {
 
 const CronJobEvent = eventOf<'job'>('CronJobEvent', 'A job was made or changed.')
 builder.objectFields(CronJobEvent, (t) => ({
-  change: t.field({ type: CronJobChange, resolve: ({ data }) => data[3] }),
-  cronJob: t.field({ type: CronJob, resolve: ({ data }, _, { load }) => required(load.job(data[1])) }),
+  change: t.field({ type: CronJobChange, resolve: ({ change }) => change }),
+  cronJob: t.field({ type: CronJob, resolve: ({ id }, _, { load }) => required(load.job(id)) }),
 }))
 
 const WorkflowRunEvent = eventOf<'run'>('WorkflowRunEvent', 'A run began, or it or one of its steps moved on.')
 builder.objectField(WorkflowRunEvent, 'workflowRun', (t) =>
-  t.field({ type: WorkflowRun, resolve: ({ data }, _, { load }) => required(load.run(data[1])) }),
+  t.field({ type: WorkflowRun, resolve: ({ id }, _, { load }) => required(load.run(id)) }),
 )
 
 const NotificationEvent = eventOf<'notification'>('NotificationEvent', 'A notification was made.')
 builder.objectField(NotificationEvent, 'notification', (t) =>
-  t.field({ type: Notification, resolve: ({ data }, _, { load }) => required(load.notification(data[1])) }),
+  t.field({ type: Notification, resolve: ({ id }, _, { load }) => required(load.notification(id)) }),
 )
 
 const MessageEvent = eventOf<'message'>('MessageEvent', 'A message was stored.')
 builder.objectField(MessageEvent, 'message', (t) =>
-  t.field({ type: Message, resolve: ({ data }, _, { load }) => required(load.message(data[1])) }),
+  t.field({ type: Message, resolve: ({ id }, _, { load }) => required(load.message(id)) }),
 )
 
 const ConfirmationEvent = eventOf<'confirmation'>('ConfirmationEvent', 'A confirmation was requested or decided.')
 builder.objectField(ConfirmationEvent, 'confirmation', (t) =>
-  t.field({ type: Confirmation, resolve: ({ data }, _, { load }) => required(load.confirmation(data[1])) }),
+  t.field({ type: Confirmation, resolve: ({ id }, _, { load }) => required(load.confirmation(id)) }),
 )
 
 const ofLineages = { description: 'These jobs and the rest of their lineages, also future replacements.' }
@@ -104,11 +101,11 @@ const FireEventFilter = builder.inputType('FireEventFilter', {
 builder.queryField('eventCursor', (t) =>
   t.string({
     description: 'Query this together with your data, then subscribe with it as `after`, and no change is missed.',
-    resolve: (_, __, { call }) => call.eventCursor ?? call.feed.cursor(),
+    resolve: (_, __, context) => context.eventCursor(),
   }),
 )
 
-const pulseOf = ({ status, heartbeatAt, progressAt, progressNote, attempts, lastError }: Model.Fire) =>
+const activityOf = ({ status, heartbeatAt, progressAt, progressNote, attempts, lastError }: Model.Fire) =>
   JSON.stringify([status, heartbeatAt, progressAt, progressNote, attempts, lastError])
 
 builder.subscriptionFields((t) => {
@@ -119,12 +116,13 @@ builder.subscriptionFields((t) => {
       type: FireStatusEvent,
       description: 'Each fire that is made, each change of its status, and each late result.',
       args: { filter: t.arg({ type: FireEventFilter }), after },
-      subscribe: async (_, { filter, after }, context) =>
-        follow(context, 'fire', after, {
-          lineageIds: await lineagesOf(context, filter?.cronJobIds, 'filter', 'cronJobIds'),
+      subscribe: async (_, { filter, after }, { events }) =>
+        events.follow('fire', after, {
+          lineageIds: await events.lineagesOf(filter?.cronJobIds, 'filter', 'cronJobIds'),
           labels: filter?.labels,
-          matches: ([, , , from, , result]) =>
-            !filter?.resultStatus || (from !== 'FINISHED' && result !== null && filter.resultStatus.includes(result)),
+          matches: ({ from, resultStatus }) =>
+            !filter?.resultStatus ||
+            (from !== 'FINISHED' && resultStatus !== null && filter.resultStatus.includes(resultStatus)),
         }),
       resolve,
     }),
@@ -139,10 +137,10 @@ builder.subscriptionFields((t) => {
         }),
         after,
       },
-      subscribe: async (_, { cronJobIds, includeFiring, after }, context) =>
-        follow(context, 'job', after, {
-          lineageIds: await lineagesOf(context, cronJobIds, 'cronJobIds'),
-          matches: ([, , , change]) => includeFiring !== false || (change !== 'FIRING' && change !== 'IDLE'),
+      subscribe: async (_, { cronJobIds, includeFiring, after }, { events }) =>
+        events.follow('job', after, {
+          lineageIds: await events.lineagesOf(cronJobIds, 'cronJobIds'),
+          matches: ({ change }) => includeFiring !== false || (change !== 'FIRING' && change !== 'IDLE'),
         }),
       resolve,
     }),
@@ -150,9 +148,9 @@ builder.subscriptionFields((t) => {
       type: WorkflowRunEvent,
       description: 'Each workflow run that begins, and each change of it or its steps.',
       args: { workflowRunId: t.arg.id(), after },
-      subscribe(_, { workflowRunId, after }, context) {
+      subscribe(_, { workflowRunId, after }, { events }) {
         const wanted = checkedId(workflowRunId, 'WorkflowRun', 'workflowRunId')
-        return follow(context, 'run', after, { matches: ([, id]) => !wanted || id === wanted })
+        return events.follow('run', after, { matches: ({ id }) => !wanted || id === wanted })
       },
       resolve,
     }),
@@ -160,16 +158,16 @@ builder.subscriptionFields((t) => {
       type: NotificationEvent,
       description: 'Each new notification.',
       args: { after },
-      subscribe: (_, { after }, context) => follow(context, 'notification', after),
+      subscribe: (_, { after }, { events }) => events.follow('notification', after),
       resolve,
     }),
     messageCreated: t.field({
       type: MessageEvent,
       description: 'Each new message, of one conversation or of all.',
       args: { conversationId: t.arg.string(), after },
-      subscribe: (_, { conversationId, after }, context) =>
-        follow(context, 'message', after, {
-          matches: ([, , , id]) => conversationId == null || id === conversationId.trim(),
+      subscribe: (_, { conversationId, after }, { events }) =>
+        events.follow('message', after, {
+          matches: (event) => conversationId == null || event.conversationId === conversationId.trim(),
         }),
       resolve,
     }),
@@ -177,7 +175,7 @@ builder.subscriptionFields((t) => {
       type: ConfirmationEvent,
       description: 'Each confirmation that is requested, approved, rejected or made obsolete. Expiry makes no event.',
       args: { after },
-      subscribe: (_, { after }, context) => follow(context, 'confirmation', after),
+      subscribe: (_, { after }, { events }) => events.follow('confirmation', after),
       resolve,
     }),
     fireHeartbeat: t.field({
@@ -185,46 +183,24 @@ builder.subscriptionFields((t) => {
       description:
         'A fire now, and within a second of each heartbeat, progress or try, until it or its run ends. Not from the feed: it has no cursor.',
       args: { id: t.arg.id({ required: true }) },
-      async subscribe(_, { id }, { load, call }) {
-        const read = async () => found(await load.visible(load.fire(checkedId(id, 'Fire'))), 'fire')
-        async function* pulses(first: Model.Fire) {
-          yield [first]
-          for (let fire = first; isAtWork({ fire, run: await load.run(fire.workflowRunId) }); ) {
-            await sleep(SECOND, undefined, { signal: call.ended() })
-            const last = pulseOf(fire)
-            fire = await patiently(read, call.ended())
-            if (pulseOf(fire) !== last) yield [fire]
-          }
-        }
-        return inBatches(pulses(await read()))
+      async subscribe(_, { id }, { find, load, events }) {
+        const read = async () => found(await find.fire(checkedId(id, 'Fire')), 'fire')
+        const goesOn = async (fire: Model.Fire) => isAtWork({ fire, run: await load.run(fire.workflowRunId) })
+        return events.poll({ read, first: await read(), keyOf: activityOf, goesOn })
       },
       resolve,
     }),
     adminChanged: t.string({
       description:
         'An opaque value now, and another within a second of each change to principals (other than a rotated token), channels or the signing secret. For admins. Not from the feed: it has no cursor.',
-      subscribe(_, __, { db, call }) {
-        async function* digests() {
-          for (let last = ''; ; await sleep(SECOND, undefined, { signal: call.ended() })) {
-            const digest = await patiently(() => readAdminDigest(db), call.ended())
-            if (digest !== last) yield [{ digest }]
-            last = digest
-          }
-        }
-        return inBatches(digests())
-      },
+      subscribe: (_, __, { find, events }) =>
+        events.poll({ read: async () => ({ digest: await find.adminDigest() }), keyOf: ({ digest }) => digest }),
       resolve: ({ digest }) => digest,
     }),
     schedulerChanged: t.field({
       type: SchedulerStatus,
       description: "The scheduler's status now, and every five seconds. Not from the feed: it has no cursor.",
-      subscribe(_, __, { load, call }) {
-        async function* readings() {
-          for (; ; await sleep(5 * SECOND, undefined, { signal: call.ended() }))
-            yield [await patiently(() => load.scheduler(), call.ended())]
-        }
-        return inBatches(readings())
-      },
+      subscribe: (_, __, { find, events }) => events.poll({ read: () => find.scheduler(), everyMs: 5 * SECOND }),
       resolve,
     }),
   }

@@ -72,13 +72,13 @@ Fire.implement({
       type: Fire,
       nullable: true,
       description: 'The lost fire that this one makes up for.',
-      resolve: (fire, _, { load }) => load.visible(load.fire(fire.retryOfId)),
+      resolve: (fire, _, { find }) => find.fire(fire.retryOfId),
     }),
     retriedBy: t.field({
       type: Fire,
       nullable: true,
       description: 'The fire that makes up for this one. There is one at most; if that is lost too, retry it in turn.',
-      resolve: (fire, _, { load }) => load.visible(load.fire(fire.retriedById)),
+      resolve: (fire, _, { find }) => find.fire(fire.retriedById),
     }),
     missedOccurrences: t.exposeInt('missedOccurrences', {
       description: 'How many earlier occurrences, missed in downtime, it stands for.',
@@ -130,9 +130,9 @@ Fire.implement({
     availableActions: t.field({
       type: [FireAction],
       description: 'What the caller may ask for now.',
-      async resolve(fire, _, { load, principal }) {
-        const [job, history] = await Promise.all([required(load.currentJob(fire.lineageId)), withRun(load, fire)])
-        return mayManage(principal, job)
+      async resolve(fire, _, { find, load, principal }) {
+        const [job, history] = await Promise.all([find.currentJob(fire.lineageId), withRun(load, fire)])
+        return job && mayManage(principal, job)
           ? fireActions.filter((action) => !obstacleToFire(action, { job, ...history }))
           : []
       },
@@ -161,30 +161,30 @@ builder.objectFields(CronJob, (t) => ({
   recentFires: t.field({
     type: [Fire],
     description: 'The newest 20 fires of the lineage.',
-    resolve: (job, _, { load }) => load.recentFires(job),
+    resolve: (job, _, { find }) => find.recentFires(job),
   }),
   troubledFire: t.field({
     type: Fire,
     nullable: true,
     description: 'The open fire that needs attention: it is stuck, keeps failing, or waits for an absent worker.',
-    resolve: (job, _, { load }) => load.visible(load.fire(job.troubledFireId)),
+    resolve: (job, _, { find }) => find.fire(job.troubledFireId),
   }),
   lastFire: t.field({
     type: Fire,
     nullable: true,
     description: 'The newest fire of the lineage.',
-    resolve: async (job, _, { load }) => (await load.recentFires(job, 1))[0],
+    resolve: async (job, _, { find }) => (await find.recentFires(job, 1))[0],
   }),
   fires: t.field({
     type: FireConnection,
     description: 'The fires of the lineage, newest `scheduledFor` first.',
     args: { filter: t.arg({ type: FireFilter }), ...pageArgs(t.arg) },
-    resolve(job, { filter, ...page }, { load, principal }) {
+    resolve(job, { filter, ...page }, { find }) {
       checkedId(filter?.cronJobId, 'CronJob', 'filter', 'cronJobId')
       const isOwnOnly = filter?.includeReplaced === false
-      const listing = fireListing(principal, { ...filter, includeReplaced: true })
+      const listing = fireListing({ ...filter, includeReplaced: true })
       return readPage('Fire', page, (slice) =>
-        load.sliceOfJob<Model.Fire>(
+        find.sliceOfJob<Model.Fire>(
           `fires ${JSON.stringify(filter)}`,
           isOwnOnly ? job.id : job.lineageId,
           listing,
@@ -202,7 +202,7 @@ builder.queryFields((t) => ({
     nullable: true,
     description: 'A fire by its id, which a webhook carries as `data.fireId`.',
     args: { id: t.arg.id({ required: true }) },
-    resolve: (_, { id }, { load }) => load.visible(load.fire(checkedId(id, 'Fire'))),
+    resolve: (_, { id }, { find }) => find.fire(checkedId(id, 'Fire')),
   }),
   fires: t.field({
     type: FireConnection,
@@ -210,7 +210,7 @@ builder.queryFields((t) => ({
     args: { filter: t.arg({ type: FireFilter }), ...pageArgs(t.arg) },
     resolve(_, { filter, ...page }, context) {
       checkedId(filter?.cronJobId, 'CronJob', 'filter', 'cronJobId')
-      return listPage<Model.Fire>(context, 'Fire', page, fireListing(context.principal, filter ?? {}))
+      return listPage<Model.Fire>(context, 'Fire', page, fireListing(filter ?? {}))
     },
   }),
 }))

@@ -2,7 +2,6 @@ import { availableActions, ownerIdOf } from '../../domain/access/access.ts'
 import { isEnabled, isFailing, isLive, isOverdue, statusOf } from '../../domain/job/status.ts'
 import { upcoming } from '../../domain/job/timing.ts'
 import type * as Model from '../../domain/model.ts'
-import { findLiveJobsByKey, findNewestJobByKey } from '../../store/job/jobs.ts'
 import { jobListing } from '../../store/listings.ts'
 import { builder, enumOf } from '../builder.ts'
 import { connectionOf, listPage, pageArgs } from '../connection.ts'
@@ -127,18 +126,18 @@ CronJob.implement({
       type: CronJob,
       nullable: true,
       description: 'The job that this one replaced.',
-      resolve: (job, _, { load }) => load.visible(load.job(job.replacesId)),
+      resolve: (job, _, { find }) => find.job(job.replacesId),
     }),
     replacedBy: t.field({
       type: CronJob,
       nullable: true,
       description: 'The job that replaced this one.',
-      resolve: (job, _, { load }) => load.visible(load.job(job.replacedById)),
+      resolve: (job, _, { find }) => find.job(job.replacedById),
     }),
     current: t.field({
       type: CronJob,
       description: 'The newest job of the lineage, which may be this one.',
-      resolve: async (job, _, { load }) => (await load.visible(load.current(job))) ?? job,
+      resolve: async (job, _, { find }) => (await find.newestVersionOf(job)) ?? job,
     }),
     changedFields: t.exposeStringList('changedFields', {
       description: 'What this replacement changed, such as `schedule`, `target.url` or `policy.overlap`.',
@@ -146,8 +145,10 @@ CronJob.implement({
     availableActions: t.field({
       type: [CronJobAction],
       description: "What the caller may do to it now, given the job's state and the caller's rights.",
-      resolve: async (job, _, { load, principal, now }) =>
-        availableActions(principal, job, await load.current(job), now),
+      async resolve(job, _, { find, principal, now }) {
+        const current = await find.newestVersionOf(job)
+        return current ? availableActions(principal, job, current, now) : []
+      },
     }),
     createdBy: t.field({
       type: Principal,
@@ -189,7 +190,7 @@ builder.queryFields((t) => ({
     nullable: true,
     description: 'A job by its id. For a replaced one, `current` leads to the newest.',
     args: { id: t.arg.id({ required: true }) },
-    resolve: (_, { id }, { load }) => load.visible(load.job(checkedId(id, 'CronJob'))),
+    resolve: (_, { id }, { find }) => find.job(checkedId(id, 'CronJob')),
   }),
   cronJobByKey: t.field({
     type: CronJob,
@@ -199,10 +200,8 @@ builder.queryFields((t) => ({
       dedupeKey: t.arg.string({ required: true }),
       includeEnded: t.arg.boolean({ description: 'If there is no live one, gives the newest terminal one.' }),
     },
-    async resolve(_, { dedupeKey, includeEnded }, { db, principal }) {
-      const [live] = await findLiveJobsByKey(db, ownerIdOf(principal), [dedupeKey.trim()])
-      return live ?? (includeEnded ? findNewestJobByKey(db, ownerIdOf(principal), dedupeKey.trim()) : null)
-    },
+    resolve: (_, { dedupeKey, includeEnded }, { find, principal }) =>
+      find.jobByKey(ownerIdOf(principal), dedupeKey.trim(), includeEnded ?? false),
   }),
   cronJobs: t.field({
     type: CronJobConnection,
@@ -210,7 +209,7 @@ builder.queryFields((t) => ({
     args: { filter: t.arg({ type: CronJobFilter }), ...pageArgs(t.arg) },
     resolve(_, { filter, ...page }, context) {
       checkedId(filter?.agentId, 'Principal', 'filter', 'agentId')
-      return listPage<Model.Job>(context, 'CronJob', page, jobListing(context.principal, filter ?? {}, context.now))
+      return listPage<Model.Job>(context, 'CronJob', page, jobListing(filter ?? {}, context.now))
     },
   }),
 }))

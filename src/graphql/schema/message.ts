@@ -25,6 +25,6 @@ builder.queryField('messages', (t) =>
     description: 'The messages of one conversation, newest first.',
     args: { conversationId: t.arg.string({ required: true }), ...pageArgs(t.arg) },
     resolve: (_, { conversationId, ...page }, context) =>
-      listPage<Model.Message>(context, 'Message', page, messageListing(context.principal, conversationId)),
+      listPage<Model.Message>(context, 'Message', page, messageListing(conversationId)),
   }),
 )

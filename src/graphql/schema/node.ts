@@ -1,23 +1,19 @@
 import { type IdType, typeOfId } from '../../domain/ids.ts'
 import { refuse } from '../../domain/refusal.ts'
 import { builder } from '../builder.ts'
-import type { Context } from '../context.ts'
+import type { Finder } from '../finder.ts'
 import { Node } from './refs.ts'
-import { findWorkflow } from './workflow.ts'
 
-type Finder = (context: Context, id: string) => Promise<{ id: string } | null> | null
-
-const finders: Partial<Record<IdType, Finder>> = {
-  CronJob: ({ load }, id) => load.visible(load.job(id)),
-  Fire: ({ load }, id) => load.visible(load.fire(id)),
-  Message: ({ load }, id) => load.visible(load.message(id)),
-  WorkflowRun: ({ load }, id) => load.visible(load.run(id)),
-  Confirmation: ({ load }, id) => load.visible(load.confirmation(id)),
-  Notification: ({ load }, id) => load.visible(load.notification(id)),
-  Workflow: findWorkflow,
-  Principal: ({ load, principal }, id) =>
-    principal.role !== 'AGENT' || principal.id === id ? load.principal(id) : null,
-  Channel: ({ load, principal }, id) => (principal.role === 'ADMIN' ? load.channel(id) : null),
+const finders: Partial<Record<IdType, (find: Finder, id: string) => Promise<{ id: string } | null>>> = {
+  CronJob: (find, id) => find.job(id),
+  Fire: (find, id) => find.fire(id),
+  Message: (find, id) => find.message(id),
+  WorkflowRun: (find, id) => find.run(id),
+  Confirmation: (find, id) => find.confirmation(id),
+  Notification: (find, id) => find.notification(id),
+  Workflow: (find, id) => find.workflow(id),
+  Principal: (find, id) => find.principal(id),
+  Channel: (find, id) => find.channel(id),
 }
 
 builder.queryField('node', (t) =>
@@ -26,9 +22,9 @@ builder.queryField('node', (t) =>
     nullable: true,
     description: 'Anything by its id. Null if the caller may not see it.',
     args: { id: t.arg.id({ required: true }) },
-    resolve(_, { id }, context) {
+    resolve(_, { id }, { find }) {
       const type = typeOfId(id) ?? refuse('INVALID_INPUT', 'id is not an id that this API gave out.', ['id'])
-      return finders[type]?.(context, id)
+      return finders[type]?.(find, id)
     },
   }),
 )

@@ -54,14 +54,14 @@ builder.queryFields((t) => ({
     description: 'Notifications, newest first.',
     args: { cronJobId: t.arg.id({ description: 'Of this job and the rest of its lineage.' }), ...pageArgs(t.arg) },
     resolve(_, { cronJobId, ...page }, context) {
-      const listing = notificationListing(context.principal, checkedId(cronJobId, 'CronJob', 'cronJobId'))
+      const listing = notificationListing(checkedId(cronJobId, 'CronJob', 'cronJobId'))
       return listPage<Model.Notification>(context, 'Notification', page, listing)
     },
   }),
   channels: t.field({
     type: [Channel],
     description: 'Where notifications are pushed to. For admins.',
-    resolve: (_, __, { db }) => db.prisma.channel.findMany({ orderBy: { name: 'asc' } }),
+    resolve: (_, __, { find }) => find.channels(),
   }),
 }))
 

@@ -1,10 +1,8 @@
 import { rotateSigningSecret, setSchedulerSuspended } from '../../commands/operate.ts'
 import { tzdataVersion } from '../../domain/schedule/index.ts'
-import { countBrokenChannels } from '../../store/alert/pushes.ts'
-import { readCluster, type SchedulerState } from '../../store/cluster/cluster.ts'
 import { fireListing, jobListing } from '../../store/listings.ts'
-import { countRows } from '../../store/pages.ts'
 import { builder } from '../builder.ts'
+import type { SchedulerState } from '../finder.ts'
 import { payloadOf } from './refs.ts'
 
 export const SchedulerStatus = builder.objectRef<SchedulerState>('SchedulerStatus').implement({
@@ -20,14 +18,14 @@ export const SchedulerStatus = builder.objectRef<SchedulerState>('SchedulerStatu
     }),
     brokenChannels: t.int({
       description: 'Channels whose last push failed. Always 0 for an agent.',
-      resolve: (_, __, { db, principal }) => (principal.role === 'AGENT' ? 0 : countBrokenChannels(db)),
+      resolve: (_, __, { find }) => find.brokenChannels(),
     }),
     overdueJobs: t.int({
-      resolve: (_, __, { db, principal, now }) => countRows(db, jobListing(principal, { overdue: true }, now)),
+      resolve: (_, __, { find, now }) => find.count(jobListing({ overdue: true }, now)),
     }),
     openFires: t.int({
       description: 'Fires that are pending or running.',
-      resolve: (_, __, { db, principal }) => countRows(db, fireListing(principal, { status: ['PENDING', 'RUNNING'] })),
+      resolve: (_, __, { find }) => find.count(fireListing({ status: ['PENDING', 'RUNNING'] })),
     }),
   }),
 })
@@ -36,11 +34,11 @@ builder.queryFields((t) => ({
   scheduler: t.field({
     type: SchedulerStatus,
     description: 'Whether any node is ticking, and what is behind.',
-    resolve: (_, __, { load }) => load.scheduler(),
+    resolve: (_, __, { find }) => find.scheduler(),
   }),
   webhookSigningSecret: t.string({
     description: 'The secret with which receivers verify webhooks, as Standard Webhooks libraries take it. For admins.',
-    resolve: async (_, __, { db }) => (await readCluster(db)).signingSecret,
+    resolve: (_, __, { find }) => find.signingSecret(),
   }),
 }))
 
@@ -68,9 +66,9 @@ builder.mutationFields((t) => ({
     description:
       'Holds all firing and delivery on every node, or lets it go on. Occurrences in between count as missed. For admins.',
     args: { input: t.arg({ type: SetSchedulerSuspendedInput, required: true }) },
-    async resolve(_, { input }, { caller, load }) {
+    async resolve(_, { input }, { caller, find }) {
       await setSchedulerSuspended(caller, input.suspended)
-      return { scheduler: await load.scheduler() }
+      return { scheduler: await find.scheduler() }
     },
   }),
 }))

@@ -1,7 +1,6 @@
 import type { ArgBuilder } from '@pothos/core'
 import { type Bucket, bucketsOf, type Period, periodOf, type Sum } from '../../domain/fire/statistics.ts'
 import { SECOND } from '../../domain/time.ts'
-import { sumEverything, sumLineages } from '../../store/fire/statistics.ts'
 import { builder } from '../builder.ts'
 import { CronJob } from './refs.ts'
 
@@ -77,9 +76,9 @@ builder.queryField('statistics', (t) =>
     type: Statistics,
     description: 'Results and lateness of all the jobs that the caller may see.',
     args: periodArgs(t.arg),
-    async resolve(_, args, { db, principal, now }) {
+    async resolve(_, args, { find, now }) {
       const period = periodOf(args, now)
-      return { ...period, sums: await sumEverything(db, period, principal) }
+      return { ...period, sums: await find.sums(period) }
     },
   }),
 )
@@ -89,14 +88,9 @@ builder.objectField(CronJob, 'statistics', (t) =>
     type: Statistics,
     description: 'Results and lateness of the kept fires of the lineage.',
     args: periodArgs(t.arg),
-    async resolve(job, args, { db, load, principal, now }) {
+    async resolve(job, args, { find, now }) {
       const period = periodOf(args, now)
-      const sums = await load.batched(JSON.stringify(period), job.lineageId, async (lineageIds) => {
-        const byLineage = new Map(lineageIds.map((id): [string, Sum[]] => [id, []]))
-        for (const sum of await sumLineages(db, period, principal, lineageIds)) byLineage.get(sum.lineageId)?.push(sum)
-        return lineageIds.map((id) => byLineage.get(id) ?? [])
-      })
-      return { ...period, sums }
+      return { ...period, sums: await find.sumsOfLineage(job.lineageId, period) }
     },
   }),
 )

@@ -1,11 +1,8 @@
 import { saveWorkflow } from '../../commands/workflow/save-workflow.ts'
-import { mayBrowse } from '../../domain/access/access.ts'
 import type * as Model from '../../domain/model.ts'
 import { runListing, workflowListing } from '../../store/listings.ts'
-import { findWorkflowByName } from '../../store/workflow/workflows.ts'
 import { builder, enumOf } from '../builder.ts'
 import { connectionOf, listPage, pageArgs } from '../connection.ts'
-import type { Context } from '../context.ts'
 import { required } from '../loaders.ts'
 import { checkedId, Fire, Node, payloadOf, Workflow, WorkflowRun } from './refs.ts'
 import { RunResult } from './result.ts'
@@ -86,40 +83,33 @@ const WorkflowRunFilter = builder.inputType('WorkflowRunFilter', {
 const WorkflowConnection = connectionOf(Workflow)
 const WorkflowRunConnection = connectionOf(WorkflowRun)
 
-export const findWorkflow = async ({ load, principal }: Context, id: string | undefined) =>
-  mayBrowse(principal, 'WORKFLOW') ? load.workflow(id) : null
-
 builder.queryFields((t) => ({
   workflow: t.field({
     type: Workflow,
     nullable: true,
     description: 'A workflow by its id.',
     args: { id: t.arg.id({ required: true }) },
-    resolve: (_, { id }, context) => findWorkflow(context, checkedId(id, 'Workflow')),
+    resolve: (_, { id }, { find }) => find.workflow(checkedId(id, 'Workflow')),
   }),
   workflowByName: t.field({
     type: Workflow,
     nullable: true,
     description: 'A workflow by its name.',
     args: { name: t.arg.string({ required: true }) },
-    async resolve(_, { name }, context) {
-      const named = await findWorkflowByName(context.db, name.trim())
-      return mayBrowse(context.principal, 'WORKFLOW') ? named : null
-    },
+    resolve: (_, { name }, { find }) => find.workflowByName(name.trim()),
   }),
   workflows: t.field({
     type: WorkflowConnection,
     description: 'Saved workflows, newest first. An agent sees them only if it may target them.',
     args: pageArgs(t.arg),
-    resolve: (_, page, context) =>
-      listPage<Model.Workflow>(context, 'Workflow', page, workflowListing(context.principal)),
+    resolve: (_, page, context) => listPage<Model.Workflow>(context, 'Workflow', page, workflowListing),
   }),
   workflowRun: t.field({
     type: WorkflowRun,
     nullable: true,
     description: 'A workflow run by its id.',
     args: { id: t.arg.id({ required: true }) },
-    resolve: (_, { id }, { load }) => load.visible(load.run(checkedId(id, 'WorkflowRun'))),
+    resolve: (_, { id }, { find }) => find.run(checkedId(id, 'WorkflowRun')),
   }),
   workflowRuns: t.field({
     type: WorkflowRunConnection,
@@ -128,7 +118,7 @@ builder.queryFields((t) => ({
     resolve(_, { filter, ...page }, context) {
       checkedId(filter?.cronJobId, 'CronJob', 'filter', 'cronJobId')
       checkedId(filter?.workflowId, 'Workflow', 'filter', 'workflowId')
-      return listPage<Model.Run>(context, 'WorkflowRun', page, runListing(context.principal, filter ?? {}))
+      return listPage<Model.Run>(context, 'WorkflowRun', page, runListing(filter ?? {}))
     },
   }),
 }))

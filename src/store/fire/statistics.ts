@@ -1,38 +1,46 @@
 import type { Sql, Transaction } from '../../db/db.ts'
+import { coversAllJobs, type Scope } from '../../domain/access/scope.ts'
 import type { Period, Sum } from '../../domain/fire/statistics.ts'
 import { fireIdFloor } from '../../domain/ids.ts'
-import type { Principal } from '../../domain/model.ts'
-import { RUN_HAS_FAILED, visibleTo } from '../listings.ts'
+import { RUN_HAS_FAILED } from '../listings.ts'
+import { inScope } from '../scope.ts'
 import { Params } from '../tables.ts'
 
 const bucketOf = (time: string, { since, bucketMs }: Period, params: Params) =>
   `floor(extract(epoch FROM ${time} - ${params.add(since)}) * 1000 / ${params.add(bucketMs)})::int AS bucket`
 
-function sumFires<Extra>(sql: Sql, period: Period, params: Params, where: string, groupBy: string[] = []) {
+function sumFires<Extra>(
+  sql: Sql,
+  scope: Scope,
+  period: Period,
+  params: Params,
+  where = 'true',
+  groupBy: string[] = [],
+) {
   const lateness = `CASE WHEN "startedAt" IS NOT NULL THEN greatest(0, extract(epoch FROM "startedAt" - "dueAt") * 1000) END`
   return sql.query<Sum & Extra>(
     `SELECT ${[bucketOf('"scheduledFor"', period, params), ...groupBy].join(', ')},
        coalesce("resultStatus"::text, CASE WHEN ${RUN_HAS_FAILED} THEN 'RUN_FAILED' ELSE 'HANDED_OFF' END) AS outcome,
        count(*)::int AS fires, count("startedAt")::int AS started,
        coalesce(sum(${lateness}), 0)::float8 AS "latenessSumMs", max(${lateness})::float8 AS "latenessMaxMs"
-     FROM "Fire" WHERE ${where} AND status IN ('FINISHED', 'HANDED_OFF')
+     FROM "Fire" t WHERE ${where} AND ${inScope(scope, 'Fire', params, 't') || 'true'}
+       AND status IN ('FINISHED', 'HANDED_OFF')
        AND id >= ${params.add(fireIdFloor(period.since))} AND id < ${params.add(fireIdFloor(period.until))}
      GROUP BY ${['bucket', 'outcome', ...groupBy].join(', ')}`,
     params.values,
   )
 }
 
-export function sumLineages(sql: Sql, period: Period, viewer: Principal, lineageIds: readonly string[]) {
+export function sumLineages(sql: Sql, scope: Scope, period: Period, lineageIds: readonly string[]) {
   const params = new Params()
-  const where = `"lineageId" = ANY(${params.add(lineageIds)}) AND ${visibleTo(viewer, params) || 'true'}`
-  return sumFires<{ lineageId: string }>(sql, period, params, where, ['"lineageId"'])
+  const where = `"lineageId" = ANY(${params.add(lineageIds)})`
+  return sumFires<{ lineageId: string }>(sql, scope, period, params, where, ['"lineageId"'])
 }
 
-/** Every fire that the viewer may see. For people that is all of them, which the tallies have already summed. */
-export function sumEverything(sql: Sql, period: Period, viewer: Principal): Promise<Sum[]> {
+/** Every fire in the scope. If that is all of them, the tallies have already summed them. */
+export function sumEverything(sql: Sql, scope: Scope, period: Period): Promise<Sum[]> {
   const params = new Params()
-  const visible = visibleTo(viewer, params)
-  if (visible) return sumFires(sql, period, params, visible)
+  if (!coversAllJobs(scope)) return sumFires(sql, scope, period, params)
   return sql.query(
     `SELECT ${bucketOf('minute', period, params)}, outcome, sum(fires)::int AS fires, sum(started)::int AS started,
        sum("latenessSumMs") AS "latenessSumMs", max("latenessMaxMs") AS "latenessMaxMs"
