@@ -10,7 +10,7 @@ import { publicError, publicResult, unauthenticated } from './errors.ts'
 import { execute } from './execute.ts'
 import { Admission } from './limits/admission.ts'
 import { KiB, LimitError } from './limits/limits.ts'
-import { Lease, Memory } from './limits/memory.ts'
+import { Memory, Reservation } from './limits/memory.ts'
 import { Meter } from './limits/meter.ts'
 import { Subscribers } from './limits/subscribers.ts'
 import { settleNumbers } from './numbers.ts'
@@ -79,41 +79,41 @@ export class Api {
   }
 
   async execute(call: Call): Promise<ExecutionResult> {
-    const { principal, prepared, lease } = call
-    let life: AbortController | undefined
-    lease.hold()
+    const { principal, prepared, reservation } = call
+    let lifetime: AbortController | undefined
+    reservation.hold()
     try {
       const { operation, cost } = planOf(call)
-      lease.take(HEAP_BYTES_PER_CALL + cost * HEAP_BYTES_PER_POINT)
+      reservation.take(HEAP_BYTES_PER_CALL + cost * HEAP_BYTES_PER_POINT)
       // Read before the other fields, so that subscribing behind it misses nothing that they did not show.
       const eventCursor = principal && prepared.readsEventCursor ? await this.#feed.cursor() : undefined
       const ended = () => {
-        life ??= this.#lifeOf(call)
-        return life.signal
+        lifetime ??= this.#lifetimeOf(call)
+        return lifetime.signal
       }
-      const meter = new Meter(lease, operation.operation === 'mutation')
+      const meter = new Meter(reservation, operation.operation === 'mutation')
       const result = await execute(this.#argsOf(call, { sql: meter.watch(this.services.db), ended, eventCursor }))
       meter.check(result)
       return publicResult(result, this.services.log)
     } catch (error) {
       return { errors: [this.refusal(error)] }
     } finally {
-      life?.abort()
-      lease.release()
+      lifetime?.abort()
+      reservation.release()
     }
   }
 
   async subscribe(call: Call): Promise<ExecutionResult | Subscription> {
-    const { principal, prepared, document, lease } = call
+    const { principal, prepared, document, reservation } = call
     const { services } = this
     const refused = (error: unknown) => ({ errors: [this.refusal(error)] })
     if (!principal) return refused(unauthenticated())
-    const life = this.#lifeOf(call)
+    const lifetime = this.#lifetimeOf(call)
     try {
       planOf(call)
-      lease.take(HEAP_BYTES_PER_CALL)
-      this.#subscribers.join(principal.id, prepared, life.signal)
-      const ended = () => life.signal
+      reservation.take(HEAP_BYTES_PER_CALL)
+      this.#subscribers.join(principal.id, prepared, lifetime.signal)
+      const ended = () => lifetime.signal
       const source = await createSourceEventStream(this.#argsOf(call, { sql: services.db, ended }))
       if (Symbol.asyncIterator in source) {
         return new Subscription({
@@ -121,25 +121,25 @@ export class Api {
           run: (events) => this.#executeEvents(call, events, ended),
           // A long document is parsed without its text, so it cannot be told from others.
           key: document.loc ? sharingKey(call, principal) : uniqueId(),
-          life,
-          withMemory: (group, send) => this.#subscribers.withMemory(principal.id, life.signal, group, send),
+          lifetime,
+          withMemory: (group, send) => this.#subscribers.withMemory(principal.id, lifetime.signal, group, send),
           refusal: refused,
         })
       }
-      life.abort()
+      lifetime.abort()
       return publicResult(source, services.log)
     } catch (error) {
-      life.abort()
+      lifetime.abort()
       return refused(error)
     }
   }
 
   /** The events' reads share statements, and count as those of one operation. */
   async #executeEvents(call: Call, events: object[], ended: () => AbortSignal): Promise<ExecutionResult[]> {
-    const lease = new Lease(this.memory, call.principal?.id)
-    const args = this.#argsOf(call, { sql: new Meter(lease, false).watch(this.services.db), ended })
+    const reservation = new Reservation(this.memory, call.principal?.id)
+    const args = this.#argsOf(call, { sql: new Meter(reservation, false).watch(this.services.db), ended })
     const running = Promise.all(events.map((rootValue) => execute({ ...args, rootValue })))
-    const results = await running.finally(() => lease.release())
+    const results = await running.finally(() => reservation.release())
     return results.map((result) => publicResult(result, this.services.log))
   }
 
@@ -149,13 +149,14 @@ export class Api {
     return { schema, document, operationName, variableValues, contextValue, options }
   }
 
-  #lifeOf({ principal, onClose }: Call): AbortController {
-    const life = new AbortController()
-    const end = () => life.abort()
-    life.signal.addEventListener('abort', this.onDrain(end))
-    onClose(end, life.signal)
-    const revoke = () => life.abort(unauthenticated('This token has been revoked or rotated, or its role has changed.'))
-    if (principal) this.authenticator.watch(principal, revoke, life.signal)
-    return life
+  #lifetimeOf({ principal, onClose }: Call): AbortController {
+    const lifetime = new AbortController()
+    const end = () => lifetime.abort()
+    lifetime.signal.addEventListener('abort', this.onDrain(end))
+    onClose(end, lifetime.signal)
+    const revoke = () =>
+      lifetime.abort(unauthenticated('This token has been revoked or rotated, or its role has changed.'))
+    if (principal) this.authenticator.watch(principal, revoke, lifetime.signal)
+    return lifetime
   }
 }

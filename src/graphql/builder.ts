@@ -51,7 +51,10 @@ builder.subscriptionType({
     'Events come from a stored feed, in one order, without gaps or repeats. To resume, pass the last `cursor` as `after`.',
 })
 
-/** An enum whose values are their own names, each with its description. */
+/**
+ * An enum whose values are their own names, each with its description. Given the domain's type as `Value`, it compiles
+ * only if it describes exactly that type's values.
+ */
 export function enumOf<const Value extends string>(name: string, description: string, values: Record<Value, string>) {
   const entries = Object.entries<string>(values).map(([value, text]) => [
     value,

@@ -1,7 +1,7 @@
 import type { DocumentNode } from 'graphql'
 import type { Principal } from '../domain/model.ts'
 import type { Prepared } from './documents.ts'
-import type { Lease } from './limits/memory.ts'
+import type { Reservation } from './limits/memory.ts'
 
 /** One admitted and valid operation, from any transport. */
 export interface Call {
@@ -11,7 +11,7 @@ export interface Call {
   operationName?: string | null
   variables?: Record<string, unknown> | null
   /** The transport releases it once the last of the answer is written. */
-  lease: Lease
+  reservation: Reservation
   /** Has the transport call `listener` when the caller goes away, unless `done` has aborted by then. */
   onClose(listener: () => void, done: AbortSignal): void
 }

@@ -12,7 +12,7 @@ import { LRUCache } from 'lru-cache'
 import { apiError, briefly } from './errors.ts'
 import { estimatorOf } from './limits/cost.ts'
 import { count, type Limits, pastLimit } from './limits/limits.ts'
-import type { Lease } from './limits/memory.ts'
+import type { Reservation } from './limits/memory.ts'
 import { parseWithin } from './limits/parse.ts'
 import { checkShape, fragmentsOf } from './limits/shape.ts'
 import { schema } from './schema/index.ts'
@@ -89,13 +89,13 @@ export class Documents {
   constructor(readonly limits: Limits) {}
 
   /** A long text takes its memory first, so that a busy node refuses it without the work of parsing. */
-  prepare(text: string, lease: Lease): Prepared {
+  prepare(text: string, reservation: Reservation): Prepared {
     const known = this.#prepared.get(text)
     if (known) return known
     const isLong = text.length > LONG_TEXT
-    if (isLong) lease.take(weightOf(text, Math.min(text.length / 2, this.limits.tokens)))
+    if (isLong) reservation.take(weightOf(text, Math.min(text.length / 2, this.limits.tokens)))
     const prepared = new Prepared(text, this.limits)
-    if (!isLong) lease.take(prepared.weight)
+    if (!isLong) reservation.take(prepared.weight)
     this.#prepared.set(text, prepared)
     return prepared
   }

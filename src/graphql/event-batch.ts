@@ -51,7 +51,7 @@ export async function tryBatch(events: object[], run: RunEvents): Promise<Batch 
  * The first events, as many as can be read together. An outage of the database or a lack of memory must not cost the
  * subscriber an event, so only one that is too large by itself is an error.
  */
-export async function insistOnBatch(events: object[], run: RunEvents, signal: AbortSignal): Promise<Batch> {
+export async function retryBatch(events: object[], run: RunEvents, signal: AbortSignal): Promise<Batch> {
   for (let count = events.length; ; ) {
     count = Math.ceil(count / 2)
     const results = await run(events.slice(0, count))

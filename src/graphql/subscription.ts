@@ -1,5 +1,5 @@
 import { type ExecutionResult, GraphQLError } from 'graphql'
-import { GROUP_BYTES, type Group, insistOnBatch, type RunEvents } from './event-batch.ts'
+import { GROUP_BYTES, type Group, type RunEvents, retryBatch } from './event-batch.ts'
 import { shareBatch } from './sharing.ts'
 
 /** How many events run together at first. It doubles while their results are light, and halves while they are heavy. */
@@ -16,7 +16,7 @@ interface Parts {
   run: RunEvents
   key: string
   /** Aborting it ends the subscription at once; a GraphQLError as the reason is sent first. */
-  life: AbortController
+  lifetime: AbortController
   /** Waits until there is memory to send a large group, and holds that memory meanwhile. */
   withMemory(group: Group, send: () => unknown): Promise<void>
   refusal(error: unknown): ExecutionResult
@@ -27,12 +27,12 @@ export class Subscription {
   constructor(private readonly parts: Parts) {}
 
   end(): void {
-    this.parts.life.abort()
+    this.parts.lifetime.abort()
   }
 
   /** Resolves when the subscription has ended. */
   async sendTo(sink: Sink): Promise<void> {
-    const { signal } = this.parts.life
+    const { signal } = this.parts.lifetime
     try {
       await this.#sendAll(sink, signal)
     } catch (error) {
@@ -49,8 +49,7 @@ export class Subscription {
     for await (const events of source) {
       for (let done = 0; done < events.length; ) {
         const wanted = events.slice(done, done + size)
-        const { groups, count, bytes } =
-          (await shareBatch(wanted, key, run)) ?? (await insistOnBatch(wanted, run, signal))
+        const { groups, count, bytes } = (await shareBatch(wanted, key, run)) ?? (await retryBatch(wanted, run, signal))
         done += count
         if (bytes > HEAVY_BATCH_BYTES || count < wanted.length) size = Math.ceil(count / 2)
         else if (count === size) size = Math.min(2 * size, MAX_BATCH)

@@ -8,7 +8,7 @@ import { writeBackup } from '../backup/format.ts'
 import { MINUTE } from '../domain/time.ts'
 import type { Api } from '../graphql/api.ts'
 import { unauthenticated } from '../graphql/errors.ts'
-import { onceOver } from './body.ts'
+import { onResponseEnd } from './body.ts'
 import { reply } from './reply.ts'
 
 /** For admins. The snapshot goes to a temporary file first, so that a slow reader holds no database connection. */
@@ -20,7 +20,7 @@ export async function serveBackup(api: Api, request: IncomingMessage, response: 
   if (request.method !== 'GET') return reply(response, 405, 'Use GET.', { allow: 'GET' })
 
   const gone = new AbortController()
-  onceOver(request, response, () => gone.abort())
+  onResponseEnd(request, response, () => gone.abort())
   const directory = await mkdtemp(join(tmpdir(), 'cronfire-backup-'))
   const path = join(directory, 'snapshot')
   try {

@@ -3,12 +3,12 @@ import type { IncomingMessage, ServerResponse } from 'node:http'
 import { apiError } from '../graphql/errors.ts'
 import { tooManyBytes, weighRequest } from '../graphql/limits/json.ts'
 import type { Limits } from '../graphql/limits/limits.ts'
-import type { Lease } from '../graphql/limits/memory.ts'
+import type { Reservation } from '../graphql/limits/memory.ts'
 
 const utf8 = new TextDecoder()
 
 /** Calls `listener` once the response is written, or can no longer be. */
-export function onceOver(request: IncomingMessage, response: ServerResponse, listener: () => void): void {
+export function onResponseEnd(request: IncomingMessage, response: ServerResponse, listener: () => void): void {
   const { socket } = request
   const over = () => {
     socket.off('close', over)
@@ -22,7 +22,7 @@ export function onceOver(request: IncomingMessage, response: ServerResponse, lis
 }
 
 /** Reads a body as far as the limits allow. The rest of a refused one is dropped, so that the sender gets the answer. */
-export async function readBody(request: IncomingMessage, limits: Limits, lease: Lease): Promise<string> {
+export async function readBody(request: IncomingMessage, limits: Limits, reservation: Reservation): Promise<string> {
   const chunks: Buffer[] = []
   let bytes = 0
   await new Promise((resolve, reject) => {
@@ -31,7 +31,7 @@ export async function readBody(request: IncomingMessage, limits: Limits, lease: 
       try {
         bytes += chunk.length
         if (bytes > limits.bytes) throw tooManyBytes(limits)
-        lease.take(chunk.length)
+        reservation.take(chunk.length)
         chunks.push(chunk)
       } catch (error) {
         request.off('data', onData)
@@ -46,6 +46,6 @@ export async function readBody(request: IncomingMessage, limits: Limits, lease: 
   const body = Buffer.concat(chunks.splice(0))
   if (!isUtf8(body)) throw apiError('BAD_REQUEST', 'The request is not valid UTF-8. Send it in that encoding.')
   const text = utf8.decode(body)
-  lease.take(weighRequest(text, limits))
+  reservation.take(weighRequest(text, limits))
   return text
 }

@@ -6,7 +6,7 @@ import { parseJson, stringifyJson } from '../json.ts'
 type Params = GraphQLParams | GraphQLParams[] | Response
 
 /** Has one of Yoga's parsers read a request, whose `body` is missing on a GET. */
-export async function readingDigits(
+export async function parseKeepingDigits(
   parser: (request: Request) => Promise<Params> | Params,
   request: Request,
   body: string | undefined,
@@ -22,4 +22,4 @@ export async function readingDigits(
   return variables ? { ...params, variables: parseJson(variables) as GraphQLParams['variables'] } : params
 }
 
-export const writingDigits = (result: ExecutionResult) => ({ ...result, stringify: stringifyJson })
+export const withExactStringify = (result: ExecutionResult) => ({ ...result, stringify: stringifyJson })

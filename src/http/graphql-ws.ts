@@ -7,7 +7,7 @@ import { makeServer, type SubscribePayload, type WebSocket } from 'graphql-ws'
 import { schema } from '../graphql/schema/index.ts'
 import { type Sink, Subscription } from '../graphql/subscription.ts'
 import { parseJson, stringifyJson } from '../json.ts'
-import { ending } from './streaming.ts'
+import { endOnReturn } from './streaming.ts'
 
 export interface Operation {
   document: DocumentNode
@@ -51,7 +51,7 @@ function sentDirectly(
     await (outcome instanceof Subscription ? outcome.sendTo(sink) : sink([outcome]))
     return { done: true, value: undefined }
   }
-  return ending({ next }, () => {
+  return endOnReturn({ next }, () => {
     isWanted = false
     if (outcome instanceof Subscription) outcome.end()
   })
@@ -90,7 +90,7 @@ const server = makeServer<Record<string, unknown>, Session>({
 })
 
 /** Speaks graphql-transport-ws with one client. For an operation, `receive` lasts until its last message is written. */
-export function speakTo(peer: Peer) {
+export function serveProtocol(peer: Peer) {
   const { protocol, send, close } = peer
   const session: Session = { peer, prepare: async () => [] }
   let handle = async (_message: string) => {}

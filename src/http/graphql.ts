@@ -8,11 +8,11 @@ import type { Prepared } from '../graphql/documents.ts'
 import { apiError } from '../graphql/errors.ts'
 import type { Admitted } from '../graphql/limits/admission.ts'
 import { anonymousLimits } from '../graphql/limits/limits.ts'
-import { Lease } from '../graphql/limits/memory.ts'
+import { Reservation } from '../graphql/limits/memory.ts'
 import { schema } from '../graphql/schema/index.ts'
 import { Subscription } from '../graphql/subscription.ts'
-import { onceOver, readBody } from './body.ts'
-import { readingDigits, writingDigits } from './digits.ts'
+import { onResponseEnd, readBody } from './body.ts'
+import { parseKeepingDigits, withExactStringify } from './digits.ts'
 import { graphiql, renderGraphiQL } from './graphiql.ts'
 import { httpFormOf } from './reply.ts'
 import { oneByOne } from './streaming.ts'
@@ -22,7 +22,7 @@ interface Exchange {
   req: IncomingMessage
   res: ServerResponse
   admitted: Admitted
-  lease: Lease
+  reservation: Reservation
   prepared: Prepared
 }
 
@@ -40,23 +40,23 @@ function withStatus(result: ExecutionResult): ExecutionResult {
 }
 
 function callOf({ contextValue, document, operationName, variableValues: variables }: ExecutionArgs): Call {
-  const { req, res, admitted, lease, prepared } = contextValue as Exchange
-  const onClose = (listener: () => void) => onceOver(req, res, listener)
-  return { principal: admitted.principal, prepared, document, operationName, variables, lease, onClose }
+  const { req, res, admitted, reservation, prepared } = contextValue as Exchange
+  const onClose = (listener: () => void) => onResponseEnd(req, res, listener)
+  return { principal: admitted.principal, prepared, document, operationName, variables, reservation, onClose }
 }
 
 /** Admits the caller, and only then reads the body, as far as the limits for that caller go. */
 async function receive(api: Api, exchange: Exchange): Promise<string | undefined> {
   const { req, res } = exchange
   const admitted = await api.admission.admit(req.headers.authorization, req.socket.remoteAddress)
-  const lease = new Lease(api.memory, admitted.principal?.id)
-  Object.assign(exchange, { admitted, lease })
-  onceOver(req, res, () => lease.release())
+  const reservation = new Reservation(api.memory, admitted.principal?.id)
+  Object.assign(exchange, { admitted, reservation })
+  onResponseEnd(req, res, () => reservation.release())
   if (req.method !== 'POST') return undefined
   const { limits } = admitted.documents
   // A form's variables are percent-encoded, so they cannot be weighed before they are parsed.
   const isForm = req.headers['content-type']?.includes('urlencoded') && admitted.principal
-  return readBody(req, isForm ? { ...limits, bytes: anonymousLimits.bytes } : limits, lease)
+  return readBody(req, isForm ? { ...limits, bytes: anonymousLimits.bytes } : limits, reservation)
 }
 
 function executionPlugin(api: Api): Plugin<Exchange, Exchange> {
@@ -69,7 +69,7 @@ function executionPlugin(api: Api): Plugin<Exchange, Exchange> {
         })
         const { url, method, headers } = request
         const read = body === undefined ? request : new fetchAPI.Request(url, { method, headers, body })
-        return readingDigits(requestParser, read, body).catch((error: unknown) => {
+        return parseKeepingDigits(requestParser, read, body).catch((error: unknown) => {
           if (!(error instanceof SyntaxError)) throw error
           throw marked(apiError('BAD_REQUEST', 'The parameter extensions or variables is not valid JSON.'))
         })
@@ -79,7 +79,7 @@ function executionPlugin(api: Api): Plugin<Exchange, Exchange> {
       setParseFn((source) => {
         try {
           const text = typeof source === 'string' ? source : source.body
-          const prepared = context.admitted.documents.prepare(text, context.lease)
+          const prepared = context.admitted.documents.prepare(text, context.reservation)
           extendContext({ prepared })
           return prepared.document
         } catch (error) {
@@ -92,13 +92,13 @@ function executionPlugin(api: Api): Plugin<Exchange, Exchange> {
         const result = await api.execute(callOf(args))
         // An answer that nobody reads must not hold its memory for ever.
         ;(args.contextValue as Exchange).res.setTimeout(MINUTE)
-        return writingDigits(withStatus(result))
+        return withExactStringify(withStatus(result))
       }),
     onSubscribe: ({ setSubscribeFn }) =>
       setSubscribeFn(async (args: ExecutionArgs) => {
         const { req, res } = args.contextValue as Exchange
         // Cut off, not completed, so that the client knows to reconnect.
-        onceOver(
+        onResponseEnd(
           req,
           res,
           api.onDrain(() => res.destroy()),

@@ -1,10 +1,10 @@
 import type { ExecutionResult } from 'graphql'
 import { Repeater } from 'graphql-yoga'
 import type { Subscription } from '../graphql/subscription.ts'
-import { writingDigits } from './digits.ts'
+import { withExactStringify } from './digits.ts'
 
 /** An iterator that is waiting, or has not begun, would not pass on its return, so `end` is called first. */
-export function ending<T>(iterator: AsyncIterator<T>, end: () => void): AsyncIterableIterator<T> {
+export function endOnReturn<T>(iterator: AsyncIterator<T>, end: () => void): AsyncIterableIterator<T> {
   return {
     next: () => iterator.next(),
     async return() {
@@ -21,9 +21,9 @@ export function ending<T>(iterator: AsyncIterator<T>, end: () => void): AsyncIte
 export function oneByOne(subscription: Subscription): AsyncIterableIterator<ExecutionResult> {
   const results = new Repeater<ExecutionResult>(async (push, stop) => {
     await subscription.sendTo(async (results) => {
-      for (const result of results) await push(writingDigits(result))
+      for (const result of results) await push(withExactStringify(result))
     })
     stop()
   })
-  return ending(results, () => subscription.end())
+  return endOnReturn(results, () => subscription.end())
 }

@@ -3,7 +3,7 @@ import type { SubscribePayload } from 'graphql-ws'
 import type { Api } from '../graphql/api.ts'
 import type { Call } from '../graphql/call.ts'
 import { anonymousLimits, LimitError, type Limits, tokenLimits } from '../graphql/limits/limits.ts'
-import type { Lease } from '../graphql/limits/memory.ts'
+import type { Reservation } from '../graphql/limits/memory.ts'
 import type { Peer, Prepare } from './graphql-ws.ts'
 
 const TRY_AGAIN_LATER = 1013
@@ -47,18 +47,26 @@ export class SocketCaller {
   /** `weight` is the heap that the message takes. */
   async prepare(
     { query, operationName, variables }: SubscribePayload,
-    lease: Lease,
+    reservation: Reservation,
     weight: number,
   ): ReturnType<Prepare> {
     const { api } = this
     try {
-      lease.take(weight)
+      reservation.take(weight)
       const { principal, documents } = await api.admission.admit(this.#authorization, this.#address)
       this.principalId = principal?.id
-      const prepared = documents.prepare(query, lease)
+      const prepared = documents.prepare(query, reservation)
       const { document, errors } = prepared
       if (errors.length > 0) return errors.map((error) => api.refusal(error))
-      const call: Call = { principal, prepared, document, operationName, variables, lease, onClose: this.#onClose }
+      const call: Call = {
+        principal,
+        prepared,
+        document,
+        operationName,
+        variables,
+        reservation,
+        onClose: this.#onClose,
+      }
       const run = () =>
         prepared.operation(operationName).operation === 'subscription' ? api.subscribe(call) : api.execute(call)
       return { document, run }

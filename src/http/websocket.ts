@@ -6,8 +6,8 @@ import { SECOND } from '../domain/time.ts'
 import type { Api } from '../graphql/api.ts'
 import { tooManyBytes, weighRequest } from '../graphql/limits/json.ts'
 import { anonymousLimits, KiB, LimitError, tokenLimits } from '../graphql/limits/limits.ts'
-import { Lease } from '../graphql/limits/memory.ts'
-import { speakTo } from './graphql-ws.ts'
+import { Reservation } from '../graphql/limits/memory.ts'
+import { serveProtocol } from './graphql-ws.ts'
 import { SocketCaller } from './websocket-caller.ts'
 
 const MESSAGE_TOO_BIG = 1009
@@ -70,7 +70,7 @@ function open(api: Api, socket: WebSocket, request: IncomingMessage): void {
   const close = (code?: number, reason?: string) => socket.close(code, reason)
   const caller = new SocketCaller(api, request, { isOpen, close })
   const signIn = (parameters: Record<string, unknown>) => caller.signIn(parameters)
-  const protocol = speakTo({ protocol: socket.protocol, send: senderFor(socket, stream), close, signIn })
+  const protocol = serveProtocol({ protocol: socket.protocol, send: senderFor(socket, stream), close, signIn })
 
   /** Closes without waiting for the client to agree, and reads no more from it. */
   function dismiss(code: number, reason: string): void {
@@ -85,8 +85,10 @@ function open(api: Api, socket: WebSocket, request: IncomingMessage): void {
     const { limits, principalId } = caller
     if (text.length > limits.bytes) throw tooManyBytes(limits)
     const weight = weighRequest(text, limits)
-    const lease = new Lease(api.memory, principalId)
-    await protocol.receive(text, (payload) => caller.prepare(payload, lease, weight)).finally(() => lease.release())
+    const reservation = new Reservation(api.memory, principalId)
+    await protocol
+      .receive(text, (payload) => caller.prepare(payload, reservation, weight))
+      .finally(() => reservation.release())
   }
 
   socket.on('message', (data) => {

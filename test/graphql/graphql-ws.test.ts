@@ -1,7 +1,7 @@
 import { parse } from 'graphql'
 import { expect, test, vi } from 'vitest'
 import { Subscription } from '../../src/graphql/subscription.ts'
-import { speakTo } from '../../src/http/graphql-ws.ts'
+import { serveProtocol } from '../../src/http/graphql-ws.ts'
 
 async function session() {
   const sent = []
@@ -12,7 +12,7 @@ async function session() {
     close,
     signIn: async () => true,
   }
-  const { receive, closed } = speakTo(peer)
+  const { receive, closed } = serveProtocol(peer)
   await receive('{"type":"connection_init"}', undefined)
   expect(sent.splice(0)).toEqual(['{"type":"connection_ack"}'])
   const ask = (id, query, run) =>
@@ -41,7 +41,7 @@ test.each(['complete', 'close'])(
   'a waiting subscription is ended by the client’s %s, and sends no more',
   async (how) => {
     const { sent, ask, receive, closed } = await session()
-    const subscription = new Subscription({ life: new AbortController() })
+    const subscription = new Subscription({ lifetime: new AbortController() })
     subscription.sendTo = async (sink) => {
       sink([{ data: 'early' }])
       await new Promise((resolve) => (subscription.end = resolve))

@@ -30,7 +30,7 @@ export class Memory {
 }
 
 /** One request's part of the memory. It is given back once the transport and the execution have both let go. */
-export class Lease {
+export class Reservation {
   #bytes = 0
   #holders = 1
 

@@ -4,7 +4,7 @@ import type { Db, Sql } from '../../db/db.ts'
 import { types } from '../../db/types.ts'
 import { scanJson } from './json.ts'
 import { LimitError, MAX_READ_BYTES, MAX_RESPONSE_BYTES, MiB, size } from './limits.ts'
-import type { Lease } from './memory.ts'
+import type { Reservation } from './memory.ts'
 import { lengthOf } from './result-length.ts'
 
 const LONG_CELL = 512
@@ -28,7 +28,7 @@ export class Meter {
   #refusal?: unknown
 
   constructor(
-    private readonly lease: Lease,
+    private readonly reservation: Reservation,
     private readonly isMutation: boolean,
   ) {}
 
@@ -85,7 +85,7 @@ export class Meter {
     this.#untaken += bytes
     // A mutation cannot be asked to try again, so an answer of any usual size is sent however busy the node is.
     if (this.#untaken < (this.isMutation ? MiB : STEP_BYTES)) return
-    this.lease.take(this.#untaken)
+    this.reservation.take(this.#untaken)
     this.#untaken = 0
   }
 }

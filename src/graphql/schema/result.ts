@@ -1,8 +1,8 @@
-import type { Result } from '../../domain/model.ts'
+import type * as Model from '../../domain/model.ts'
 import { builder, enumOf } from '../builder.ts'
 import { CONTENT } from './target.ts'
 
-export const ResultStatus = enumOf('ResultStatus', 'How the work went.', {
+export const ResultStatus = enumOf<Model.ResultStatus>('ResultStatus', 'How the work went.', {
   SUCCESS: '',
   PARTIAL: 'Succeeded in part, as an agent reported.',
   FAILED: '',
@@ -11,13 +11,13 @@ export const ResultStatus = enumOf('ResultStatus', 'How the work went.', {
   UNKNOWN: 'Nobody knows whether the work was done. It is never run again by itself.',
 })
 
-const ResultSource = enumOf('ResultSource', 'Who says so.', {
+const ResultSource = enumOf<Model.Result['source']>('ResultSource', 'Who says so.', {
   AGENT: 'The agent reported it.',
   RUNTIME_FALLBACK: "The agent's runtime released the fire without a report.",
   SYSTEM: 'The server saw or concluded it.',
 })
 
-const ResultReason = enumOf('ResultReason', 'Why the server ended a fire without success.', {
+const ResultReason = enumOf<Model.ResultReason>('ResultReason', 'Why the server ended a fire without success.', {
   QUOTA: 'The agent that made or rescheduled the job is past `maxFiresPerHour`.',
   PERMISSION: 'The agent that made the job has been revoked.',
   TARGET_UNAVAILABLE: 'The action or agent is gone, or the address is not allowed.',
@@ -33,7 +33,7 @@ const ResultReason = enumOf('ResultReason', 'Why the server ended a fire without
   WEDGED: 'Heartbeats came, but no progress.',
 })
 
-export const RunResult = builder.objectRef<Result>('RunResult').implement({
+export const RunResult = builder.objectRef<Model.Result>('RunResult').implement({
   description: 'Whether the work succeeded, and who says so.',
   fields: (t) => ({
     status: t.expose('status', { type: ResultStatus }),
