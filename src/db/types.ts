@@ -1,5 +1,6 @@
 import pg from 'pg'
 import { parseJson } from '../json.ts'
+import { completeKind, completePolicy } from '../spec/defaults.ts'
 
 const ownParsers: Record<number, (text: string) => unknown> = {
   // Our instants are always ISO in UTC, which the platform reads three times faster than pg does.
@@ -9,4 +10,28 @@ const ownParsers: Record<number, (text: string) => unknown> = {
 
 export const types = {
   getTypeParser: (type: number): ((text: string) => unknown) => ownParsers[type] ?? pg.types.getTypeParser(type),
+}
+
+type Row = pg.QueryResultRow
+
+/** The JSON columns that hold a part of a definition. In every table and statement, these names mean just that. */
+const completions = new Map<string, (row: Row) => void>([
+  ['schedule', (row) => completeKind(row.schedule)],
+  ['target', (row) => completeKind(row.target)],
+  ['policy', (row) => completePolicy(row.policy, row.target?.kind)],
+  [
+    'steps',
+    (row) => {
+      for (const step of row.steps) completeKind(step.target)
+    },
+  ],
+])
+
+/** A statement's rows, in which stored definitions have today's defaults. A text of several statements has no rows. */
+export function rowsOf({ fields = [], rows }: pg.QueryResult): pg.QueryResult['rows'] {
+  for (const { name, dataTypeID } of fields) {
+    const complete = dataTypeID === pg.types.builtins.JSON && completions.get(name)
+    if (complete) for (const row of rows) if (row[name]) complete(row)
+  }
+  return rows
 }

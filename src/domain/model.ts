@@ -1,4 +1,6 @@
 import type * as Row from '../generated/client.ts'
+import type { JobFields } from '../spec/job.ts'
+import type { Policy } from '../spec/policy.ts'
 import type { StepTarget, Target, TargetKind } from './job/target.ts'
 import type { Schedule } from './schedule/index.ts'
 
@@ -22,28 +24,13 @@ export type {
 /** A stored row with its JSON columns typed. */
 type Typed<Stored, Columns> = Omit<Stored, keyof Columns> & Columns
 
-export interface Policy {
-  missed: 'FIRE_ONCE' | 'FIRE_ALL' | 'SKIP'
-  overlap: 'SKIP' | 'ALLOW' | 'QUEUE' | 'REPLACE'
-  jitterSeconds: number
-  maxAttempts: number
-  claimTimeoutSeconds: number
-  silenceTimeoutSeconds: number
-  inactivityTimeoutSeconds: number
-  pauseAfterLosses: number
-  pauseAfterSeconds: number
-}
+export type { Policy }
 
 /** What the author of a job decides. */
-export interface Definition {
-  name: string
-  dedupeKey: string | null
-  labels: string[]
+export interface Definition extends JobFields {
   schedule: Schedule
   target: Target
   policy: Policy
-  maxRuns: number | null
-  expiresAt: Date | null
 }
 
 export type GrantLevel = 'READ' | 'MANAGE'

@@ -1,6 +1,8 @@
 import type { Db } from '../db/db.ts'
+import type { Principal } from '../domain/model.ts'
 import type { Attempt } from '../domain/task/attempt.ts'
 import type { Invocation } from '../domain/task/invocation.ts'
+import type { GivenTarget, Target, TargetKind } from '../spec/targets.ts'
 import type { Actions } from './action/actions.ts'
 import type { AddressGuard } from './webhook/guard.ts'
 import type { ProxySettings } from './webhook/proxy.ts'
@@ -11,6 +13,13 @@ export interface TargetServices {
   settings: ProxySettings
   actions: Actions
   guard: AddressGuard
+}
+
+/** What a check may use while a job or a workflow is being saved. */
+export interface Saving extends TargetServices {
+  principal: Principal
+  requireAgent(id: string): Promise<void>
+  requireWorkflow(id: string): Promise<void>
 }
 
 /** A try that is under way. */
@@ -37,7 +46,12 @@ export interface Sender<T> {
 }
 
 /** How a kind of target behaves. */
-export interface TargetHandler<T> {
+export interface TargetHandler<Kind extends TargetKind> {
+  /**
+   * Refuses what the rules of single values cannot, and returns the target to store.
+   * `previous` is the target that it replaces, if that is of the same kind.
+   */
+  check(given: GivenTarget<Kind>, saving: Saving, previous?: Target<Kind>): Target<Kind> | Promise<Target<Kind>>
   /** For the kinds that a node sends to. `secrets` gives the secrets to sign with. */
-  sender?(services: TargetServices, secrets: () => string[]): Sender<T>
+  sender?(services: TargetServices, secrets: () => string[]): Sender<Target<Kind>>
 }

@@ -1,13 +1,17 @@
-import type { Target, TargetKind } from '../domain/job/target.ts'
+import type { TargetKind } from '../spec/targets.ts'
 import { action } from './action/handler.ts'
+import { agent } from './agent/handler.ts'
+import { command } from './command/handler.ts'
 import type { TargetHandler } from './handler.ts'
+import { message } from './message/handler.ts'
 import { webhook } from './webhook/handler.ts'
+import { workflow } from './workflow/handler.ts'
 
-export const targetHandlers: { [Kind in TargetKind]: TargetHandler<Extract<Target, { kind: Kind }>> } = {
+export const targetHandlers: { [Kind in TargetKind]: TargetHandler<Kind> } = {
   WEBHOOK: webhook,
-  MESSAGE: {},
-  AGENT: {},
+  MESSAGE: message,
+  AGENT: agent,
   ACTION: action,
-  WORKFLOW: {},
-  COMMAND: {},
+  WORKFLOW: workflow,
+  COMMAND: command,
 }

@@ -1,6 +1,6 @@
+import { nameOf } from '../../domain/invalid-input.ts'
 import { refuse } from '../../domain/refusal.ts'
 import { flawInText, MAX_JSON_DEPTH } from '../../domain/storable.ts'
-import { nameOf } from './parse.ts'
 
 /** Stands in for a bad scalar until `checkValue`, which knows its path, refuses it. */
 export class BadValue {

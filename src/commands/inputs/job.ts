@@ -1,46 +1,42 @@
-import { z } from 'zod'
-import { defaultPolicy } from '../../domain/job/definition.ts'
 import type { Definition, Policy } from '../../domain/model.ts'
+import { defaultPolicy } from '../../spec/defaults.ts'
+import { defaultsOf } from '../../spec/field.ts'
+import { type JobFields, job, jobFields } from '../../spec/job.ts'
+import { policy } from '../../spec/policy.ts'
 import type { Caller } from '../caller.ts'
-import { integer, labels, parse, text } from './parse.ts'
-import { readSchedule, resolveSchedule } from './schedule.ts'
+import { parse } from './parse.ts'
+import { readSchedule, resolveSchedule, type ScheduleInput } from './schedule.ts'
 import type { TargetInput, TargetReader } from './target.ts'
 
-const YEAR = 366 * 86_400
+const plainFields = job.partial().extend({ policy: policy.nullish() })
+const NO_FIELDS = { name: '', ...defaultsOf(jobFields) } as JobFields
 
-const policyInput = z.object({
-  missed: z.custom<Policy['missed']>().nullish(),
-  overlap: z.custom<Policy['overlap']>().nullish(),
-  jitterSeconds: integer(0, 86_400).nullish(),
-  maxAttempts: integer(1, 1000).nullish(),
-  claimTimeoutSeconds: integer(1, YEAR).nullish(),
-  silenceTimeoutSeconds: integer(1, YEAR).nullish(),
-  inactivityTimeoutSeconds: integer(0, YEAR).nullish(),
-  pauseAfterLosses: integer(0, 1_000_000).nullish(),
-  pauseAfterSeconds: integer(0, 10 * YEAR).nullish(),
-})
-
-const plainFields = z.object({
-  name: text(255).optional(),
-  dedupeKey: text(255).nullish(),
-  labels: labels.nullish(),
-  maxRuns: integer(1, 2 ** 31 - 1).nullish(),
-  expiresAt: z.date().nullish(),
-  policy: policyInput.nullish(),
-})
+type Given<Fields> = Partial<Record<keyof Fields, unknown>>
 
 /** A whole job, or a patch of one. */
-export type JobInput = Partial<Record<keyof Definition, unknown>> & {
+export type JobInput = Given<Definition> & {
+  schedule?: ScheduleInput | null
   target?: TargetInput | null
+  policy?: Given<Policy> | null
   enabled?: boolean | null
 }
 
 /** A checked input. It still needs the time, and the job whose phase an interval may keep. */
 export type Draft = (now: Date, inPhaseWith?: Definition) => Definition
 
-/** What is left out is kept from `base`; a null clears it. */
-const patched = <T>(given: T | null | undefined, kept: T | undefined, cleared: T): T =>
-  (given === undefined ? kept : given) ?? cleared
+/** What `given` leaves out is taken from `kept`, and a null restores the default. The rest is as `parsed` has it. */
+function patched<T extends object>(defaults: T, kept: Partial<T>, given: Given<T>, parsed?: Partial<T> | null): T {
+  const result = { ...defaults }
+  for (const name in defaults) {
+    const value = given[name] === undefined ? kept[name] : given[name] === null ? undefined : parsed?.[name]
+    if (value !== undefined) result[name] = value
+  }
+  return result
+}
+
+/** What the author chose. A default that suited the old kind of target gives way to the new kind's. */
+const ownPolicy = (stored: Policy, defaults: Policy): Partial<Policy> =>
+  Object.fromEntries(Object.entries(stored).filter(([name, value]) => value !== defaults[name as keyof Policy]))
 
 export async function readJob(
   caller: Caller,
@@ -48,30 +44,15 @@ export async function readJob(
   input: JobInput,
   base?: Definition,
 ): Promise<Draft> {
-  const fields = parse(plainFields, input)
+  const parsed = parse(plainFields, input)
   const schedule = base && input.schedule === undefined ? base.schedule : readSchedule(input.schedule, base?.schedule)
   const target = base && input.target === undefined ? base.target : await readTarget(input.target ?? null, base?.target)
-  const defaults = defaultPolicy(target, caller.settings.inactivityTimeoutSeconds)
-  // A default that suited the old kind of target gives way to the new kind's.
-  const oldDefault = base && defaultPolicy(base.target, caller.settings.inactivityTimeoutSeconds)
-  const kept = (key: keyof Policy) => (base?.policy[key] === oldDefault?.[key] ? undefined : base?.policy[key])
-  const policy = Object.fromEntries(
-    (Object.keys(defaults) as (keyof Policy)[]).map((key) => [
-      key,
-      patched(fields.policy === null ? null : fields.policy?.[key], kept(key), defaults[key]),
-    ]),
-  ) as unknown as Policy
+  const server = { inactivityTimeoutSeconds: caller.settings.inactivityTimeoutSeconds }
+  const kept = base && input.policy !== null ? ownPolicy(base.policy, defaultPolicy(base.target.kind, server)) : {}
   const rest = {
-    name: patched(fields.name, base?.name, ''),
-    dedupeKey: patched(fields.dedupeKey, base?.dedupeKey, null),
-    labels: patched(fields.labels, base?.labels, []),
-    maxRuns: patched(fields.maxRuns, base?.maxRuns, null),
-    expiresAt: patched(fields.expiresAt, base?.expiresAt, null),
+    ...patched(NO_FIELDS, base ?? {}, input, parsed),
     target,
-    policy,
+    policy: patched(defaultPolicy(target.kind, server), kept, input.policy ?? {}, parsed.policy),
   }
-  return (now, inPhaseWith = base) => ({
-    ...rest,
-    schedule: 'kind' in schedule ? schedule : resolveSchedule(schedule, now, inPhaseWith?.schedule),
-  })
+  return (now, inPhaseWith = base) => ({ ...rest, schedule: resolveSchedule(schedule, now, inPhaseWith?.schedule) })
 }

@@ -53,7 +53,7 @@ function addJobs(
 
 /** For a new job, a zone that is left out and UTC are the same input. */
 function withZone(job: JobInput): JobInput {
-  const { cron } = job.schedule as { cron?: object }
+  const cron = job.schedule?.cron
   return cron ? { ...job, schedule: { cron: { timezone: 'UTC', ...cron } } } : job
 }
 

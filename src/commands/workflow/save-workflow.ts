@@ -3,10 +3,20 @@ import { newId } from '../../domain/ids.ts'
 import type { StepTarget } from '../../domain/job/target.ts'
 import type { Step, Workflow } from '../../domain/model.ts'
 import { checkEach, refuse } from '../../domain/refusal.ts'
+import { targetKinds } from '../../spec/targets.ts'
 import { findWorkflowByName, upsertWorkflow } from '../../store/workflow/workflows.ts'
+import { targetHandlers } from '../../targets/index.ts'
 import type { Caller } from '../caller.ts'
 import { list, parse, text } from '../inputs/parse.ts'
 import { type TargetInput, targetReader } from '../inputs/target.ts'
+
+const stepKinds = targetKinds
+  .filter(({ kind }) => kind === 'MESSAGE' || targetHandlers[kind].sender)
+  .map(({ name }) => name)
+
+const STEP_KINDS_IN_WORDS = new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(
+  stepKinds.map((kind) => `${/^[aeiou]/.test(kind) ? 'an' : 'a'} ${kind}`),
+)
 
 const workflowInput = z.object({
   name: text(255),
@@ -28,8 +38,8 @@ export async function saveWorkflow(caller: Caller, value: unknown): Promise<Work
     async ({ name, target }, index): Promise<Step> => {
       if (given.findIndex((step) => step.name === name) < index)
         refuse('INVALID_INPUT', `Two steps are named ${name}.`, ['name'])
-      if (!(target.webhook ?? target.message ?? target.action)) {
-        refuse('INVALID_INPUT', "A step's target must be a webhook, a message or an action.", ['target'])
+      if (!stepKinds.some((kind) => target[kind])) {
+        refuse('INVALID_INPUT', `A step's target must be ${STEP_KINDS_IN_WORDS}.`, ['target'])
       }
       const previous = before?.steps.find((step) => step.name === name)?.target
       return { name, target: (await readTarget(target, previous)) as StepTarget }

@@ -1,71 +1,30 @@
-export interface Variable {
-  name: string
-  value: string
-}
+import { type Target, type TargetKind, targetOutlines } from '../../spec/targets.ts'
 
-export interface WebhookTarget {
-  kind: 'WEBHOOK'
-  url: string
-  method: string
-  headers: Variable[]
-  timeoutSeconds: number
-  payload: unknown
-}
+export type { Variable } from '../../spec/field.ts'
+export { originOf, type Target, type TargetKind } from '../../spec/targets.ts'
 
-export interface MessageTarget {
-  kind: 'MESSAGE'
-  conversationId: string
-  text: string
-}
+export type WebhookTarget = Target<'WEBHOOK'>
+export type MessageTarget = Target<'MESSAGE'>
+export type CommandTarget = Target<'COMMAND'>
 
-export interface ActionTarget {
-  kind: 'ACTION'
-  name: string
-  input: unknown
-}
-
-export interface AgentTarget {
-  kind: 'AGENT'
-  agentId: string
-  message: string
-  payload: unknown
-}
-
-export interface CommandTarget {
-  kind: 'COMMAND'
-  agentId: string
-  command: string
-  stdin: string | null
-  env: Variable[]
-  timeoutSeconds: number | null
-}
-
-export interface WorkflowTarget {
-  kind: 'WORKFLOW'
-  workflowId: string
-  input: unknown
-}
-
-/** A node sends these. */
-export type PushedTarget = WebhookTarget | ActionTarget
 /** An agent claims these. */
-export type PulledTarget = AgentTarget | CommandTarget
+export type PulledTarget = Extract<Target, { agentId: string }>
+/** A node sends these. */
+export type PushedTarget = Exclude<Target, PulledTarget | Target<'MESSAGE' | 'WORKFLOW'>>
 export type StepTarget = PushedTarget | MessageTarget
-export type Target = StepTarget | PulledTarget | WorkflowTarget
-export type TargetKind = Target['kind']
 
-export const targetKinds = ['WEBHOOK', 'MESSAGE', 'AGENT', 'ACTION', 'WORKFLOW', 'COMMAND'] as const
+export const targetKinds = Object.keys(targetOutlines) as TargetKind[]
 
 export const isPulled = (target: Target): target is PulledTarget => 'agentId' in target
 
-export const originOf = (url: string): string => new URL(url).origin
+/** Whether a node's own code does the work, as for an action. So it is for every sent kind but the webhook. */
+export const runsInProcess = (target: Target): boolean =>
+  target.kind !== 'WEBHOOK' && target.kind !== 'MESSAGE' && target.kind !== 'WORKFLOW' && !isPulled(target)
 
 /** What the target points at, by which jobs can be filtered. */
 export function referenceOf(target: Target): string | null {
-  if (isPulled(target)) return target.agentId
-  if (target.kind === 'MESSAGE') return target.conversationId
-  if (target.kind === 'WORKFLOW') return target.workflowId
-  return target.kind === 'ACTION' ? target.name : null
+  const field = targetOutlines[target.kind].fields.find(({ reference }) => reference)
+  return field ? Reflect.get(target, field.name) : null
 }
 
 export interface Destination {
@@ -85,24 +44,14 @@ export const leadsToAction = ({ lane }: Destination): boolean => lane.startsWith
 /** Targets that share a lane queue behind each other, and behind no others. */
 export function destinationOf(target: Target): Destination {
   if (target.kind === 'WEBHOOK') return destinationOfUrl(target.url)
-  const lane = target.kind === 'ACTION' ? ACTION_LANE + target.name : target.kind
+  // No action's name has a blank, so none shares a lane with another kind.
+  const name = target.kind === 'ACTION' ? target.name : `of ${target.kind}`
+  const lane = runsInProcess(target) ? ACTION_LANE + name : target.kind
   return { host: lane, lane }
 }
 
 /** Holds no content, so that anyone may read it. */
 export function describeTarget(target: Target, referenceName = referenceOf(target)): string {
-  switch (target.kind) {
-    case 'WEBHOOK':
-      return `${target.method} to ${originOf(target.url)}`
-    case 'MESSAGE':
-      return `Message in ${referenceName}`
-    case 'ACTION':
-      return `Action ${referenceName}`
-    case 'AGENT':
-      return `Agent ${referenceName}`
-    case 'COMMAND':
-      return `Command on ${referenceName}`
-    case 'WORKFLOW':
-      return `Workflow ${referenceName}`
-  }
+  const { describe, label } = targetOutlines[target.kind]
+  return describe?.(target, referenceName) ?? (referenceName ? `${label} ${referenceName}` : label)
 }

@@ -1,17 +1,12 @@
-/** When a job fires. Times are epoch milliseconds, and `startAt` and `endAt` are inclusive. */
-export type Schedule = CronSchedule | IntervalSchedule | OnceSchedule
+import type { GivenSchedule } from '../../spec/schedules.ts'
 
-export type CronSchedule = {
-  kind: 'cron'
-  expression: string
-  timezone: string
-  startAt: number | null
-  endAt: number | null
-}
+export type CronSchedule = GivenSchedule<'cron'>
+/** Once it is stored, an interval always has a start. */
+export type IntervalSchedule = GivenSchedule<'interval'> & { startAt: number }
+export type OnceSchedule = GivenSchedule<'once'>
 
-export type IntervalSchedule = { kind: 'interval'; everySeconds: number; startAt: number; endAt: number | null }
-
-export type OnceSchedule = { kind: 'once'; runAt: number }
+/** When a job fires. */
+export type Schedule = Exclude<GivenSchedule, { kind: 'interval' }> | IntervalSchedule
 
 /** A fault in what the user typed, with a message fit to show them. */
 export class CronError extends Error {

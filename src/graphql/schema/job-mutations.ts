@@ -2,7 +2,9 @@ import { setJobEnabled } from '../../commands/job/change-job.ts'
 import { createJobs, duplicateJob } from '../../commands/job/create-jobs.ts'
 import { updateJob } from '../../commands/job/update-job.ts'
 import type { Job } from '../../domain/model.ts'
+import { jobFields } from '../../spec/job.ts'
 import { builder } from '../builder.ts'
+import { inputFields } from './from-spec.ts'
 import { comingOccurrences } from './job.ts'
 import { PolicyInput } from './policy.ts'
 import { CronJob, dryRun, idempotencyKey, payloadOf } from './refs.ts'
@@ -12,14 +14,10 @@ import { TargetInput } from './target-input.ts'
 const CronJobInput = builder.inputType('CronJobInput', {
   description: 'A new job.',
   fields: (t) => ({
-    name: t.string({ required: true }),
+    ...inputFields(t, jobFields),
     schedule: t.field({ type: ScheduleInput, required: true }),
     target: t.field({ type: TargetInput, required: true }),
     policy: t.field({ type: PolicyInput }),
-    dedupeKey: t.string({ description: 'If a live job has this key and the same definition, that job is returned.' }),
-    labels: t.stringList(),
-    maxRuns: t.int(),
-    expiresAt: t.field({ type: 'DateTime' }),
     enabled: t.boolean({ description: 'False creates it paused.' }),
   }),
 })
@@ -27,14 +25,13 @@ const CronJobInput = builder.inputType('CronJobInput', {
 const CronJobPatch = builder.inputType('CronJobPatch', {
   description: 'What is left out is kept, and null clears an optional field. A schedule or target is replaced whole.',
   fields: (t) => ({
-    name: t.string(),
+    ...inputFields(
+      t,
+      jobFields.map((field) => ({ ...field, required: false, api: undefined })),
+    ),
     schedule: t.field({ type: ScheduleInput }),
     target: t.field({ type: TargetInput }),
     policy: t.field({ type: PolicyInput }),
-    dedupeKey: t.string(),
-    labels: t.stringList(),
-    maxRuns: t.int(),
-    expiresAt: t.field({ type: 'DateTime' }),
   }),
 })
 

@@ -1,93 +1,26 @@
 import { integer, parse } from '../../commands/inputs/parse.ts'
-import { readSchedule, resolveSchedule } from '../../commands/inputs/schedule.ts'
+import { type ScheduleInput as Given, readSchedule, resolveSchedule } from '../../commands/inputs/schedule.ts'
 import { describeSchedule, nextOccurrences, type Schedule as Shape } from '../../domain/schedule/index.ts'
+import { scheduleKinds } from '../../spec/schedules.ts'
 import { builder } from '../builder.ts'
+import { oneOfInput, outputFields } from './from-spec.ts'
 import { payloadOf } from './refs.ts'
-
-type Of<Kind> = Extract<Shape, { kind: Kind }>
-
-const typeNames = { cron: 'CronSchedule', interval: 'IntervalSchedule', once: 'OnceSchedule' }
-const startAt = 'No occurrence is before this.'
-const endAt = 'No occurrence is after this.'
-const expression = 'Five fields, or six with seconds first, or a macro such as `@daily`.'
 
 export const Schedule = builder.interfaceRef<Shape>('Schedule').implement({
   description: 'When a job fires.',
   fields: (t) => ({ description: t.string({ description: 'The schedule in words.', resolve: describeSchedule }) }),
-  resolveType: ({ kind }) => typeNames[kind],
+  resolveType: ({ kind }) => scheduleKinds.find(({ name }) => name === kind)?.typeName,
 })
 
-builder.objectRef<Of<'cron'>>(typeNames.cron).implement({
-  description: "Days and clock changes follow Vixie cron's rules.",
-  interfaces: [Schedule],
-  fields: (t) => ({
-    expression: t.exposeString('expression', { description: `${expression} As typed.` }),
-    timezone: t.exposeString('timezone'),
-    startAt: t.expose('startAt', { type: 'DateTime', nullable: true, description: startAt }),
-    endAt: t.expose('endAt', { type: 'DateTime', nullable: true, description: endAt }),
-  }),
-})
+for (const { typeName, api, fields } of scheduleKinds) {
+  builder.objectRef<Shape>(typeName).implement({
+    description: api.output,
+    interfaces: [Schedule],
+    fields: (t) => outputFields(t, fields),
+  })
+}
 
-builder.objectRef<Of<'interval'>>(typeNames.interval).implement({
-  description: 'Occurs at `startAt` and every `everySeconds` after it, without drift.',
-  interfaces: [Schedule],
-  fields: (t) => ({
-    everySeconds: t.exposeInt('everySeconds'),
-    startAt: t.expose('startAt', { type: 'DateTime', nullable: true, description: 'The first occurrence.' }),
-    endAt: t.expose('endAt', { type: 'DateTime', nullable: true, description: endAt }),
-  }),
-})
-
-builder.objectRef<Of<'once'>>(typeNames.once).implement({
-  description: 'One occurrence.',
-  interfaces: [Schedule],
-  fields: (t) => ({ runAt: t.expose('runAt', { type: 'DateTime' }) }),
-})
-
-const CronScheduleInput = builder.inputType('CronScheduleInput', {
-  description: 'A cron expression in a time zone.',
-  fields: (t) => ({
-    expression: t.string({ required: true, description: expression }),
-    timezone: t.string({
-      description: "An IANA name, such as `Europe/Berlin`. Left out, it is UTC, or in an update the job's own.",
-    }),
-    startAt: t.field({ type: 'DateTime', description: startAt }),
-    endAt: t.field({ type: 'DateTime', description: endAt }),
-  }),
-})
-
-const IntervalScheduleInput = builder.inputType('IntervalScheduleInput', {
-  description: 'A fixed interval.',
-  fields: (t) => ({
-    everySeconds: t.int({ required: true }),
-    startAt: t.field({
-      type: 'DateTime',
-      description: 'The first occurrence: by default one interval from now. An update with the same interval keeps it.',
-    }),
-    endAt: t.field({ type: 'DateTime', description: endAt }),
-  }),
-})
-
-const OnceScheduleInput = builder.inputType('OnceScheduleInput', {
-  description: 'One instant.',
-  fields: (t) => ({
-    runAt: t.field({
-      type: 'DateTime',
-      required: true,
-      description: 'For a new job it may be up to a minute past, which fires at once.',
-    }),
-  }),
-})
-
-export const ScheduleInput = builder.inputType('ScheduleInput', {
-  description: 'Exactly one kind of schedule.',
-  isOneOf: true,
-  fields: (t) => ({
-    cron: t.field({ type: CronScheduleInput }),
-    interval: t.field({ type: IntervalScheduleInput }),
-    once: t.field({ type: OnceScheduleInput }),
-  }),
-})
+export const ScheduleInput = oneOfInput<Given>('ScheduleInput', 'Exactly one kind of schedule.', scheduleKinds)
 
 export const USUAL_OCCURRENCES = 5
 

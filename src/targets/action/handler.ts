@@ -1,10 +1,19 @@
-import type { ActionTarget } from '../../domain/job/target.ts'
+import { refusalOf } from '../../domain/invalid-input.ts'
+import { refuse } from '../../domain/refusal.ts'
 import { jsonValuesOf } from '../../json.ts'
 import type { TargetHandler } from '../handler.ts'
+import { parseActionInput } from './actions.ts'
 import type { ActionContext } from './define-action.ts'
 import { runAction } from './run-action.ts'
 
-export const action: TargetHandler<ActionTarget> = {
+export const action: TargetHandler<'ACTION'> = {
+  async check(target, { actions }) {
+    const action = actions.get(target.name)
+    if (!action) refuse('INVALID_INPUT', `No action is named ${target.name}; the actions query lists them.`, ['name'])
+    const { error } = await parseActionInput(action, target.input)
+    if (error) throw refusalOf(error, ['input'], (name, message) => `${name} does not fit the action: ${message}`)
+    return target
+  },
   sender: ({ actions }) => ({
     prepare({ name, input }, { deliveryId, fire, step }) {
       const context = {

@@ -1,10 +1,10 @@
-import type { Variable } from '../../domain/job/target.ts'
-import { refuse } from '../../domain/refusal.ts'
+import { refuse } from '../domain/refusal.ts'
+import type { GivenSecrets, Variable } from '../spec/field.ts'
 
 /** Values that cannot be read back need not be given again: a list or a value left out keeps what is stored. */
 export function resolveSecrets(
   field: string,
-  given: { name: string; value?: string | null }[] | null | undefined,
+  given: GivenSecrets,
   stored: Variable[],
   keyOf = (name: string) => name,
 ): Variable[] {

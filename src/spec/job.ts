@@ -1,0 +1,38 @@
+import { z } from 'zod'
+import { field, fieldsOf } from './field.ts'
+import { integer, labels, MAX_INT, text } from './values.ts'
+
+/** What a job has beside its schedule, target and policy. Each of these is a column. */
+export const job = z.object({
+  name: field('text', text(255), {
+    label: 'Name',
+    file: { description: 'Without it, the key.', optional: true },
+    editor: { placeholder: 'Nightly backup' },
+  }),
+  dedupeKey: field('text', text(255), {
+    label: 'Dedupe key',
+    default: null,
+    api: { input: 'If a live job has this key and the same definition, that job is returned.' },
+    file: { name: 'key' },
+    mcp: 'A key of your choice. Creating the same job again returns the first.',
+    editor: { placeholder: 'None', hint: 'No two live jobs share one.' },
+  }),
+  labels: field('labels', labels, {
+    label: 'Labels',
+    default: [],
+    editor: {
+      placeholder: 'billing, production',
+      hint: 'Optional, with commas between them. Quote one that has a comma: "Acme, Inc."',
+    },
+  }),
+  maxRuns: field('integer', integer(1, MAX_INT), {
+    label: 'Run limit',
+    default: null,
+    editor: { placeholder: 'None', hint: 'The job completes after this many runs.' },
+  }),
+  expiresAt: field('instant', z.date(), { label: 'Expires', default: null }),
+})
+
+export type JobFields = z.output<typeof job>
+
+export const jobFields = fieldsOf(job)
