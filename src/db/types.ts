@@ -22,7 +22,7 @@ const completions = new Map<string, (row: Row) => void>([
   [
     'steps',
     (row) => {
-      for (const step of row.steps) completeKind(step.target)
+      for (const step of row.steps) if (step.target) completeKind(step.target)
     },
   ],
 ])

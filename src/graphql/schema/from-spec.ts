@@ -1,5 +1,5 @@
 // The API's types for the fields and kinds of src/spec.
-import type { InputFieldBuilder, InputType, ObjectFieldBuilder, OutputType } from '@pothos/core'
+import type { FieldMap, InputFieldBuilder, InputType, ObjectFieldBuilder, OutputType } from '@pothos/core'
 import type { Variable } from '../../spec/field.ts'
 import type { Field, Kind } from '../../spec/index.ts'
 import { mayReadAsNull, scalarOf } from '../../spec/kind.ts'
@@ -57,7 +57,7 @@ function readingOf(field: Field): [OutputType<Types> | ['String'], (stored: neve
   return [type, field.content ? (stored, context) => context.content(stored) : (stored) => stored]
 }
 
-export function outputFields<Shape extends object>(t: ObjectFieldBuilder<Types, Shape>, fields: Field[]) {
+export function outputFields<Shape extends object>(t: ObjectFieldBuilder<Types, Shape>, fields: Field[]): FieldMap {
   const entries = fields.map((field) => {
     const [type, read] = readingOf(field)
     const description = field.api?.output ?? field.description
@@ -73,7 +73,11 @@ export function outputFields<Shape extends object>(t: ObjectFieldBuilder<Types, 
 }
 
 /** An input that takes exactly one of the kinds. */
-export function oneOfInput<Shape extends object>(name: string, description: string, kinds: Kind[]) {
+export function oneOfInput<Shape extends object>(
+  name: string,
+  description: string,
+  kinds: Kind[],
+): PothosSchemaTypes.InputObjectRef<Types, Shape> {
   const inputs = kinds.map((kind) => {
     const options = { description: kind.api.input }
     const type = builder.inputType(`${kind.typeName}Input`, { ...options, fields: (t) => inputFields(t, kind.fields) })
@@ -83,5 +87,5 @@ export function oneOfInput<Shape extends object>(name: string, description: stri
     description,
     isOneOf: true,
     fields: (t) => Object.fromEntries(inputs.map(([key, type]) => [key, t.field({ type })])) as never,
-  })
+  }) as PothosSchemaTypes.InputObjectRef<Types, Shape>
 }
