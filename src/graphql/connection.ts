@@ -4,10 +4,11 @@ import { refuse } from '../domain/refusal.ts'
 import { builder } from './builder.ts'
 import type { Context } from './context.ts'
 import { apiError } from './errors.ts'
+import { clamped, type SentArguments, WHOLE_TABLE } from './field-options.ts'
 import type { Listing, Slice } from './finder.ts'
 
-export const DEFAULT_PAGE_SIZE = 50
-export const MAX_PAGE_SIZE = 100
+const DEFAULT_PAGE_SIZE = 50
+const MAX_PAGE_SIZE = 100
 
 type Types = typeof builder.$inferSchemaTypes
 
@@ -33,6 +34,8 @@ export const pageArgs = (arg: ArgBuilder<Types>) => ({
   last: arg.int({ description: 'Takes this many from the oldest end, in place of `first`.' }),
   before: arg.string({ description: 'Only what is newer than this cursor.' }),
 })
+
+const pageSize = ({ first, last }: SentArguments) => clamped(first ?? last, MAX_PAGE_SIZE, DEFAULT_PAGE_SIZE)
 
 const cursorOf = (row: { id: string }) => Buffer.from(row.id).toString('base64url')
 
@@ -106,13 +109,15 @@ export function connectionOf<Row extends { id: string }>(ref: ObjectRef<Types, R
   })
   return builder.objectRef<Page<{ id: string }>>(`${ref.name}Connection`).implement({
     description: `A page of ${ref.name} items, newest first.`,
+    extensions: { size: pageSize },
     fields: (t) => ({
-      edges: t.field({ type: [Edge], resolve: ({ rows }) => rows }),
-      nodes: t.field({ type: [node], resolve: ({ rows }) => rows }),
+      edges: t.field({ type: [Edge], items: 'parentSize', resolve: ({ rows }) => rows }),
+      nodes: t.field({ type: [node], items: 'parentSize', resolve: ({ rows }) => rows }),
       pageInfo: t.field({ type: PageInfo, resolve: (page) => page }),
       ...(counted && {
         totalCount: t.int({
           description: 'How many match the filter, on all pages.',
+          cost: WHOLE_TABLE,
           resolve: (page) => page.count?.() ?? 0,
         }),
       }),

@@ -1,10 +1,21 @@
 import { isEnabled, type JobAction, jobActions, obstacleTo } from '../job/status.ts'
 import { isPulled, type Target, type TargetKind, targetKinds } from '../job/target.ts'
 import { nextFireAfter } from '../job/timing.ts'
-import type { GrantLevel, Job, JobVersion, Principal } from '../model.ts'
+import type { GrantLevel, Job, JobVersion, Principal, Role } from '../model.ts'
 import { refuse } from '../refusal.ts'
 
 export const DEFAULT_MAX_LIVE_JOBS = 1000
+
+/** The groups of roles that a field of the API can be for. */
+export const audiences = {
+  everyone: ['ADMIN', 'EDITOR', 'VIEWER', 'AGENT'],
+  authors: ['ADMIN', 'EDITOR', 'AGENT'],
+  editors: ['ADMIN', 'EDITOR'],
+  admins: ['ADMIN'],
+  agents: ['AGENT'],
+} satisfies Record<string, Role[]>
+
+export type Audience = keyof typeof audiences
 
 /** Whose dedupe keys and quota a new job counts under. People share the empty one. */
 export const ownerIdOf = ({ id, role }: Principal): string => (role === 'AGENT' ? id : '')

@@ -6,8 +6,8 @@ import { refuse } from '../refusal.ts'
 import { DAY, HOUR, MINUTE, SECOND } from '../time.ts'
 import { latenessMs } from './results.ts'
 
-const MAX_BUCKETS = 1500
-const USUAL_BUCKETS = 60
+export const MAX_BUCKETS = 1500
+export const USUAL_BUCKETS = 60
 const roundSizes = [MINUTE, 5 * MINUTE, 15 * MINUTE, 30 * MINUTE, HOUR, 3 * HOUR, 6 * HOUR, 12 * HOUR, DAY]
 
 type Measures = Pick<TallyRow, 'outcome' | 'fires' | 'started' | 'latenessSumMs' | 'latenessMaxMs'>

@@ -1,12 +1,14 @@
 import {
   type DocumentNode,
   type FieldNode,
+  type GraphQLField,
   type GraphQLNamedType,
   type GraphQLSchema,
   getNamedType,
   getNullableType,
   isCompositeType,
   isInterfaceType,
+  isIntrospectionType,
   isListType,
   isObjectType,
   Kind,
@@ -16,18 +18,52 @@ import {
   TypeMetaFieldDef,
   valueFromASTUntyped,
 } from 'graphql'
+import { FEW, optionsOf, type SentArguments } from '../field-options.ts'
 import { jsonLength } from './json.ts'
-import {
-  type Arguments,
-  CHARACTERS_PER_POINT,
-  lengths,
-  pageSize,
-  priceOf,
-  sizedByParent,
-  sizers,
-  USUAL_LENGTH,
-} from './prices.ts'
 import { fragmentsOf } from './shape.ts'
+
+const ROOT_FIELD_COST = 100
+/** An argument costs 1 for this many characters, each time that it is used. */
+const CHARACTERS_PER_POINT = 64
+
+/** graphql-js makes these lists, so they cannot declare their `items`. The others among them have few. */
+const introspectionItems: Record<string, number> = {
+  '__Schema.types': 200,
+  '__Type.fields': 4,
+  '__Type.inputFields': 1,
+  '__Type.interfaces': 1,
+  '__Type.possibleTypes': 1,
+  '__Field.args': 1,
+}
+
+type Field = GraphQLField<unknown, unknown>
+
+/** Throws for a list of objects that does not say. */
+function itemsOf(parent: GraphQLNamedType, field: Field): number | 'parentSize' {
+  if (!isListType(getNullableType(field.type)) || !isCompositeType(getNamedType(field.type))) return 1
+  const coordinate = `${parent.name}.${field.name}`
+  const items = isIntrospectionType(parent) ? (introspectionItems[coordinate] ?? FEW) : optionsOf(field).items
+  if (items === undefined) throw new Error(`The list ${coordinate} does not say how many items it has`)
+  return items
+}
+
+const sizeOf = (field: Field) =>
+  optionsOf(field).size ?? (getNamedType(field.type).extensions.size as ((args: SentArguments) => number) | undefined)
+
+/** Throws unless every list of objects has a length, so that a new field cannot be cheap by oversight. */
+export function requireSizes(schema: GraphQLSchema): GraphQLSchema {
+  const fieldsOf = (type: GraphQLNamedType): Field[] =>
+    isObjectType(type) || isInterfaceType(type) ? Object.values(type.getFields()) : []
+  for (const parent of Object.values(schema.getTypeMap())) {
+    for (const field of fieldsOf(parent)) {
+      itemsOf(parent, field)
+      const type = getNamedType(field.type)
+      if (!sizeOf(field) && fieldsOf(type).some((list) => itemsOf(type, list) === 'parentSize'))
+        throw new Error(`${parent.name}.${field.name} does not give the size that the lists of ${type.name} take`)
+    }
+  }
+  return schema
+}
 
 type Variables = Record<string, unknown>
 
@@ -44,8 +80,8 @@ function sum(costs: Cost[]): Cost {
   return (variables, parentSize) => varying.reduce((total, cost) => total + cost(variables, parentSize), fixed)
 }
 
-function argumentsOf(node: FieldNode, variables: Variables): Arguments {
-  const args: Arguments = {}
+function argumentsOf(node: FieldNode, variables: Variables): SentArguments {
+  const args: SentArguments = {}
   for (const { name, value } of node.arguments ?? []) args[name.value] = valueFromASTUntyped(value, variables)
   return args
 }
@@ -65,17 +101,14 @@ export function estimatorOf(
   let argumentCosts = 0
 
   function ofField(node: FieldNode, parent: GraphQLNamedType): Cost {
-    const coordinate = `${parent.name}.${node.name.value}`
     const field = fieldOf(parent, node.name.value)
     if (!field) return 1
-    const [price, type] = [priceOf(coordinate), getNamedType(field.type)]
-    const isList = isListType(getNullableType(field.type)) && isCompositeType(type)
-    const inner = node.selectionSet ? ofSelections(node.selectionSet, type) : 0
-    const length = isList ? (lengths[coordinate] ?? USUAL_LENGTH) : 1
-    if (isList && sizedByParent.test(coordinate)) {
-      return (variables, parentSize) => price + parentSize * amountOf(inner, variables, 0)
-    }
-    const sizer = type.name.endsWith('Connection') ? pageSize : sizers[coordinate]
+    const isRoot = parent === schema.getQueryType() || parent === schema.getMutationType()
+    const price = optionsOf(field).cost ?? (isRoot && !field.name.startsWith('__') ? ROOT_FIELD_COST : 1)
+    const inner = node.selectionSet ? ofSelections(node.selectionSet, getNamedType(field.type)) : 0
+    const length = itemsOf(parent, field)
+    if (length === 'parentSize') return (variables, parentSize) => price + parentSize * amountOf(inner, variables, 0)
+    const sizer = sizeOf(field)
     if (!sizer && !node.arguments?.length && typeof inner === 'number') return price + length * inner
     return (variables) => {
       if (argumentCosts > enough) return 0

@@ -1,5 +1,6 @@
 import { inputSchemaOf, type Action as Shape } from '../../targets/action/actions.ts'
 import { builder } from '../builder.ts'
+import { FEW } from '../field-options.ts'
 
 const Action = builder.objectRef<Shape>('Action').implement({
   description: 'A function that the operator has registered with the server.',
@@ -20,6 +21,8 @@ const Action = builder.objectRef<Shape>('Action').implement({
 builder.queryField('actions', (t) =>
   t.field({
     type: [Action],
+    items: FEW,
+    access: 'everyone',
     description: 'The actions of this server. An agent sees them only if it may target them.',
     resolve: (_, __, { actions }) => actions,
   }),

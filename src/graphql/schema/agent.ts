@@ -4,6 +4,7 @@ import type { CommandTarget, Variable } from '../../domain/job/target.ts'
 import type * as Model from '../../domain/model.ts'
 import { heartbeatSeconds } from '../../domain/task/claim.ts'
 import { builder } from '../builder.ts'
+import { clamped, FEW, sentAt } from '../field-options.ts'
 import { Fire, payloadOf } from './refs.ts'
 import { ResultStatus, RunResult } from './result.ts'
 
@@ -17,7 +18,7 @@ const ClaimedCommand = builder.objectRef<CommandTarget>('ClaimedCommand').implem
   fields: (t) => ({
     command: t.exposeString('command'),
     stdin: t.exposeString('stdin', { nullable: true }),
-    env: t.expose('env', { type: [EnvVariable] }),
+    env: t.expose('env', { type: [EnvVariable], items: FEW }),
     timeoutSeconds: t.exposeInt('timeoutSeconds', { nullable: true }),
   }),
 })
@@ -103,7 +104,7 @@ const ReleaseFireInput = builder.inputType('ReleaseFireInput', {
 
 const ClaimFiresPayload = payloadOf<{ claims: ClaimShape[] }>('ClaimFiresPayload', 'What was claimed, oldest first.')
 builder.objectField(ClaimFiresPayload, 'claims', (t) =>
-  t.field({ type: [Claim], resolve: ({ claims }) => claims ?? [] }),
+  t.field({ type: [Claim], items: 'parentSize', resolve: ({ claims }) => claims ?? [] }),
 )
 
 const HeartbeatFirePayload = payloadOf<{ stop: boolean }>('HeartbeatFirePayload', 'Whether to go on.')
@@ -121,18 +122,22 @@ builder.objectField(FirePayload, 'fire', (t) => t.expose('fire', { type: Fire, n
 builder.mutationFields((t) => ({
   claimFires: t.field({
     type: ClaimFiresPayload,
+    access: 'agents',
     description: "Claims the calling agent's waiting fires, oldest first, and can wait for one.",
     args: { input: t.arg({ type: ClaimFiresInput, required: true }) },
+    size: ({ input }) => clamped(sentAt(input, 'limit'), 100, 1),
     resolve: async (_, { input }, { caller, ended }) => ({ claims: await claimFires(caller, input, ended()) }),
   }),
   heartbeatFire: t.field({
     type: HeartbeatFirePayload,
+    access: 'agents',
     description: 'Says that a claimed run is alive, and whether it has made progress.',
     args: { input: t.arg({ type: HeartbeatFireInput, required: true }) },
     resolve: (_, { input }, { caller }) => heartbeatFire(caller, input),
   }),
   recordRunResult: t.field({
     type: FirePayload,
+    access: 'agents',
     description:
       'Reports how a claimed run went. Repeating it is harmless. Too late, it is kept as `lateResult`, with CLAIM_LOST.',
     args: { input: t.arg({ type: RecordRunResultInput, required: true }) },
@@ -140,6 +145,7 @@ builder.mutationFields((t) => ({
   }),
   releaseFire: t.field({
     type: FirePayload,
+    access: 'agents',
     description: 'Says that a claimed run ended without a result. The fire ends UNKNOWN, and is not run again.',
     args: { input: t.arg({ type: ReleaseFireInput, required: true }) },
     resolve: (_, { input }, { caller }) => releaseFire(caller, input),

@@ -111,6 +111,7 @@ builder.mutationFields((t) => {
   const request = (action: Model.ConfirmationAction, type: typeof FireActionInput, description: string) =>
     t.field({
       type: ConfirmationPayload,
+      access: 'authors',
       description: `${description} Nothing happens until the confirmation is approved.`,
       args: { input: t.arg({ type, required: true }) },
       resolve: async (_, { input }, { caller }) => ({ confirmation: await requestConfirmation(caller, action, input) }),
@@ -118,6 +119,7 @@ builder.mutationFields((t) => {
   const decision = (status: 'APPROVED' | 'REJECTED', description: string) =>
     t.field({
       type: ConfirmationPayload,
+      access: 'editors',
       description,
       args: { input: t.arg({ type: DecideConfirmationInput, required: true }) },
       resolve: async (_, { input }, { caller }) => ({ confirmation: await decide(caller, input.id, status) }),
@@ -154,12 +156,14 @@ builder.queryFields((t) => ({
   confirmation: t.field({
     type: Confirmation,
     nullable: true,
+    access: 'everyone',
     description: 'A confirmation by its id.',
     args: { id: t.arg.id({ required: true }) },
     resolve: (_, { id }, { find }) => find.confirmation(checkedId(id, 'Confirmation')),
   }),
   confirmations: t.field({
     type: ConfirmationConnection,
+    access: 'everyone',
     description: 'Confirmations, newest first. `status: [PENDING]` gives those that wait for a person.',
     args: { status: t.arg({ type: [ConfirmationStatus] }), cronJobId: t.arg.id(), ...pageArgs(t.arg) },
     resolve(_, { status, cronJobId, ...page }, context) {

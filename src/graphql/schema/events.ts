@@ -100,6 +100,7 @@ const FireEventFilter = builder.inputType('FireEventFilter', {
 
 builder.queryField('eventCursor', (t) =>
   t.string({
+    access: 'everyone',
     description: 'Query this together with your data, then subscribe with it as `after`, and no change is missed.',
     resolve: (_, __, context) => context.eventCursor(),
   }),
@@ -114,6 +115,7 @@ builder.subscriptionFields((t) => {
   return {
     fireStatusChanged: t.field({
       type: FireStatusEvent,
+      access: 'everyone',
       description: 'Each fire that is made, each change of its status, and each late result.',
       args: { filter: t.arg({ type: FireEventFilter }), after },
       subscribe: async (_, { filter, after }, { events }) =>
@@ -128,6 +130,7 @@ builder.subscriptionFields((t) => {
     }),
     cronJobChanged: t.field({
       type: CronJobEvent,
+      access: 'everyone',
       description: 'Each job that is made, and each change of its status, health or grants.',
       args: {
         cronJobIds: t.arg.idList(ofLineages),
@@ -146,6 +149,7 @@ builder.subscriptionFields((t) => {
     }),
     workflowRunChanged: t.field({
       type: WorkflowRunEvent,
+      access: 'everyone',
       description: 'Each workflow run that begins, and each change of it or its steps.',
       args: { workflowRunId: t.arg.id(), after },
       subscribe(_, { workflowRunId, after }, { events }) {
@@ -156,6 +160,7 @@ builder.subscriptionFields((t) => {
     }),
     notificationCreated: t.field({
       type: NotificationEvent,
+      access: 'everyone',
       description: 'Each new notification.',
       args: { after },
       subscribe: (_, { after }, { events }) => events.follow('notification', after),
@@ -163,6 +168,7 @@ builder.subscriptionFields((t) => {
     }),
     messageCreated: t.field({
       type: MessageEvent,
+      access: 'everyone',
       description: 'Each new message, of one conversation or of all.',
       args: { conversationId: t.arg.string(), after },
       subscribe: (_, { conversationId, after }, { events }) =>
@@ -173,6 +179,7 @@ builder.subscriptionFields((t) => {
     }),
     confirmationChanged: t.field({
       type: ConfirmationEvent,
+      access: 'everyone',
       description: 'Each confirmation that is requested, approved, rejected or made obsolete. Expiry makes no event.',
       args: { after },
       subscribe: (_, { after }, { events }) => events.follow('confirmation', after),
@@ -180,6 +187,7 @@ builder.subscriptionFields((t) => {
     }),
     fireHeartbeat: t.field({
       type: Fire,
+      access: 'everyone',
       description:
         'A fire now, and within a second of each heartbeat, progress or try, until it or its run ends. Not from the feed: it has no cursor.',
       args: { id: t.arg.id({ required: true }) },
@@ -191,6 +199,7 @@ builder.subscriptionFields((t) => {
       resolve,
     }),
     adminChanged: t.string({
+      access: 'admins',
       description:
         'An opaque value now, and another within a second of each change to principals (other than a rotated token), channels or the signing secret. For admins. Not from the feed: it has no cursor.',
       subscribe: (_, __, { find, events }) =>
@@ -199,6 +208,7 @@ builder.subscriptionFields((t) => {
     }),
     schedulerChanged: t.field({
       type: SchedulerStatus,
+      access: 'everyone',
       description: "The scheduler's status now, and every five seconds. Not from the feed: it has no cursor.",
       subscribe: (_, __, { find, events }) => events.poll({ read: () => find.scheduler(), everyMs: 5 * SECOND }),
       resolve,

@@ -5,6 +5,7 @@ import type * as Model from '../../domain/model.ts'
 import { fireListing } from '../../store/listings.ts'
 import { builder, enumOf } from '../builder.ts'
 import { listPage, pageArgs, readPage } from '../connection.ts'
+import { RECENT_FIRES } from '../finder.ts'
 import { required } from '../loaders.ts'
 import { withRun } from './diagnosis.ts'
 import { CronJob, checkedId, Fire, FireConnection, Message, Node, WorkflowRun } from './refs.ts'
@@ -160,6 +161,7 @@ const FireFilter = builder.inputType('FireFilter', {
 builder.objectFields(CronJob, (t) => ({
   recentFires: t.field({
     type: [Fire],
+    items: RECENT_FIRES,
     description: 'The newest 20 fires of the lineage.',
     resolve: (job, _, { find }) => find.recentFires(job),
   }),
@@ -200,12 +202,14 @@ builder.queryFields((t) => ({
   fire: t.field({
     type: Fire,
     nullable: true,
+    access: 'everyone',
     description: 'A fire by its id, which a webhook carries as `data.fireId`.',
     args: { id: t.arg.id({ required: true }) },
     resolve: (_, { id }, { find }) => find.fire(checkedId(id, 'Fire')),
   }),
   fires: t.field({
     type: FireConnection,
+    access: 'everyone',
     description: 'The fires of all jobs, newest `scheduledFor` first.',
     args: { filter: t.arg({ type: FireFilter }), ...pageArgs(t.arg) },
     resolve(_, { filter, ...page }, context) {

@@ -2,6 +2,7 @@ import { setGrant } from '../../commands/job/change-job.ts'
 import { grantsOf } from '../../domain/access/access.ts'
 import type * as Model from '../../domain/model.ts'
 import { builder, enumOf } from '../builder.ts'
+import { FEW } from '../field-options.ts'
 import { required } from '../loaders.ts'
 import { CronJobPayload } from './job-mutations.ts'
 import { CronJob, Principal } from './refs.ts'
@@ -22,6 +23,7 @@ const Grant = builder.objectRef<[agentId: string, level: Model.GrantLevel]>('Gra
 builder.objectField(CronJob, 'grants', (t) =>
   t.field({
     type: [Grant],
+    items: FEW,
     description:
       'Which agents may see it. The one that created it always has MANAGE, and the one that it targets READ.',
     resolve: (job) => Object.entries(grantsOf(job)),
@@ -39,6 +41,7 @@ const SetGrantInput = builder.inputType('SetGrantInput', {
 builder.mutationField('setGrant', (t) =>
   t.field({
     type: CronJobPayload,
+    access: 'editors',
     description: "Gives or removes an agent's access to a job. For admins and editors.",
     args: { input: t.arg({ type: SetGrantInput, required: true }) },
     resolve: async (_, { input }, { caller }) => ({ cronJob: await setGrant(caller, input) }),

@@ -1,6 +1,7 @@
 import { DirectiveLocation, GraphQLDirective, specifiedDirectives } from 'graphql'
 import { builder } from '../builder.ts'
 import { guardFields } from '../guard.ts'
+import { requireSizes } from '../limits/cost.ts'
 import './action.ts'
 import './agent.ts'
 import './audit.ts'
@@ -27,4 +28,4 @@ const directives = specifiedDirectives.map((directive) => {
     : new GraphQLDirective({ ...directive.toConfig(), locations })
 })
 
-export const schema = guardFields(builder.toSchema({ directives }))
+export const schema = requireSizes(guardFields(builder.toSchema({ directives })))

@@ -4,6 +4,7 @@ import { updateJob } from '../../commands/job/update-job.ts'
 import type { Job } from '../../domain/model.ts'
 import { jobFields } from '../../spec/job.ts'
 import { builder } from '../builder.ts'
+import { clamped, sentAt } from '../field-options.ts'
 import { inputFields } from './from-spec.ts'
 import { comingOccurrences } from './job.ts'
 import { PolicyInput } from './policy.ts'
@@ -136,10 +137,11 @@ builder.objectFields(UpdateCronJobPayload, (t) => ({
   }),
 }))
 
-const CreateCronJobsPayload = payloadOf<{ jobs: Job[] }>('CreateCronJobsPayload', 'The new jobs.')
+const CreateCronJobsPayload = payloadOf<{ jobs: Job[] }>('CreateCronJobsPayload', 'The new jobs.', 'parentSize')
 builder.objectField(CreateCronJobsPayload, 'cronJobs', (t) =>
   t.field({
     type: [CronJob],
+    items: 'parentSize',
     description: 'In the order given. Empty after a refusal or a dry run.',
     resolve: ({ jobs }) => jobs ?? [],
   }),
@@ -151,6 +153,7 @@ builder.objectField(CronJobPayload, 'cronJob', (t) => t.expose('cronJob', { type
 builder.mutationFields((t) => ({
   createCronJob: t.field({
     type: CreateCronJobPayload,
+    access: 'authors',
     description: 'Creates a job. An enabled one needs a future occurrence.',
     args: { input: t.arg({ type: CreateCronJobInput, required: true }) },
     async resolve(_, { input: { job, ...options } }, { caller }) {
@@ -160,8 +163,11 @@ builder.mutationFields((t) => ({
   }),
   createCronJobs: t.field({
     type: CreateCronJobsPayload,
+    access: 'authors',
     description: 'Creates up to 1,000 jobs, all or none. Each bad one is named in `field`.',
     args: { input: t.arg({ type: CreateCronJobsInput, required: true }) },
+    checksItself: 'jobs',
+    size: ({ input }) => clamped(sentAt(input, 'jobs', 'length'), 1000, 1),
     async resolve(_, { input }, { caller }) {
       const jobs = await createJobs(caller, input, (index) => ['jobs', String(index)])
       return { jobs: input.dryRun ? [] : jobs }
@@ -169,18 +175,21 @@ builder.mutationFields((t) => ({
   }),
   updateCronJob: t.field({
     type: UpdateCronJobPayload,
+    access: 'authors',
     description: 'Replaces a job: the old one is cancelled, and a new one with a new id carries on its history.',
     args: { input: t.arg({ type: UpdateCronJobInput, required: true }) },
     resolve: async (_, { input }, { caller }) => planOf(await updateJob(caller, input), input.dryRun),
   }),
   setCronJobEnabled: t.field({
     type: CronJobPayload,
+    access: 'authors',
     description: 'Pauses a job, skipping its waiting fires; or resumes it, or enables a draft, from now on.',
     args: { input: t.arg({ type: SetCronJobEnabledInput, required: true }) },
     resolve: async (_, { input }, { caller }) => ({ cronJob: await setJobEnabled(caller, input) }),
   }),
   duplicateCronJob: t.field({
     type: CronJobPayload,
+    access: 'authors',
     description: "Copies any job into a draft of the caller's, without dedupe key, history or grants.",
     args: { input: t.arg({ type: DuplicateCronJobInput, required: true }) },
     resolve: async (_, { input }, { caller }) => ({ cronJob: await duplicateJob(caller, input) }),

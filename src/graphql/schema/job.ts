@@ -8,7 +8,7 @@ import { connectionOf, listPage, pageArgs } from '../connection.ts'
 import { required } from '../loaders.ts'
 import { Policy } from './policy.ts'
 import { CronJob, checkedId, Node, Principal } from './refs.ts'
-import { occurrenceCount, Schedule, USUAL_OCCURRENCES } from './schedule.ts'
+import { occurrenceCount, occurrencesAsked, Schedule, USUAL_OCCURRENCES } from './schedule.ts'
 import { Target, TargetKind } from './target.ts'
 
 const CronJobStatus = enumOf('CronJobStatus', 'The last four are terminal.', {
@@ -92,6 +92,7 @@ CronJob.implement({
       type: ['DateTime'],
       description: 'The next occurrences; for a paused job or a draft, those that it would have if enabled now.',
       args: { count: t.arg.int({ defaultValue: USUAL_OCCURRENCES }) },
+      size: occurrencesAsked,
       resolve: (job, { count }, { now }) => comingOccurrences(job, now, occurrenceCount(count)),
     }),
     overdue: t.boolean({
@@ -188,6 +189,7 @@ builder.queryFields((t) => ({
   cronJob: t.field({
     type: CronJob,
     nullable: true,
+    access: 'everyone',
     description: 'A job by its id. For a replaced one, `current` leads to the newest.',
     args: { id: t.arg.id({ required: true }) },
     resolve: (_, { id }, { find }) => find.job(checkedId(id, 'CronJob')),
@@ -195,6 +197,7 @@ builder.queryFields((t) => ({
   cronJobByKey: t.field({
     type: CronJob,
     nullable: true,
+    access: 'everyone',
     description: "The live job with this key, among the caller's set of keys.",
     args: {
       dedupeKey: t.arg.string({ required: true }),
@@ -205,6 +208,7 @@ builder.queryFields((t) => ({
   }),
   cronJobs: t.field({
     type: CronJobConnection,
+    access: 'everyone',
     description: 'Jobs, most recently created or replaced first.',
     args: { filter: t.arg({ type: CronJobFilter }), ...pageArgs(t.arg) },
     resolve(_, { filter, ...page }, context) {

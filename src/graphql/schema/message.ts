@@ -22,6 +22,7 @@ const MessageConnection = connectionOf(Message)
 builder.queryField('messages', (t) =>
   t.field({
     type: MessageConnection,
+    access: 'everyone',
     description: 'The messages of one conversation, newest first.',
     args: { conversationId: t.arg.string({ required: true }), ...pageArgs(t.arg) },
     resolve: (_, { conversationId, ...page }, context) =>

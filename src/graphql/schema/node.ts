@@ -20,6 +20,7 @@ builder.queryField('node', (t) =>
   t.field({
     type: Node,
     nullable: true,
+    access: 'everyone',
     description: 'Anything by its id. Null if the caller may not see it.',
     args: { id: t.arg.id({ required: true }) },
     resolve(_, { id }, { find }) {

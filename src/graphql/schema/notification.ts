@@ -4,6 +4,7 @@ import type * as Model from '../../domain/model.ts'
 import { notificationListing } from '../../store/listings.ts'
 import { builder, enumOf } from '../builder.ts'
 import { connectionOf, listPage, pageArgs } from '../connection.ts'
+import { FEW } from '../field-options.ts'
 import { required } from '../loaders.ts'
 import { CronJob, checkedId, Fire, Node, Notification, payloadOf } from './refs.ts'
 
@@ -51,6 +52,7 @@ const NotificationConnection = connectionOf(Notification)
 builder.queryFields((t) => ({
   notifications: t.field({
     type: NotificationConnection,
+    access: 'everyone',
     description: 'Notifications, newest first.',
     args: { cronJobId: t.arg.id({ description: 'Of this job and the rest of its lineage.' }), ...pageArgs(t.arg) },
     resolve(_, { cronJobId, ...page }, context) {
@@ -60,6 +62,8 @@ builder.queryFields((t) => ({
   }),
   channels: t.field({
     type: [Channel],
+    items: FEW,
+    access: 'admins',
     description: 'Where notifications are pushed to. For admins.',
     resolve: (_, __, { find }) => find.channels(),
   }),
@@ -83,12 +87,14 @@ builder.objectField(ChannelPayload, 'channel', (t) => t.expose('channel', { type
 builder.mutationFields((t) => ({
   saveChannel: t.field({
     type: ChannelPayload,
+    access: 'admins',
     description: 'Adds a channel, or changes the one with this name. For admins.',
     args: { input: t.arg({ type: SaveChannelInput, required: true }) },
     resolve: async (_, { input }, { caller }) => ({ channel: await saveChannel(caller, input) }),
   }),
   deleteChannel: t.field({
     type: ChannelPayload,
+    access: 'admins',
     description: 'Deletes a channel, with what it has yet to be told. For admins.',
     args: { input: t.arg({ type: DeleteChannelInput, required: true }) },
     resolve: async (_, { input }, { caller }) => ({ channel: await deleteChannel(caller, input) }),

@@ -50,11 +50,13 @@ const PrincipalConnection = connectionOf(Principal)
 builder.queryFields((t) => ({
   viewer: t.field({
     type: Principal,
+    access: 'everyone',
     description: 'Whoever holds the token of this request.',
     resolve: (_, __, { principal }) => principal,
   }),
   principals: t.field({
     type: PrincipalConnection,
+    access: 'editors',
     description: 'People and agents, newest first. For admins and editors.',
     args: { role: t.arg({ type: Role }), name: t.arg.string(), includeRevoked: t.arg.boolean(), ...pageArgs(t.arg) },
     resolve: (_, args, context) => listPage<Model.Principal>(context, 'Principal', args, principalListing(args)),
@@ -100,18 +102,21 @@ builder.objectFields(TokenPayload, (t) => ({
 builder.mutationFields((t) => ({
   createPrincipal: t.field({
     type: TokenPayload,
+    access: 'admins',
     description: 'Makes a person or an agent, with a token. For admins.',
     args: { input: t.arg({ type: CreatePrincipalInput, required: true }) },
     resolve: (_, { input }, { caller }) => createPrincipal(caller, input),
   }),
   updatePrincipal: t.field({
     type: PrincipalPayload,
+    access: 'admins',
     description: 'Changes a name, role or quota, without touching any job. For admins.',
     args: { input: t.arg({ type: UpdatePrincipalInput, required: true }) },
     resolve: async (_, { input }, { caller }) => ({ principal: await updatePrincipal(caller, input) }),
   }),
   revokePrincipal: t.field({
     type: PrincipalPayload,
+    access: 'admins',
     description:
       "Ends a principal's access and subscriptions for good. An agent's jobs then skip their fires. For admins.",
     args: { input: t.arg({ type: idInput('RevokePrincipalInput'), required: true }) },
@@ -119,6 +124,7 @@ builder.mutationFields((t) => ({
   }),
   rotateToken: t.field({
     type: TokenPayload,
+    access: 'admins',
     description: 'Gives a principal a new token. The old one stops working at once; jobs and claims stay. For admins.',
     args: { input: t.arg({ type: idInput('RotateTokenInput'), required: true }) },
     resolve: (_, { input }, { caller }) => rotateToken(caller, input),

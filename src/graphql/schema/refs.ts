@@ -3,6 +3,7 @@ import type * as Model from '../../domain/model.ts'
 import { refuse, type UserError as UserErrorShape } from '../../domain/refusal.ts'
 import { builder, enumOf } from '../builder.ts'
 import { connectionOf } from '../connection.ts'
+import { type Cost, FEW } from '../field-options.ts'
 
 /** The types that refer to each other. Each one's fields are in its own file. */
 
@@ -50,14 +51,15 @@ export const UserError = builder.objectRef<UserErrorShape>('UserError').implemen
   }),
 })
 
-/** The result of a mutation. A refusal sets only `userErrors`, so all else is optional. */
-export function payloadOf<Shape extends object>(name: string, description: string) {
+/** The result of a mutation. A refusal sets only `userErrors`, so all else is optional. `errors` is that list's `items`. */
+export function payloadOf<Shape extends object>(name: string, description: string, errors: Cost['items'] = FEW) {
   const ref = builder.objectRef<Partial<Shape> & { userErrors?: UserErrorShape[] }>(name)
   builder.objectType(ref as unknown as ReturnType<typeof builder.objectRef<{ userErrors?: UserErrorShape[] }>>, {
     description,
     fields: (t) => ({
       userErrors: t.field({
         type: [UserError],
+        items: errors,
         description: 'Empty on success.',
         resolve: ({ userErrors }) => userErrors ?? [],
       }),

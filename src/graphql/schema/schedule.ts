@@ -3,6 +3,7 @@ import { type ScheduleInput as Given, readSchedule, resolveSchedule } from '../.
 import { describeSchedule, nextOccurrences, type Schedule as Shape } from '../../domain/schedule/index.ts'
 import { scheduleKinds } from '../../spec/schedules.ts'
 import { builder } from '../builder.ts'
+import { clamped, type SentArguments } from '../field-options.ts'
 import { oneOfInput, outputFields } from './from-spec.ts'
 import { payloadOf } from './refs.ts'
 
@@ -23,9 +24,12 @@ for (const { typeName, api, fields } of scheduleKinds) {
 export const ScheduleInput = oneOfInput<Given>('ScheduleInput', 'Exactly one kind of schedule.', scheduleKinds)
 
 export const USUAL_OCCURRENCES = 5
+const MAX_OCCURRENCES = 1000
+
+export const occurrencesAsked = ({ count }: SentArguments) => clamped(count, MAX_OCCURRENCES, USUAL_OCCURRENCES)
 
 export const occurrenceCount = (count: number | null | undefined): number =>
-  parse(integer(0, 1000), count ?? USUAL_OCCURRENCES, ['count'])
+  parse(integer(0, MAX_OCCURRENCES), count ?? USUAL_OCCURRENCES, ['count'])
 
 const SchedulePreview = payloadOf<{ description: string; occurrences: number[] }>(
   'SchedulePreview',
@@ -39,12 +43,14 @@ builder.objectFields(SchedulePreview, (t) => ({
 builder.queryField('previewSchedule', (t) =>
   t.field({
     type: SchedulePreview,
+    access: 'everyone',
     description: 'Checks a schedule, describes it and lists its next occurrences.',
     args: {
       schedule: t.arg({ type: ScheduleInput, required: true }),
       from: t.arg({ type: 'DateTime', description: 'Occurrences are strictly after this; by default, after now.' }),
       count: t.arg.int({ defaultValue: USUAL_OCCURRENCES, description: '1,000 at most.' }),
     },
+    size: occurrencesAsked,
     resolve(_, args, { now }) {
       const from = args.from ?? now
       const schedule = resolveSchedule(readSchedule(args.schedule), from)

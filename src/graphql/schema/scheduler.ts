@@ -2,6 +2,7 @@ import { rotateSigningSecret, setSchedulerSuspended } from '../../commands/opera
 import { tzdataVersion } from '../../domain/schedule/index.ts'
 import { fireListing, jobListing } from '../../store/listings.ts'
 import { builder } from '../builder.ts'
+import { WHOLE_TABLE } from '../field-options.ts'
 import type { SchedulerState } from '../finder.ts'
 import { payloadOf } from './refs.ts'
 
@@ -21,10 +22,12 @@ export const SchedulerStatus = builder.objectRef<SchedulerState>('SchedulerStatu
       resolve: (_, __, { find }) => find.brokenChannels(),
     }),
     overdueJobs: t.int({
+      cost: WHOLE_TABLE,
       resolve: (_, __, { find, now }) => find.count(jobListing({ overdue: true }, now)),
     }),
     openFires: t.int({
       description: 'Fires that are pending or running.',
+      cost: WHOLE_TABLE,
       resolve: (_, __, { find }) => find.count(fireListing({ status: ['PENDING', 'RUNNING'] })),
     }),
   }),
@@ -33,10 +36,12 @@ export const SchedulerStatus = builder.objectRef<SchedulerState>('SchedulerStatu
 builder.queryFields((t) => ({
   scheduler: t.field({
     type: SchedulerStatus,
+    access: 'everyone',
     description: 'Whether any node is ticking, and what is behind.',
     resolve: (_, __, { find }) => find.scheduler(),
   }),
   webhookSigningSecret: t.string({
+    access: 'admins',
     description: 'The secret with which receivers verify webhooks, as Standard Webhooks libraries take it. For admins.',
     resolve: (_, __, { find }) => find.signingSecret(),
   }),
@@ -57,12 +62,14 @@ const SetSchedulerSuspendedInput = builder.inputType('SetSchedulerSuspendedInput
 builder.mutationFields((t) => ({
   rotateWebhookSigningSecret: t.field({
     type: SigningSecretPayload,
+    access: 'admins',
     description:
       'Makes a new signing secret. For 24 hours webhooks carry a signature from the old one too. For admins.',
     resolve: async (_, __, { caller }) => ({ secret: await rotateSigningSecret(caller) }),
   }),
   setSchedulerSuspended: t.field({
     type: SchedulerPayload,
+    access: 'admins',
     description:
       'Holds all firing and delivery on every node, or lets it go on. Occurrences in between count as missed. For admins.',
     args: { input: t.arg({ type: SetSchedulerSuspendedInput, required: true }) },

@@ -1,7 +1,16 @@
 import type { ArgBuilder } from '@pothos/core'
-import { type Bucket, bucketsOf, type Period, periodOf, type Sum } from '../../domain/fire/statistics.ts'
-import { SECOND } from '../../domain/time.ts'
+import {
+  type Bucket,
+  bucketsOf,
+  MAX_BUCKETS,
+  type Period,
+  periodOf,
+  type Sum,
+  USUAL_BUCKETS,
+} from '../../domain/fire/statistics.ts'
+import { DAY, SECOND } from '../../domain/time.ts'
 import { builder } from '../builder.ts'
+import { clamped, type SentArguments, WHOLE_TABLE } from '../field-options.ts'
 import { CronJob } from './refs.ts'
 
 const total = (sums: Bucket['sums'], measure: 'fires' | 'started' | 'latenessSumMs') =>
@@ -57,6 +66,7 @@ const Statistics = builder.objectRef<Period & { sums: Sum[] }>('Statistics').imp
     total: t.field({ type: Tally, resolve: ({ since, sums }) => ({ start: since, sums }) }),
     buckets: t.field({
       type: [Tally],
+      items: 'parentSize',
       description: 'Oldest first, empty ones too.',
       resolve: (period) => bucketsOf(period, period.sums),
     }),
@@ -71,11 +81,21 @@ const periodArgs = (arg: ArgBuilder<typeof builder.$inferSchemaTypes>) => ({
   }),
 })
 
+function bucketsAsked({ since, until, bucketSeconds }: SentArguments): number {
+  if (typeof bucketSeconds !== 'number') return USUAL_BUCKETS
+  const timeOf = (value: unknown) => (typeof value === 'string' ? Date.parse(value) : Date.now())
+  const span = since == null ? DAY : timeOf(until) - timeOf(since)
+  return clamped(span / (bucketSeconds * SECOND), MAX_BUCKETS, MAX_BUCKETS)
+}
+
 builder.queryField('statistics', (t) =>
   t.field({
     type: Statistics,
+    access: 'everyone',
     description: 'Results and lateness of all the jobs that the caller may see.',
+    cost: WHOLE_TABLE,
     args: periodArgs(t.arg),
+    size: bucketsAsked,
     async resolve(_, args, { find, now }) {
       const period = periodOf(args, now)
       return { ...period, sums: await find.sums(period) }
@@ -88,6 +108,7 @@ builder.objectField(CronJob, 'statistics', (t) =>
     type: Statistics,
     description: 'Results and lateness of the kept fires of the lineage.',
     args: periodArgs(t.arg),
+    size: bucketsAsked,
     async resolve(job, args, { find, now }) {
       const period = periodOf(args, now)
       return { ...period, sums: await find.sumsOfLineage(job.lineageId, period) }

@@ -9,6 +9,8 @@ import { RunResult } from './result.ts'
 import { CONTENT, Target } from './target.ts'
 import { TargetInput } from './target-input.ts'
 
+const USUAL_STEPS = 20
+
 const WorkflowStep = builder.objectRef<Model.Step>('WorkflowStep').implement({
   description: 'A webhook, message or action.',
   fields: (t) => ({ name: t.exposeString('name'), target: t.expose('target', { type: Target }) }),
@@ -19,7 +21,7 @@ Workflow.implement({
   interfaces: [Node],
   fields: (t) => ({
     name: t.exposeString('name'),
-    steps: t.expose('steps', { type: [WorkflowStep] }),
+    steps: t.expose('steps', { type: [WorkflowStep], items: USUAL_STEPS }),
     updatedAt: t.expose('updatedAt', { type: 'DateTime' }),
   }),
 })
@@ -59,7 +61,7 @@ WorkflowRun.implement({
     }),
     fire: t.field({ type: Fire, resolve: ({ fireId }, _, { load }) => required(load.fire(fireId)) }),
     status: t.expose('status', { type: WorkflowRunStatus }),
-    steps: t.expose('steps', { type: [WorkflowRunStep] }),
+    steps: t.expose('steps', { type: [WorkflowRunStep], items: USUAL_STEPS }),
     input: t.field({
       type: 'JSON',
       nullable: true,
@@ -87,6 +89,7 @@ builder.queryFields((t) => ({
   workflow: t.field({
     type: Workflow,
     nullable: true,
+    access: 'everyone',
     description: 'A workflow by its id.',
     args: { id: t.arg.id({ required: true }) },
     resolve: (_, { id }, { find }) => find.workflow(checkedId(id, 'Workflow')),
@@ -94,12 +97,14 @@ builder.queryFields((t) => ({
   workflowByName: t.field({
     type: Workflow,
     nullable: true,
+    access: 'everyone',
     description: 'A workflow by its name.',
     args: { name: t.arg.string({ required: true }) },
     resolve: (_, { name }, { find }) => find.workflowByName(name.trim()),
   }),
   workflows: t.field({
     type: WorkflowConnection,
+    access: 'everyone',
     description: 'Saved workflows, newest first. An agent sees them only if it may target them.',
     args: pageArgs(t.arg),
     resolve: (_, page, context) => listPage<Model.Workflow>(context, 'Workflow', page, workflowListing),
@@ -107,12 +112,14 @@ builder.queryFields((t) => ({
   workflowRun: t.field({
     type: WorkflowRun,
     nullable: true,
+    access: 'everyone',
     description: 'A workflow run by its id.',
     args: { id: t.arg.id({ required: true }) },
     resolve: (_, { id }, { find }) => find.run(checkedId(id, 'WorkflowRun')),
   }),
   workflowRuns: t.field({
     type: WorkflowRunConnection,
+    access: 'everyone',
     description: 'Workflow runs, newest first.',
     args: { filter: t.arg({ type: WorkflowRunFilter }), ...pageArgs(t.arg) },
     resolve(_, { filter, ...page }, context) {
@@ -144,6 +151,7 @@ builder.objectField(SaveWorkflowPayload, 'workflow', (t) => t.expose('workflow',
 builder.mutationField('saveWorkflow', (t) =>
   t.field({
     type: SaveWorkflowPayload,
+    access: 'editors',
     description: 'Saves a workflow. Under a name that exists it keeps its id, and only later runs get the new steps.',
     args: { input: t.arg({ type: SaveWorkflowInput, required: true }) },
     resolve: async (_, { input }, { caller }) => ({ workflow: await saveWorkflow(caller, input) }),
