@@ -1,7 +1,7 @@
 import type { ExecutionResult } from 'graphql'
 import pg from 'pg'
 import type { Db, Sql } from '../../db/db.ts'
-import { types } from '../../db/types.ts'
+import { rowsOf, types } from '../../db/types.ts'
 import { scanJson } from './json.ts'
 import { LimitError, MAX_READ_BYTES, MAX_RESPONSE_BYTES, MiB, size } from './limits.ts'
 import type { Reservation } from './memory.ts'
@@ -46,7 +46,7 @@ export class Meter {
       try {
         // Checked with the connection in hand, so that statements which queued before a refusal never run.
         if (this.#refusal) throw this.#refusal
-        const { rows } = await client.query({ ...db.statement(text, values), types: { getTypeParser } })
+        const rows = rowsOf(await client.query({ ...db.statement(text, values), types: { getTypeParser } }))
         client.release()
         return rows
       } catch (error) {
