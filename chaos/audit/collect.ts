@@ -14,10 +14,11 @@ async function readStored(sql: Sql): Promise<Stored> {
          attempts, (policy->>'maxAttempts')::int AS "maxAttempts", policy->>'overlap' AS overlap, policy->>'missed' AS missed
        FROM "Fire" f LEFT JOIN "CronJob" j ON j.id = "cronJobId"`,
     ),
-    runs: await sql.query('SELECT id, "fireId", status, steps FROM "WorkflowRun"'),
+    runs: await sql.query(`SELECT id, "fireId", status, (SELECT json_agg(s ORDER BY number) FROM "Step" s WHERE "runId" = r.id) AS steps
+       FROM "WorkflowRun" r`),
     messages: await sql.query('SELECT id, "fireId" FROM "Message"'),
     notifications: await sql.query('SELECT id, kind, "fireId" FROM "Notification"'),
-    outbox: await sql.query('SELECT id FROM "Outbox"'),
+    outbox: await sql.query('SELECT id FROM "Task"'),
     feed: await sql.query(
       `SELECT event->>0 AS kind, 'e' || e.position || '.' || (number - 1) AS cursor
        FROM "Event" e, json_array_elements(events::json) WITH ORDINALITY AS page(event, number)

@@ -13,17 +13,17 @@ const statements: Partial<Record<Guarantee, string>> = {
   occurrences: `UPDATE "Lineage" l SET "nextFireAt" = "nextFireAt" + '7 s', "dueAt" = "dueAt" + '7 s'
     FROM "CronJob" j WHERE j.id = l."lineageId" AND j.name = 'message every 7 s' RETURNING j.id`,
   // Loses a delivery under way.
-  endings: `DELETE FROM "Outbox"
+  endings: `DELETE FROM "Task"
     WHERE id = (${someFire(`f.status = 'RUNNING' AND j.policy->>'overlap' = 'ALLOW'`)}) RETURNING id`,
   // Rewrites a result.
   results: `UPDATE "Fire" SET "resultStatus" = 'PARTIAL', result = '{"status":"PARTIAL","source":"SYSTEM"}'
     WHERE id = (${someFire(`f."resultStatus" = 'SUCCESS' AND j."targetKind" = 'WEBHOOK'`)}) RETURNING id`,
   // Gives a webhook another id between two tries.
-  webhooks: `UPDATE "Fire" f SET "deliveryId" = f.id || '_other' FROM "Outbox" o
-    WHERE o.id = f.id AND f."lastError" IS NOT NULL AND f."deliveryId" IS NULL AND o."ownerId" IS NULL
+  webhooks: `UPDATE "Fire" f SET "deliveryId" = f.id || '_other' FROM "Task" o
+    WHERE o.id = f.id AND f."lastError" IS NOT NULL AND f."deliveryId" IS NULL AND o.state = 'READY'
       AND coalesce(o."giveUpAt", 'infinity') > o."dueAt" + '3 s' RETURNING f.id`,
   // Frees a running unsafe action for anyone to claim.
-  actions: `UPDATE "Outbox" SET "ownerId" = NULL WHERE "ownerId" IS NOT NULL AND lane LIKE '%unsafe' RETURNING id`,
+  actions: `UPDATE "Task" SET state = 'READY', "leasedTo" = NULL WHERE state = 'SENDING' AND lane LIKE '%unsafe' RETURNING id`,
   // Replays a page of the feed.
   events: `INSERT INTO "Event" (id, at, events)
     SELECT id || '_again', at, events FROM "Event" WHERE events LIKE '%"RUNNING",null%' ORDER BY id DESC LIMIT 1 RETURNING id`,

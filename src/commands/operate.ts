@@ -1,11 +1,10 @@
 import { z } from 'zod'
-import { pushEntry } from '../domain/alert/push.ts'
-import { Changes } from '../domain/changes.ts'
+import { pushTask } from '../domain/alert/push.ts'
 import { newId } from '../domain/ids.ts'
 import type { Channel } from '../domain/model.ts'
 import { found } from '../domain/refusal.ts'
 import * as pushes from '../store/alert/pushes.ts'
-import { apply } from '../store/apply.ts'
+import { change } from '../store/change.ts'
 import * as cluster from '../store/cluster/cluster.ts'
 import { restartWaits } from '../store/task/claims.ts'
 import { newSigningSecret } from '../targets/webhook/signature.ts'
@@ -25,12 +24,10 @@ export async function saveChannel(caller: Caller, input: { format?: Channel['for
     create: { id: newId('Channel'), name, ...update },
     update,
   })
-  await db.transaction(async (tx) => {
+  await change(db, 'save channel', async (tx) => {
     if ((await pushes.redirectPush(tx, channel)) || !channel.lastError) return
     // Only a push that arrives shows that a broken channel works again, so it is sent an empty one.
-    const changes = new Changes(tx.now)
-    changes.outbox.add(pushEntry(channel, { listed: [], total: 0 }, tx.now))
-    await apply(tx, changes)
+    tx.changes.tasks.add(pushTask(channel, { listed: [], total: 0, unlisted: [] }, tx.now))
   })
   return channel
 }

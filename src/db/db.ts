@@ -1,5 +1,5 @@
 import pg from 'pg'
-import type { Ended } from '../domain/changes.ts'
+import type { ChangeObserver } from '../domain/changes.ts'
 import type { Hint } from '../domain/events.ts'
 import { uniqueId } from '../domain/ids.ts'
 import type { PrismaClient } from '../generated/client.ts'
@@ -20,8 +20,6 @@ export interface Transaction extends Sql {
   readonly now: Date
   /** Sent once the transaction has committed. */
   readonly hints: Set<Hint>
-  /** Passed to `onEnded` once the transaction has committed. */
-  readonly ended: Ended[]
 }
 
 const DEADLOCK = '40P01'
@@ -54,7 +52,7 @@ export class Db implements Sql {
   readonly hintChannel: string
   readonly pooled: boolean
   patienceMs: number | undefined
-  onEnded: (ended: Ended) => void = () => {}
+  readonly observers = new Set<ChangeObserver>()
   readonly #begin: string
   readonly #statementNames = new Map<string, string>()
 
@@ -111,7 +109,6 @@ export class Db implements Sql {
   async #attempt<T>(work: (tx: Transaction) => Promise<T>): Promise<T> {
     const client = await this.database.pool.connect()
     const hints = new Set<Hint>()
-    const ended: Ended[] = []
     let result: T
     try {
       const askedAt = performance.now()
@@ -119,7 +116,7 @@ export class Db implements Sql {
       this.clock.observe(now, askedAt)
       const query = async (text: string, values?: unknown[]) =>
         (await client.query(this.statement(text, values, this.#nameOf(text)))).rows
-      result = await work({ now, hints, ended, query })
+      result = await work({ now, hints, query })
       await client.query(this.statement(hints.size > 0 && this.#notifies ? `${this.#notify(hints)}; COMMIT` : 'COMMIT'))
     } catch (error) {
       const rollBack = () => client.query(this.statement('ROLLBACK')).catch(() => false)
@@ -130,7 +127,6 @@ export class Db implements Sql {
     }
     client.release()
     this.hints.emit(hints)
-    ended.forEach(this.onEnded)
     return result
   }
 

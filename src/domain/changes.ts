@@ -4,14 +4,17 @@ import { isEnabled, isFiring } from './job/status.ts'
 import type {
   AuditAction,
   AuditEntry,
+  Channel,
   Confirmation,
-  Entry,
   Fire,
   FireStatus,
   Job,
   Message,
   Notification,
   Run,
+  RunStep,
+  Task,
+  Work,
 } from './model.ts'
 
 /** The rows of one table that a transaction adds, changes and removes. */
@@ -46,6 +49,9 @@ export interface Ended {
   runs: { run: Run; fire: Fire }[]
 }
 
+/** Hears of each change once it has been committed. It must not throw. */
+export type ChangeObserver = (change: { name: string; ended: Ended }) => void
+
 /**
  * What a transaction decides. Rules change rows in memory and note them here; the store then writes
  * them all at once, so the number of statements never depends on the number of rows.
@@ -53,8 +59,10 @@ export interface Ended {
 export class Changes {
   readonly jobs = new Rows<Job>()
   readonly fires = new Rows<Fire>()
-  readonly outbox = new Rows<Entry>()
+  readonly tasks = new Rows<Task>()
   readonly runs = new Rows<Run>()
+  readonly steps = new Rows<RunStep>()
+  readonly channels = new Rows<Pick<Channel, 'id' | 'lastPushAt' | 'lastError'>>()
   readonly confirmations = new Rows<Confirmation>()
   readonly messages: Message[] = []
   readonly notifications: Notification[] = []
@@ -64,6 +72,8 @@ export class Changes {
   /** The newest job of each lineage whose state may have changed. */
   readonly lineages = new Map<string, { job: Job; wasFiring: boolean; wasTroubled: boolean }>()
   readonly ended: Ended = { fires: [], runs: [] }
+  /** The work that was given a task, which this node may take on in the same transaction. */
+  readonly queued = new Set<Work>()
   /** Jobs that were paused or cancelled, whose waiting fires must be skipped. */
   readonly halted = new Set<Job>()
   /** The job whose due occurrences are being made into fires. It cannot end before the last of them. */

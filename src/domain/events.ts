@@ -42,7 +42,7 @@ export function decodeEvent(stored: StoredEvent): DecodedEvent {
 export type Hint =
   | 'feed'
   | 'jobs'
-  | 'outbox'
+  | 'tasks'
   /** A claimed delivery may have been called off. */
   | 'halt'
   /** A fire waits for this agent. */

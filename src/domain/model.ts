@@ -18,6 +18,8 @@ export type {
   NotificationKind,
   ResultStatus,
   Role,
+  TaskKind,
+  TaskState,
   WorkflowRunStatus,
 } from '../generated/client.ts'
 
@@ -89,26 +91,23 @@ export interface Push {
   bodies: Record<Row.ChannelFormat, string>
 }
 
-export type Entry = Typed<Row.Outbox, { push: Push | null }>
-
-export type PushEntry = Entry & { push: Push }
+export type Task = Typed<Row.Task, { push: Push | null }>
 
 export interface Step {
   name: string
   target: StepTarget
+  /** The names of the steps that must succeed first. Left out, it is the step before. */
+  after?: string[]
 }
 
-export interface RunStep extends Step {
-  attempts: number
-  lastError: string | null
-  startedAt: number | null
-  finishedAt: number | null
-  result: Result | null
-}
+export type RunStep = Typed<
+  Row.Step,
+  { target: Exclude<Target, { kind: 'WORKFLOW' }>; result: Result | null; lateResult: Result | null }
+>
 
 export type Workflow = Typed<Row.Workflow, { steps: Step[] }>
 
-export type Run = Typed<Row.WorkflowRun, { input: unknown; steps: RunStep[] }>
+export type Run = Typed<Row.WorkflowRun, { input: unknown }>
 
 export type Principal = Typed<Row.Principal, { allowedTargets: TargetKind[]; recentFires: Record<number, number> }>
 
@@ -116,15 +115,24 @@ export type Outage = [from: number, to: number]
 
 export type Cluster = Typed<Row.Cluster, { outages: Outage[] }>
 
-/** A fire with all that a transition needs, under its lineage's lock. */
+/** A fire, or one step of its run, with all that a transition needs. Its lineage is locked. */
 export interface Work {
   /** The newest job of the lineage, whose status and counters the fire settles. */
   job: Job
   /** The job that the fire was made for, whose target and policy it keeps. */
   source: JobVersion
   fire: Fire
-  entry: Entry | null
   run: Run | null
+  /** All the steps of the run, in order. */
+  steps: RunStep[]
+  /** The step that this is the work of; null for the fire's own. */
+  step: RunStep | null
+  task: Task | null
 }
 
-export type OpenWork = Work & { entry: Entry }
+export type OpenWork = Work & { task: Task }
+
+export type PushWork = { task: Task & { push: Push } }
+
+/** Any task, with what it is done for. */
+export type TaskWork = OpenWork | PushWork

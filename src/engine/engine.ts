@@ -4,14 +4,14 @@ import { HOUR, MINUTE, SECOND } from '../domain/time.ts'
 import { Loop } from '../loop.ts'
 import type { Services } from '../services.ts'
 import { mergeFreshTallies } from '../store/fire/statistics.ts'
-import { stampHeartbeats } from '../store/task/work.ts'
+import { stampHeartbeats } from '../store/task/pulses.ts'
 import { Membership } from './cluster/membership.ts'
-import { claimWaiting } from './delivery/claim-waiting.ts'
 import { Deliveries } from './delivery/deliveries.ts'
 import { Dispatcher } from './delivery/dispatcher.ts'
 import { judgeAgents } from './delivery/judge-agents.ts'
+import { leaseReadyTasks } from './delivery/lease-ready.ts'
 import { pushDigests } from './delivery/push-digests.ts'
-import { claimsAudit, recoverOrphans } from './delivery/recovery.ts'
+import { leaseAudit, recoverOrphans } from './delivery/recovery.ts'
 import { Rescheduler } from './scheduling/reschedule.ts'
 import { Scheduler } from './scheduling/scheduler.ts'
 import { prune } from './upkeep/prune.ts'
@@ -39,8 +39,8 @@ export class Engine {
       onClockRegression: reschedule.wake,
     })
     const outgoing = new Deliveries(services, () => this.membership.secrets)
-    const claims = new Loop('claim', log, () => claimWaiting(db, this.dispatcher))
-    this.dispatcher = new Dispatcher(services, outgoing, claims.wake)
+    const leases = new Loop('lease', log, () => leaseReadyTasks(db, this.dispatcher))
+    this.dispatcher = new Dispatcher(services, outgoing, leases.wake)
     this.#scheduler = new Scheduler(services, this.dispatcher)
     this.#orphans = new Loop('orphans', log, () => recoverOrphans(db, this.dispatcher))
     db.hints.on('secrets', this.membership.loop.wake)
@@ -52,9 +52,9 @@ export class Engine {
     if (!schedules) return
     this.#add(this.#scheduler.tick, 'jobs')
     this.#add(this.#scheduler.herds)
-    this.#add(claims, 'outbox')
+    this.#add(leases, 'tasks')
     this.#add(this.#orphans, 'nodes')
-    this.#add(new Loop('audit', log, claimsAudit(db, this.dispatcher)), 'halt')
+    this.#add(new Loop('audit', log, leaseAudit(db, this.dispatcher)), 'halt')
     this.#add(new Loop('judge', log, () => judgeAgents(services)), 'checks')
     this.#add(new Loop('push', log, () => pushDigests(db)), 'notifications')
     this.#every('pulse', 2 * SECOND, async () => {
@@ -75,13 +75,13 @@ export class Engine {
     for (const loop of this.#loops) loop.wake()
   }
 
-  /** Claims nothing more, and waits until `deadline` for deliveries under way. What is left goes to other nodes. */
+  /** Leases nothing more, and waits until `deadline` for deliveries under way. What is left goes to other nodes. */
   async stop(deadline: AbortSignal): Promise<void> {
     const { dispatcher } = this
     await Promise.all(this.#loops.map((loop) => loop.stop()))
     dispatcher.giveBack(() => true)
-    while (dispatcher.held.size > 0 && !deadline.aborted) await sleep(10)
-    dispatcher.abandon(new Set(dispatcher.held.keys()))
+    while (dispatcher.leased.size > 0 && !deadline.aborted) await sleep(10)
+    dispatcher.abandon(new Set(dispatcher.leased.keys()))
     await dispatcher.recorder.loop.stop()
     await dispatcher.outgoing.close()
     await this.membership

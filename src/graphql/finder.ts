@@ -2,6 +2,7 @@ import type { Sql } from '../db/db.ts'
 import { coversAllJobs, coversJob, type Scope } from '../domain/access/scope.ts'
 import type { Period, Sum } from '../domain/fire/statistics.ts'
 import type { Channel, Fire, Job, Workflow } from '../domain/model.ts'
+import { MINUTE } from '../domain/time.ts'
 import { countBrokenChannels } from '../store/alert/pushes.ts'
 import { readAdminDigest, readCluster, readSchedulerState, type SchedulerState } from '../store/cluster/cluster.ts'
 import { sumEverything, sumLineages } from '../store/fire/statistics.ts'
@@ -94,15 +95,12 @@ export class Finder {
     )
   }
 
-  recentFires({ lineageId }: Job, limit = RECENT_FIRES): Promise<Fire[]> {
-    return this.sliceOfJob('recent', lineageId, fireListing({}), { end: 'newest', limit })
-  }
-
-  /** Leaves out the fires that were made while the clock ran ahead, unless there are no others. */
-  async firesUntil(job: Job, until: Date): Promise<Fire[]> {
-    const slice = { end: 'newest', limit: RECENT_FIRES } as const
-    const fires = await this.sliceOfJob<Fire>(`until ${+until}`, job.lineageId, fireListing({ until }), slice)
-    return fires.length > 0 ? fires : this.recentFires(job)
+  /** The newest fires. Those that were made while the clock ran ahead are left out, unless there are no others. */
+  async recentFires({ lineageId, lastScheduledFor }: Job, now: Date, limit = RECENT_FIRES): Promise<Fire[]> {
+    const read = (until?: Date) =>
+      this.sliceOfJob<Fire>(`recent ${until?.getTime()}`, lineageId, fireListing({ until }), { end: 'newest', limit })
+    const past = lastScheduledFor && +lastScheduledFor - +now > MINUTE ? await read(now) : []
+    return past.length > 0 ? past : read()
   }
 
   async oldestOpenFire(lineageId: string): Promise<Fire | null> {

@@ -1,6 +1,7 @@
 import DataLoader from 'dataloader'
 import type { Sql } from '../db/db.ts'
 import type { LinkId } from '../domain/access/scope.ts'
+import type { Run, RunStep } from '../domain/model.ts'
 import { refuse } from '../domain/refusal.ts'
 import { findJobs } from '../store/job/jobs.ts'
 import {
@@ -15,6 +16,7 @@ import {
 import { inOrder } from '../store/tables.ts'
 import { findAgentSigns } from '../store/task/claims.ts'
 import { findNextAttempts } from '../store/task/tasks.ts'
+import { findSteps } from '../store/workflow/steps.ts'
 
 /**
  * Gathers the reads of one operation into one statement per kind, whatever the number of rows.
@@ -66,6 +68,10 @@ export class Loaders {
   notification = this.#link('notification', findNotifications)
   agentSigns = this.#link('signs', findAgentSigns)
   nextAttempt = this.#link('attempt', findNextAttempts)
+
+  async steps(run: Run | null): Promise<RunStep[]> {
+    return run ? this.batches.load('steps', run.id, (ids) => findSteps(this.sql, ids)) : []
+  }
 }
 
 /** For links that cannot be null. Only retention, between two reads, can break one. */

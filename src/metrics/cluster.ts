@@ -25,7 +25,7 @@ export async function readClusterMetrics(sql: Sql, now: Date): Promise<Registry>
   const age = gauge('outbox_oldest_age_seconds', 'The age of the oldest outbox entry, by state.', 'state')
   for (const state of OUTBOX_STATES) {
     const share = outbox.find((share) => share.state === state)
-    depth.set({ state }, share?.entries ?? 0)
+    depth.set({ state }, share?.tasks ?? 0)
     age.set({ state }, share?.oldestSeconds ?? 0)
   }
   gauge('scheduler_lag_seconds', 'How long the most overdue job has waited for its fire to be made.').set(lag)

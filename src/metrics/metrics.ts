@@ -20,7 +20,7 @@ export class Metrics {
     private readonly db: Db,
     read: Record<'subscribers' | 'requestBytes', () => number>,
   ) {
-    db.onEnded = resultMetrics(this.#registry)
+    db.observers.add(resultMetrics(this.#registry))
     this.#gauge('cronfire_subscribers', 'Open subscriptions on this node.', read.subscribers)
     this.#gauge(
       'cronfire_request_memory_bytes',

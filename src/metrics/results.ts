@@ -1,12 +1,12 @@
 import { Counter, Histogram, type Registry } from 'prom-client'
-import type { Ended } from '../domain/changes.ts'
+import type { ChangeObserver } from '../domain/changes.ts'
 import { latenessMs } from '../domain/fire/results.ts'
 import { resultReasons } from '../domain/model.ts'
 import { SECOND } from '../domain/time.ts'
 import { ResultStatus } from '../generated/enums.ts'
 
 /** Returns the function that counts the fires and runs that a commit of this node has ended. */
-export function resultMetrics(registry: Registry): (ended: Ended) => void {
+export function resultMetrics(registry: Registry): ChangeObserver {
   const results = new Counter({
     name: 'cronfire_fires_total',
     help: 'Fires that this node ended, by result status and reason.',
@@ -31,7 +31,7 @@ export function resultMetrics(registry: Registry): (ended: Ended) => void {
     for (const reason of resultReasons) results.inc({ status, reason }, 0)
   for (const status of ['SUCCEEDED', 'FAILED', 'CANCELLED']) runResults.inc({ status }, 0)
 
-  return ({ fires, runs }) => {
+  return ({ ended: { fires, runs } }) => {
     for (const { run } of runs) runResults.inc({ status: run.status })
     // Nearly all fires are plain successes, and labels are dear, so those are counted together.
     let successes = 0

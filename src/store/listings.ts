@@ -85,7 +85,7 @@ export function jobListing(filter: JobFilter, now: Date): Listing {
   return jobs((params) => [
     !filter.includeReplaced && 'j."replacedById" IS NULL',
     status && anyOf(status.map(hasStatus)),
-    status?.length === 1 && status[0] === 'FIRING' && 'j."lineageId" IN (SELECT "lineageId" FROM "Outbox")',
+    status?.length === 1 && status[0] === 'FIRING' && 'j."lineageId" IN (SELECT "lineageId" FROM "Task")',
     whether(filter.enabled, () => `j.state = 'ACTIVE'`),
     labels?.length ? `j.labels @> ${params.add(labels.map((label) => label.trim()))}` : null,
     ...words.map((word) => `strpos(j."searchText", ${params.add(word)}) > 0`),

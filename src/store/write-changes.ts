@@ -17,8 +17,10 @@ const updatable = {
   CronJob: ['id', 'version', 'state', 'cancellationReason', 'replacedById', 'grants', 'readers', 'endedAt'],
   Lineage: lineageColumns,
   Fire: allBut(Prisma.FireScalarFieldEnum, 'cronJobId', 'lineageId', 'scheduledFor', 'dueAt', 'manual', 'createdAt'),
-  Outbox: allBut(Prisma.OutboxScalarFieldEnum, 'lineageId', 'fireId', 'push'),
-  WorkflowRun: ['id', 'status', 'steps', 'finishedAt'],
+  Task: allBut(Prisma.TaskScalarFieldEnum, 'kind', 'lineageId', 'fireId', 'push'),
+  WorkflowRun: ['id', 'status', 'finishedAt'],
+  Step: allBut(Prisma.StepScalarFieldEnum, 'runId', 'number', 'name', 'after', 'target'),
+  Channel: ['id', 'lastPushAt', 'lastError'],
   Confirmation: ['id', 'status', 'obstacle', 'madeFireId', 'decidedById', 'decidedAt'],
 }
 
@@ -81,9 +83,9 @@ function addHints(tx: Transaction, changes: Changes): void {
   for (const hint of changes.hints) tx.hints.add(hint)
   if (changes.events.length > 0) tx.hints.add('feed')
   if (changes.notifications.length > 0) tx.hints.add('notifications')
-  for (const entry of changes.outbox.written()) {
-    if (entry.dueAt && !entry.ownerId) tx.hints.add('outbox')
-    if (entry.agentId && !entry.workerName) tx.hints.add(`agent:${entry.agentId}`).add('checks')
+  for (const task of changes.tasks.written()) {
+    if (task.state === 'READY') tx.hints.add('tasks')
+    if (task.state === 'OFFERED') tx.hints.add(`agent:${task.agentId}`).add('checks')
   }
 }
 
@@ -91,8 +93,7 @@ function addHints(tx: Transaction, changes: Changes): void {
 export async function writeChanges(tx: Transaction, changes: Changes): Promise<void> {
   changes.announceStates()
   addHints(tx, changes)
-  tx.ended.push(changes.ended)
-  const { jobs, fires, outbox, runs, confirmations, notifications } = changes
+  const { jobs, fires, tasks, runs, steps, confirmations, notifications } = changes
   const lineages = [...changes.lineages.values()].map(({ job }) => job)
   const isNew = (job: Job) => jobs.added.has(job.lineageId)
 
@@ -110,7 +111,8 @@ export async function writeChanges(tx: Transaction, changes: Changes): Promise<v
   )
   const tracked = [
     ['Fire', fires],
-    ['Outbox', outbox],
+    ['Task', tasks],
+    ['Step', steps],
     ['WorkflowRun', runs],
     ['Confirmation', confirmations],
   ] as const
@@ -118,7 +120,8 @@ export async function writeChanges(tx: Transaction, changes: Changes): Promise<v
     writes.insert(table, [...rows.added.values()])
     writes.update(table, [...rows.changed.values()])
   }
-  writes.forIds([...outbox.removed], (ids) => `DELETE FROM "Outbox" WHERE id = ANY(${ids})`)
+  writes.forIds([...tasks.removed], (ids) => `DELETE FROM "Task" WHERE id = ANY(${ids})`)
+  writes.update('Channel', changes.channels.written())
   writes.insert('Message', changes.messages)
   writes.insert('Notification', notifications)
   writes.forIds(

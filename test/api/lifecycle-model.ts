@@ -103,7 +103,7 @@ export class ModelJob {
   /** A worker has come back after an hour or more. */
   workerReturns() {
     if (this.definition.missed !== 'SKIP') return
-    const isStale = (fire) => fire.state === 'PENDING' && fire.waitsSince < this.clock.now
+    const isStale = (fire) => fire.state === 'PENDING' && fire.at < this.clock.now
     for (const fire of this.open.filter(isStale)) {
       this.#finish(fire, 'SKIPPED MISSED')
       this.#settle()
@@ -131,7 +131,7 @@ export class ModelJob {
     const { overlap } = this.definition
     if (!skip && overlap === 'REPLACE') for (const old of this.open) this.#stop(old)
     // Time moves by the hour, so a fire that is still unclaimed has seen no worker for that long.
-    else if (!skip && this.open.some(({ state }) => state === 'PENDING')) {
+    else if (!skip && this.fires.some(({ state }) => state === 'PENDING')) {
       for (const old of this.open) if (old.state !== 'RUNNING') this.#finish(old, 'SKIPPED MISSED')
     }
     const before = this.open
@@ -144,7 +144,7 @@ export class ModelJob {
 
   #start(fire) {
     if (this.definition.target === 'message') this.#finish(fire, 'SUCCESS')
-    else Object.assign(fire, { state: 'PENDING', waitsSince: this.clock.now })
+    else fire.state = 'PENDING'
   }
 
   #stop(fire) {

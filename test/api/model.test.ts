@@ -162,7 +162,7 @@ async function pairOn(server) {
       runCount: model.runCount,
       consecutiveFailures: model.failures,
       consecutiveSkips: model.skips,
-      fires: model.fires.map(({ waitsSince: _, ...fire }) => ({
+      fires: model.fires.map((fire) => ({
         ...fire,
         state: fire.state.replace('HELD', 'PENDING'),
       })),

@@ -32,8 +32,8 @@ test('a table is vacuumed and analysed when much of it has changed, and otherwis
 })
 
 test("a table of the engine's is vacuumed for a single dead row", async () => {
-  await rows('CREATE SCHEMA scratch; CREATE TABLE scratch."Outbox" AS SELECT 1; DELETE FROM scratch."Outbox"')
-  await expect.poll(() => visits('scratch."Outbox"')).toEqual({ vacuums: 1, analyses: 0 })
+  await rows('CREATE SCHEMA scratch; CREATE TABLE scratch."Task" AS SELECT 1; DELETE FROM scratch."Task"')
+  await expect.poll(() => visits('scratch."Task"')).toEqual({ vacuums: 1, analyses: 0 })
 })
 
 test('the WAL on disk stays bounded while ever more is written', async () => {

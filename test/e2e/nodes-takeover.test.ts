@@ -27,8 +27,8 @@ test.runIf(hasPostgres)(
     const { sql, owner, other, beats, fireId, requests } = await twoNodes()
     await sql(`CREATE TABLE claims (beats int);
     CREATE FUNCTION note_claim() RETURNS trigger LANGUAGE plpgsql AS
-      'BEGIN INSERT INTO claims SELECT beats FROM "Node" WHERE id = NEW."ownerId"; RETURN NULL; END';
-    CREATE TRIGGER note_claim AFTER UPDATE ON "Outbox" FOR EACH ROW EXECUTE FUNCTION note_claim()`)
+      'BEGIN INSERT INTO claims SELECT beats FROM "Node" WHERE id = NEW."leasedTo"; RETURN NULL; END';
+    CREATE TRIGGER note_claim AFTER UPDATE ON "Task" FOR EACH ROW EXECUTE FUNCTION note_claim()`)
 
     await owner.kill('SIGKILL')
     const atDeath = await beats()

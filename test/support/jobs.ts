@@ -75,7 +75,7 @@ export async function letSchedulerLook(server) {
   await expectJob(server, probe, { status: 'COMPLETED' })
 }
 
-const TABLES = 'CronJob Lineage Fire Outbox Event Message Confirmation IdempotencyKey AuditEntry Principal'.split(' ')
+const TABLES = 'CronJob Lineage Fire Task Event Message Confirmation IdempotencyKey AuditEntry Principal'.split(' ')
 
 /** A digest of each table that a mutation writes to. */
 export async function storedState(server) {

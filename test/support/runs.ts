@@ -68,7 +68,7 @@ export const codesOf = ({ userErrors }) => userErrors.map(({ code }) => code)
 /** Moves the clock, and waits until the server has looked at every agent's fire again. */
 export async function letPass(server, ms) {
   await server.advance(ms)
-  await until(async () => (await server.sql('SELECT FROM "Outbox" WHERE "checkAt" <= cronfire_now()')).length === 0)
+  await until(async () => (await server.sql('SELECT FROM "Task" WHERE "checkAt" <= cronfire_now()')).length === 0)
 }
 
 /** A new agent that speaks the protocol call by call. */

@@ -39,7 +39,7 @@ export async function startServer({ database: shared = undefined, ...options } =
     if (wasUp) {
       // The beat took the jump for an outage, which would excuse an agent's silence.
       await db.query('UPDATE "Cluster" SET outages = $1, "apiSeenAt" = cronfire_now()', [outages])
-      await db.query('UPDATE "Outbox" SET "checkAt" = cronfire_now() WHERE "checkAt" IS NOT NULL')
+      await db.query('UPDATE "Task" SET "checkAt" = cronfire_now() WHERE "checkAt" IS NOT NULL')
     }
     app.engine.wake()
   }

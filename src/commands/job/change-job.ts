@@ -1,21 +1,19 @@
-import { Changes } from '../../domain/changes.ts'
+import type { Changes } from '../../domain/changes.ts'
 import { declareEnabled, grantJob, setEnabled } from '../../domain/job/lifecycle.ts'
 import { requireState } from '../../domain/job/status.ts'
 import type { GrantLevel, Job } from '../../domain/model.ts'
 import { found, Refusal } from '../../domain/refusal.ts'
-import { apply } from '../../store/apply.ts'
+import { change } from '../../store/change.ts'
 import { findPrincipals } from '../../store/rows.ts'
 import { type Caller, lockManagedJob } from '../caller.ts'
 import { parse, text } from '../inputs/parse.ts'
 
 /** Changes a job in place. Whatever stands in the way lies with the job, so refusals point at `field`. */
-async function changeJob(caller: Caller, id: string, field: string, change: (changes: Changes, job: Job) => void) {
+async function changeJob(caller: Caller, id: string, field: string, alter: (changes: Changes, job: Job) => void) {
   try {
-    return await caller.db.transaction(async (tx) => {
+    return await change(caller.db, 'change job', async (tx) => {
       const job = await lockManagedJob(caller, tx, id)
-      const changes = new Changes(tx.now)
-      change(changes, job)
-      await apply(tx, changes)
+      alter(tx.changes, job)
       return job
     })
   } catch (error) {

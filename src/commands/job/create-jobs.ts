@@ -1,13 +1,13 @@
 import type { Transaction } from '../../db/db.ts'
 import { ownerIdOf, requireTarget } from '../../domain/access/access.ts'
-import { Changes } from '../../domain/changes.ts'
+import type { Changes } from '../../domain/changes.ts'
 import { changedFields } from '../../domain/job/definition.ts'
 import { createJob } from '../../domain/job/lifecycle.ts'
 import type { Job } from '../../domain/model.ts'
 import { checkEach, refuse } from '../../domain/refusal.ts'
 import { plural } from '../../domain/time.ts'
 import { lockPrincipals } from '../../store/access/principals.ts'
-import { apply } from '../../store/apply.ts'
+import { change } from '../../store/change.ts'
 import { countLiveJobs, findJobs, findLiveJobsByKey } from '../../store/job/jobs.ts'
 import { byId, distinct } from '../../store/tables.ts'
 import { type Caller, readManagedJob } from '../caller.ts'
@@ -36,13 +36,13 @@ function addJobs(
   input: Repeatable,
   decide: (tx: Transaction, changes: Changes) => Promise<Job[]>,
 ): Promise<Job[]> {
-  return caller.db.transaction(async (tx) => {
+  return change(caller.db, operation, async (tx) => {
     let jobs: Job[] | undefined
     const ids = await idempotently(caller, tx, operation, input, async () => {
-      const changes = new Changes(tx.now)
+      const { changes } = tx
       jobs = await decide(tx, changes)
       await requireQuota(caller, tx, changes.jobs.added.size)
-      if (!input.dryRun) await apply(tx, changes)
+      if (input.dryRun) tx.discard()
       return jobs.map(({ id }) => id)
     })
     if (jobs) return jobs

@@ -1,15 +1,14 @@
 import type { Transaction } from '../../db/db.ts'
-import { Changes } from '../../domain/changes.ts'
 import { startManualFire } from '../../domain/fire/start.ts'
 import { stopWork } from '../../domain/fire/stop.ts'
 import { decideConfirmation, type Proposal, requirePossible, statusAt } from '../../domain/job/confirmation.ts'
 import { cancelJob } from '../../domain/job/lifecycle.ts'
-import type { Confirmation, OpenWork } from '../../domain/model.ts'
+import type { Confirmation } from '../../domain/model.ts'
 import { found, refuse } from '../../domain/refusal.ts'
-import { apply } from '../../store/apply.ts'
+import { type Change, change } from '../../store/change.ts'
 import { lockConfirmation } from '../../store/job/confirmations.ts'
 import { withReferences } from '../../store/job/references.ts'
-import { lockFire } from '../../store/task/work.ts'
+import { lockFire, openWorkOf } from '../../store/task/work.ts'
 import { type Caller, lockManagedJob } from '../caller.ts'
 
 async function proposalOf(caller: Caller, tx: Transaction, confirmation: Confirmation): Promise<Proposal> {
@@ -25,19 +24,19 @@ async function proposalOf(caller: Caller, tx: Transaction, confirmation: Confirm
   return { action, job: work.job, work }
 }
 
-async function carryOut(tx: Transaction, changes: Changes, proposal: Proposal, confirmation: Confirmation) {
+async function carryOut(tx: Change, proposal: Proposal, confirmation: Confirmation) {
   const { action, job } = proposal
   const subject = 'work' in proposal ? proposal.work : undefined
-  if (action === 'CANCEL') cancelJob(changes, job, confirmation.reason)
+  if (action === 'CANCEL') cancelJob(tx.changes, job, confirmation.reason)
   else if (action === 'RUN_NOW' || action === 'RETRY_FIRE') {
-    const fire = await withReferences(tx, [job], (around) => startManualFire(changes, job, subject?.fire, around))
+    const fire = await withReferences(tx, [job], (around) => startManualFire(tx.changes, job, subject?.fire, around))
     confirmation.madeFireId = fire.id
-  } else stopWork(changes, subject as OpenWork)
+  } else if (subject) for (const open of await openWorkOf(tx, subject)) stopWork(tx.changes, open)
 }
 
 /** Deciding the same way again returns the same outcome. */
 export function decide(caller: Caller, id: string, status: 'APPROVED' | 'REJECTED'): Promise<Confirmation> {
-  return caller.db.transaction(async (tx) => {
+  return change(caller.db, 'decide', async (tx) => {
     const confirmation = found(await lockConfirmation(tx, id), 'confirmation')
     const current = statusAt(confirmation, tx.now)
     if (current === status) return confirmation
@@ -45,18 +44,16 @@ export function decide(caller: Caller, id: string, status: 'APPROVED' | 'REJECTE
       const how = current === 'EXPIRED' ? 'has expired' : `was ${current.toLowerCase()}`
       refuse('CONFIRMATION_CLOSED', `This confirmation ${how}.`, ['id'])
     }
-    const changes = new Changes(tx.now)
     if (status === 'REJECTED') {
       const job = await lockManagedJob(caller, tx, confirmation.cronJobId)
-      decideConfirmation(changes, confirmation, job, caller.principal, status)
+      decideConfirmation(tx.changes, confirmation, job, caller.principal, status)
     } else {
       const proposal = await proposalOf(caller, tx, confirmation)
       requirePossible(proposal)
       if (confirmation.obstacle) refuse('CONFIRMATION_CLOSED', confirmation.obstacle, ['id'])
-      decideConfirmation(changes, confirmation, proposal.job, caller.principal, status)
-      await carryOut(tx, changes, proposal, confirmation)
+      decideConfirmation(tx.changes, confirmation, proposal.job, caller.principal, status)
+      await carryOut(tx, proposal, confirmation)
     }
-    await apply(tx, changes)
     return confirmation
   })
 }

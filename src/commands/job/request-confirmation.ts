@@ -1,10 +1,9 @@
 import { only, type Transaction } from '../../db/db.ts'
-import { Changes } from '../../domain/changes.ts'
 import { addConfirmation, type Proposal, requirePossible } from '../../domain/job/confirmation.ts'
 import { isPulled } from '../../domain/job/target.ts'
 import type { Confirmation, ConfirmationAction, Job } from '../../domain/model.ts'
 import { refuse } from '../../domain/refusal.ts'
-import { apply } from '../../store/apply.ts'
+import { change } from '../../store/change.ts'
 import { findCurrentJobs } from '../../store/job/jobs.ts'
 import { findConfirmations, findPrincipals, findRuns, findWorkflows } from '../../store/rows.ts'
 import { lockFire } from '../../store/task/work.ts'
@@ -47,14 +46,13 @@ export function requestConfirmation(
 ): Promise<Confirmation> {
   const reason = parse(verbatim(1000).trim().nullish(), input.reason, ['reason']) || null
   if (reason?.startsWith('system:')) refuse('INVALID_INPUT', 'reason cannot start with "system:".', ['reason'])
-  return caller.db.transaction(async (tx) => {
+  return change(caller.db, 'request', async (tx) => {
     const ids = await idempotently(caller, tx, action, input, async () => {
       const proposal = await propose(caller, tx, action, input)
       requirePossible(proposal)
-      const changes = new Changes(tx.now)
       const request = { requester: caller.principal, reason, targetName: await targetNameOf(tx, proposal.job) }
-      const { id } = addConfirmation(changes, proposal, request)
-      await apply(tx, changes)
+      const { id } = addConfirmation(tx.changes, proposal, request)
+      await tx.flush()
       return [id]
     })
     const confirmation = only(await findConfirmations(tx, ids))

@@ -1,11 +1,10 @@
 import { only } from '../../db/db.ts'
 import { requireTarget } from '../../domain/access/access.ts'
-import { Changes } from '../../domain/changes.ts'
 import { replaceJob } from '../../domain/job/lifecycle.ts'
 import { requireState, requireVersion } from '../../domain/job/status.ts'
 import type { Job } from '../../domain/model.ts'
 import { refuse, within } from '../../domain/refusal.ts'
-import { apply } from '../../store/apply.ts'
+import { change } from '../../store/change.ts'
 import { findJobs, findLiveJobsByKey } from '../../store/job/jobs.ts'
 import { type Caller, lockManagedJob, readManagedJob } from '../caller.ts'
 import { idempotently, type Repeatable } from '../idempotently.ts'
@@ -25,7 +24,7 @@ export async function updateJob(caller: Caller, input: UpdateInput): Promise<Job
   if (base.target.kind === 'COMMAND') requireTarget(principal, base.target, ['id'])
   const draft = await within(['patch'], () => readJob(caller, targetReader(caller), input.patch, base))
 
-  return db.transaction(async (tx) => {
+  return change(db, 'update', async (tx) => {
     let job: Job | undefined
     const ids = await idempotently(caller, tx, 'update', input, async () => {
       const old = await lockManagedJob(caller, tx, input.id)
@@ -39,9 +38,8 @@ export async function updateJob(caller: Caller, input: UpdateInput): Promise<Job
       const [holder] =
         dedupeKey && dedupeKey !== old.dedupeKey ? await findLiveJobsByKey(tx, old.ownerId, [dedupeKey]) : []
       if (holder) refuse('DUPLICATE_KEY', 'Another job has this dedupeKey.', ['patch', 'dedupeKey'])
-      const changes = new Changes(tx.now)
-      job = await within(['patch'], () => replaceJob(changes, old, principal, definition))
-      if (!input.dryRun) await apply(tx, changes)
+      job = await within(['patch'], () => replaceJob(tx.changes, old, principal, definition))
+      if (input.dryRun) tx.discard()
       return [job.id]
     })
     return job ?? only(await findJobs(tx, ids))

@@ -1,16 +1,14 @@
 import { z } from 'zod'
-import type { Transaction } from '../../db/db.ts'
 import { newToken, sha256 } from '../../domain/access/tokens.ts'
-import { Changes } from '../../domain/changes.ts'
-import { finishFire } from '../../domain/fire/fire.ts'
 import { missedUnclaimed, unknown } from '../../domain/fire/results.ts'
 import { finishWork } from '../../domain/fire/stop.ts'
-import type { Fire, JobVersion } from '../../domain/model.ts'
+import type { Target } from '../../domain/job/target.ts'
+import type { Fire, OpenWork, Policy } from '../../domain/model.ts'
 import { claimForAgent, grewStale, type Worker } from '../../domain/task/claim.ts'
+import { hasJob, targetOf } from '../../domain/task/task.ts'
 import { SECOND } from '../../domain/time.ts'
-import { apply } from '../../store/apply.ts'
+import { type Change, change } from '../../store/change.ts'
 import { distinct } from '../../store/tables.ts'
-import { limitBySize } from '../../store/task/batch-size.ts'
 import {
   findPredecessorsClaims,
   hasUnclaimed,
@@ -18,7 +16,7 @@ import {
   measureResults,
   type Wanted,
 } from '../../store/task/claims.ts'
-import { lockOpenWork, withoutRevoked } from '../../store/task/work.ts'
+import { lockTaskWork, withoutRevoked } from '../../store/task/work.ts'
 import type { Caller } from '../caller.ts'
 import { integer, labels, parse, text } from '../inputs/parse.ts'
 import { noteWorker } from './worker-presence.ts'
@@ -43,49 +41,49 @@ const claimInput = z.object({
 export interface Claim {
   claimToken: string
   fire: Fire
-  source: JobVersion
+  target: Target
+  policy: Policy
   previousFireId: string | null
 }
 
 /** A worker that comes back as another process has lost whatever it was running. */
-async function endPredecessorsRuns(tx: Transaction, agentId: string, worker: Worker): Promise<void> {
-  const claims = await findPredecessorsClaims(tx, agentId, worker)
-  if (claims.length === 0) return
-  const { works } = await lockOpenWork(tx, claims, () => true)
-  const changes = new Changes(tx.now)
-  for (const work of works) finishWork(changes, work, unknown('OWNER_LOST', 'its worker came back as a new process'))
-  await apply(tx, changes)
+async function endPredecessorsRuns(tx: Change, agentId: string, worker: Worker): Promise<void> {
+  const lost = unknown('OWNER_LOST', 'its worker came back as a new process')
+  for (let claims = await findPredecessorsClaims(tx, agentId, worker); claims.length > 0; ) {
+    const { works, taken } = await lockTaskWork(tx, claims, () => true)
+    for (const work of works.filter(hasJob)) finishWork(tx.changes, work, lost)
+    await tx.flush()
+    claims = claims.slice(taken)
+  }
 }
 
-async function claim(
-  tx: Transaction,
-  wanted: Wanted,
-  worker: Worker,
-  limit: number,
-  returnedAt: Date | null,
-): Promise<Claim[]> {
-  const waiting = await limitBySize(tx, await lockUnclaimed(tx, wanted, limit))
-  if (waiting.length === 0) return []
-  const locked = await lockOpenWork(tx, waiting, (entry) => entry.agentId !== null && !entry.workerName)
-  const changes = new Changes(tx.now)
-  const allowed = await withoutRevoked(tx, changes, locked.works)
-  for (const work of allowed) if (grewStale(work, returnedAt)) finishFire(changes, work, missedUnclaimed())
-  const works = allowed.filter(({ fire }) => !fire.result)
+/** The first of the works whose targets and previous results fit in one reply, and at least one. */
+async function fitting(tx: Change, works: OpenWork[]): Promise<OpenWork[]> {
+  if (works.length <= 1) return works
   const resultBytes = await measureResults(tx, distinct(works.map(({ job }) => job.lastSuccessId)))
   let bytes = 0
-  const fitting = works.filter(({ source, job }) => {
-    bytes += JSON.stringify(source.target).length + (resultBytes.get(job.lastSuccessId ?? '') ?? 0)
-    return bytes <= MAX_CLAIMED_BYTES
+  return works.filter((work, index) => {
+    bytes += JSON.stringify(targetOf(work)).length + (resultBytes.get(work.job.lastSuccessId ?? '') ?? 0)
+    return index === 0 || bytes <= MAX_CLAIMED_BYTES
   })
-  const claims = (fitting.length > 0 ? fitting : works.slice(0, 1)).map((work) => {
-    const claimToken = newToken(`${work.fire.id}.`)
-    claimForAgent(changes, work, worker, sha256(claimToken))
-    // The job may have gone to another agent since this fire was made.
-    const previousFireId = work.job.readers.includes(wanted.agentId) ? work.job.lastSuccessId : null
-    return { claimToken, fire: work.fire, source: work.source, previousFireId }
-  })
-  await apply(tx, changes)
-  return claims
+}
+
+/** Locks the agent's oldest waiting work, and ends what is no longer to be handed out. */
+async function lockClaimable(tx: Change, wanted: Wanted, limit: number, returnedAt: Date | null): Promise<OpenWork[]> {
+  const { works } = await lockTaskWork(tx, await lockUnclaimed(tx, wanted, limit), ({ state }) => state === 'OFFERED')
+  const allowed = await withoutRevoked(tx, tx.changes, works.filter(hasJob))
+  const stale = allowed.filter((work) => grewStale(work, returnedAt))
+  for (const work of stale) finishWork(tx.changes, work, missedUnclaimed())
+  return allowed.filter((work) => !stale.includes(work))
+}
+
+function claim(tx: Change, work: OpenWork, agentId: string, worker: Worker): Claim {
+  const { job, source, fire, task } = work
+  const claimToken = newToken(`${task.id}.`)
+  claimForAgent(tx.changes, work, worker, sha256(claimToken))
+  // The job may have gone to another agent since this fire was made.
+  const previousFireId = job.readers.includes(agentId) ? job.lastSuccessId : null
+  return { claimToken, fire, target: targetOf(work), policy: source.policy, previousFireId }
 }
 
 /** Waits for a fire until `waitSeconds` are over or `ended` aborts, as it does when the caller has gone. */
@@ -102,9 +100,10 @@ export async function claimFires(caller: Caller, value: unknown, ended: AbortSig
   try {
     for (let isFirst = true; !ended.aborted; isFirst = false) {
       const returnedAt = await noteWorker(caller)
-      const { claims, contended } = await db.transaction(async (tx) => {
+      const { claims, contended } = await change(db, 'claim', async (tx) => {
         if (isFirst) await endPredecessorsRuns(tx, principal.id, input)
-        const claims = await claim(tx, wanted, input, input.limit ?? 1, returnedAt)
+        const works = await fitting(tx, await lockClaimable(tx, wanted, input.limit ?? 1, returnedAt))
+        const claims = works.map((work) => claim(tx, work, principal.id, input))
         ended.throwIfAborted()
         return { claims, contended: claims.length === 0 && (await hasUnclaimed(tx, wanted)) }
       })

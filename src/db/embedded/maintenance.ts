@@ -2,7 +2,7 @@
 import type pg from 'pg'
 
 /** Their rows are rewritten or deleted all the time, and the engine's scans pay for every dead one. */
-const CHURNING_TABLES = ['Outbox', 'Lineage', 'Node', 'Cluster', 'Event']
+const CHURNING_TABLES = ['Task', 'Lineage', 'Node', 'Cluster', 'Event']
 const ROUNDS_PER_VACUUM = 6
 const MAX_WAL_BYTES = 32 * 1024 * 1024
 

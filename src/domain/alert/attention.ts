@@ -44,3 +44,19 @@ export function countBlocked(changes: Changes, job: Job, occurrences: number, bl
   if (!blocker || job.blockedOccurrences < TROUBLE_AFTER) return
   if (+changes.now - +blocker.since >= 2 * blocker.longestSuccessMs) noteTrouble(changes, job, blocker.fireId)
 }
+
+/** Counts a fire that had to make way for this one before its work was done. A job where all do so never succeeds. */
+export function countDisplaced(changes: Changes, { job, fire, task }: Work): void {
+  job.blockedOccurrences++
+  if (task && job.blockedOccurrences >= TROUBLE_AFTER) noteTrouble(changes, job, fire.id)
+}
+
+/** A worker has taken the fire. What its wait has cost says nothing of its work, unless that is stopped each time. */
+export function noteClaimed(changes: Changes, work: Work): void {
+  const { job } = work
+  if (job.blockedOccurrences > 0 && job.policy.overlap !== 'REPLACE') {
+    changes.touch(job)
+    job.blockedOccurrences = 0
+  }
+  noteProgress(changes, work)
+}

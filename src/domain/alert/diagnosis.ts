@@ -1,11 +1,11 @@
 import { isAtWork, isOpen, succeeded } from '../fire/results.ts'
 import { TOO_MANY_LOSSES, UNSERVABLE } from '../job/lifecycle.ts'
 import { isEnabled, isOverdue } from '../job/status.ts'
-import type { Fire, Job, Run } from '../model.ts'
+import type { Fire, Job, Run, RunStep } from '../model.ts'
 import { describeSchedule, dialectFlaw } from '../schedule/index.ts'
 import { isInactive } from '../task/claim.ts'
 import { MINUTE, plural, spanInWords } from '../time.ts'
-import { openStep, resultOfRun } from '../workflow/run.ts'
+import { resultOfRun } from '../workflow/run.ts'
 import { TROUBLE_AFTER } from './attention.ts'
 import { explain, type Stage } from './explanations.ts'
 
@@ -18,6 +18,7 @@ export interface Diagnosis {
 export interface FireAndRun {
   fire: Fire
   run: Run | null
+  steps: RunStep[]
 }
 
 export interface SchedulerHealth {
@@ -30,15 +31,26 @@ const say = (stage: Stage, summary: string, hint: string | null = null): Diagnos
 const START_AGENT = 'Start the agent (for a command, `cronfire runner`).'
 const CHECK_TARGET = 'Check that the target is up. It will be tried again by itself.'
 
-function diagnoseOpenFire({ fire, run }: FireAndRun, job: Job, now: Date, subject: string): Diagnosis {
-  const { lastError, attempts } = run ? openStep(run) : fire
-  const where = run ? ` at workflow step ${openStep(run).name}` : ''
+function diagnoseOpenFire({ fire, run, steps }: FireAndRun, job: Job, now: Date, subject: string): Diagnosis {
+  const open = steps.filter(({ isOpen }) => isOpen)
+  const step = open.find(({ lastError }) => lastError) ?? open[0]
+  const { lastError, attempts } = step ?? fire
+  const where = step ? ` at workflow step ${step.name}` : ''
   if (lastError) {
     const tries = plural(attempts, 'try', 'tries')
     return say('DELIVERY', `${subject} is not delivered${where} after ${tries} (${lastError}).`, CHECK_TARGET)
   }
   const isTroubled = job.troubledFireId === fire.id
-  if (isTroubled && job.blockedOccurrences >= TROUBLE_AFTER && fire.startedAt) {
+  const hasBlocked = isTroubled && job.blockedOccurrences >= TROUBLE_AFTER && fire.startedAt
+  if (hasBlocked && job.policy.overlap === 'REPLACE' && !fire.manual) {
+    const before = `each of the ${job.blockedOccurrences} before it was called off by the next`
+    return say(
+      'FIRE',
+      `${subject} is running, but ${before}.`,
+      'If the work takes longer than the interval, choose another overlap policy.',
+    )
+  }
+  if (hasBlocked && fire.startedAt) {
     const cost = `has kept ${plural(job.blockedOccurrences, 'occurrence')} from running`
     const hint = `Find out whether it is stuck. It is never stopped by itself: to end it, run \`cronfire stop ${fire.id}\`.`
     return say('RESULT', `${subject} has run for ${spanInWords(+now - +fire.startedAt)}${where}, and ${cost}.`, hint)
@@ -64,7 +76,11 @@ function diagnoseOpenFire({ fire, run }: FireAndRun, job: Job, now: Date, subjec
   const waited = +now - +fire.createdAt
   if (isTroubled && 'agentId' in job.target) {
     const waiting = waited > MINUTE ? `has waited ${spanInWords(waited)}` : 'waits'
-    return say('DELIVERY', `${subject} ${waiting} for its agent to claim it, and no worker has come.`, START_AGENT)
+    return say(
+      'DELIVERY',
+      `${subject} ${waiting} for its agent to claim it, and no worker has come for it.`,
+      `${START_AGENT} If it is running, check its labels and whether it has room.`,
+    )
   }
   if (waited <= MINUTE) return say('HEALTHY', `${subject} is waiting to start.`)
   const waiting = `${subject} has waited ${spanInWords(waited)}`
@@ -82,7 +98,7 @@ function diagnoseOpenFire({ fire, run }: FireAndRun, job: Job, now: Date, subjec
 
 export function diagnoseFire(history: FireAndRun, job: Job, now: Date, subject = 'The fire'): Diagnosis {
   const { fire, run } = history
-  const result = run && !isOpen(run) ? resultOfRun(run) : fire.result
+  const result = run && !isOpen(run) ? resultOfRun(history.steps) : fire.result
   if (!result || isAtWork(history)) return diagnoseOpenFire(history, job, now, subject)
   const { stage, happened, hint } = explain(result)
   if (fire.lateResult && (result.reason !== 'CANCELLED' || succeeded(fire.lateResult))) {
@@ -134,7 +150,7 @@ function diagnoseStatus(job: Job, history: Diagnosis | undefined): Diagnosis {
     case 'CANCELLED':
       return say('STATUS', 'This job was cancelled.', again)
     case 'FAILED':
-      if (history?.stage === 'HEALTHY' && !job.failing) return say('STATUS', `This one-time job has ended.${last}`)
+      if (history?.stage === 'HEALTHY') return say('STATUS', `This one-time job has ended.${last}`)
       return say('STATUS', `This one-time job failed.${last}`, history?.hint ?? again)
     case 'EXPIRED':
       return say('STATUS', `This job has expired.${last}`, history?.hint ?? again)

@@ -41,8 +41,7 @@ export function countResult(changes: Changes, work: Work, result: Result): void 
   else if (lost) job.consecutiveFailures++
   if (lost) {
     job.failing = true
-    job.consecutiveLosses++
-    job.firstLossAt ??= changes.now
+    if (++job.consecutiveLosses === 1) job.firstLossAt = changes.now
   }
 }
 

@@ -45,7 +45,7 @@ function addFire(changes: Changes, job: Job, id: string, scheduledFor: Date, due
     finishedAt: null,
   })
   changes.announceNew(fire)
-  return { job, source: job, fire, entry: null, run: null }
+  return { job, source: job, fire, run: null, steps: [], step: null, task: null }
 }
 
 export function addScheduledFire(changes: Changes, job: Job, scheduledFor: Date, missedOccurrences: number): Work {
@@ -89,7 +89,11 @@ export function markDelivered(fire: Fire, now: Date): void {
 function settleOnceJob(changes: Changes, { job, fire }: Work, result: Result | null): void {
   if (!isLive(job) || job.schedule.kind !== 'once' || job.schedule.runAt !== +fire.scheduledFor) return
   if (!result || succeeded(result)) endJob(changes, job, 'COMPLETED')
-  else if (isEnabled(job) && result.reason !== 'SCHEDULE_EXHAUSTED') endJob(changes, job, 'FAILED')
+  else if (isEnabled(job) && result.reason !== 'SCHEDULE_EXHAUSTED') {
+    endJob(changes, job, 'FAILED')
+    // No later occurrence makes up for one that was missed.
+    job.failing ||= result.reason === 'MISSED'
+  }
 }
 
 export function closeManualFire(changes: Changes, job: Job): void {

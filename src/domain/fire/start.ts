@@ -1,11 +1,9 @@
 import { spendFire } from '../access/quota.ts'
-import { ABSENT_AFTER_MS } from '../alert/attention.ts'
 import type { Changes } from '../changes.ts'
 import { isBusy } from '../job/status.ts'
 import { isPulled } from '../job/target.ts'
 import type { Fire, Job, Principal, Result, Work, Workflow } from '../model.ts'
-import { dequeue, enqueue } from '../task/task.ts'
-import { later, SECOND } from '../time.ts'
+import { dequeue, enqueue, hold } from '../task/task.ts'
 import { startRun } from '../workflow/run.ts'
 import { addManualFire, finishFire } from './fire.ts'
 import { storeMessage } from './message.ts'
@@ -43,25 +41,14 @@ export function startFire(changes: Changes, work: Work, references: References):
     const workflow = references.workflows.get(target.workflowId)
     if (workflow) startRun(changes, work, workflow, target.input)
     else finishFire(changes, work, skipped('TARGET_UNAVAILABLE', 'the workflow is gone'))
-  } else {
-    const entry = enqueue(changes, work, fire.id, target)
-    if (!isPulled(target)) return
-    const checkAt = later(changes.now, Math.min(source.policy.claimTimeoutSeconds * SECOND, ABSENT_AFTER_MS))
-    Object.assign(entry, { agentId: target.agentId, dueAt: null, checkAt })
-  }
-}
-
-/** Keeps a fire PENDING until those before it have ended. */
-export function holdFire(changes: Changes, work: Work): void {
-  Object.assign(enqueue(changes, work, work.fire.id, work.source.target), { held: true, dueAt: null })
-  work.job.heldFires++
+  } else enqueue(changes, work)
 }
 
 /** Starts a fire that a person asked for. Unless the job allows overlap, it waits for the work that is under way. */
 export function startManualFire(changes: Changes, job: Job, lost: Fire | undefined, references: References): Fire {
   const mustWait = job.policy.overlap !== 'ALLOW' && isBusy(job)
   const work = addManualFire(changes, job, lost)
-  if (mustWait) holdFire(changes, work)
+  if (mustWait) hold(changes, work)
   else startFire(changes, work, references)
   return work.fire
 }

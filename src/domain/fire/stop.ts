@@ -3,25 +3,26 @@ import { STILL_FIRING } from '../job/status.ts'
 import type { Fire, Job, OpenWork, Result, Run, Work } from '../model.ts'
 import type { UserError } from '../refusal.ts'
 import { endLateRun } from '../task/late-run.ts'
+import { progressOf } from '../task/task.ts'
 import { finishStep } from '../workflow/run.ts'
 import { finishFire } from './fire.ts'
 import { isAtWork, skipped, succeeded, unknown } from './results.ts'
 
-/** Ends what is open: the fire, the current step of its run, or work that goes on after the fire's timeout. */
+/** Ends what is open: a fire, a step, or work that goes on after its timeout. */
 export function finishWork(changes: Changes, work: Work, result: Result, at = changes.now): void {
-  if (work.run) finishStep(changes, work, work.run, result, at)
-  else if (work.fire.result) endLateRun(changes, work, result)
+  if (progressOf(work).result) endLateRun(changes, work, result)
+  else if (work.step) finishStep(changes, work, result, at)
   else finishFire(changes, work, result, at)
 }
 
 /** Ends the work at once. Whoever is running it learns so from a hint or from its next heartbeat. */
 export function stopWork(changes: Changes, work: OpenWork, how: Pick<Result, 'replaced'> = {}): void {
-  if (work.entry.ownerId) changes.hints.add('halt')
-  finishWork(changes, work, { ...(work.entry.attempts === 0 ? skipped : unknown)('CANCELLED'), ...how })
+  if (work.task.state === 'SENDING') changes.hints.add('halt')
+  finishWork(changes, work, { ...(work.task.attempts === 0 ? skipped : unknown)('CANCELLED'), ...how })
 }
 
 /** What a pause or cancel calls off: scheduled fires that nobody has tried yet. */
-export const isUnstarted = ({ fire, entry, run }: OpenWork): boolean => !fire.manual && !run && entry.attempts === 0
+export const isUnstarted = ({ fire, task, step }: OpenWork): boolean => !fire.manual && !step && task.attempts === 0
 
 export const fireActions = ['STOP', 'RETRY'] as const
 
@@ -37,7 +38,7 @@ export function obstacleToFire(
   if (action === 'STOP') return open ? null : invalid(`This ${run ? 'run' : 'fire'} has already ended.`)
   if (open) return invalid('This fire is still open. Wait for it to end, or stop it.')
   if (run?.status === 'SUCCEEDED' || (fire.result && succeeded(fire.result))) {
-    return invalid('This fire succeeded, so there is nothing to make up for. Use runCronJobNow to run the job again.')
+    return invalid('This fire succeeded, so there is nothing to make up for. To repeat the work, run the job now.')
   }
   if (fire.lateResult && succeeded(fire.lateResult)) {
     return invalid('Its agent reported late that it succeeded, so there is nothing to make up for.')

@@ -16,13 +16,14 @@ export const isEnabled = (job: JobVersion): boolean => job.state === 'ACTIVE'
 
 export const isFiring = (job: Job): boolean => isEnabled(job) && job.openFires > 0
 
-const openWork = (job: Job): number => job.openFires + job.openRuns + job.openManualFires + job.openLateRuns
+/** The open work that a new fire would overlap. Under ALLOW only a catch-up waits, and only for scheduled work. */
+const overlapping = (job: Job): number =>
+  job.openFires + job.openRuns + (job.policy.overlap === 'ALLOW' ? 0 : job.openManualFires + job.openLateRuns)
 
-/** Whether any work of the job is open, by schedule or by hand. */
-export const isBusy = (job: Job): boolean => openWork(job) > 0
+export const isBusy = (job: Job): boolean => overlapping(job) > 0
 
-/** Whether any of it is more than held. */
-export const hasWorkUnderWay = (job: Job): boolean => openWork(job) > job.heldFires
+/** Whether any of that work is more than held. */
+export const hasWorkUnderWay = (job: Job): boolean => overlapping(job) > job.heldFires
 
 /** Nobody can dismiss a job that ended with a loss, so it stops asking for attention by itself. */
 export const ENDED_JOB_SHOWN_MS = DAY

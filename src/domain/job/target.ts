@@ -17,10 +17,6 @@ export const targetKinds = Object.keys(targetOutlines) as TargetKind[]
 
 export const isPulled = (target: Target): target is PulledTarget => 'agentId' in target
 
-/** Whether a node's own code does the work, as for an action. So it is for every sent kind but the webhook. */
-export const runsInProcess = (target: Target): boolean =>
-  target.kind !== 'WEBHOOK' && target.kind !== 'MESSAGE' && target.kind !== 'WORKFLOW' && !isPulled(target)
-
 /** What the target points at, by which jobs can be filtered. */
 export function referenceOf(target: Target): string | null {
   const field = targetOutlines[target.kind].fields.find(({ reference }) => reference)
@@ -37,16 +33,13 @@ export function destinationOfUrl(url: string): Destination {
   return { host: origin, lane: origin + pathname }
 }
 
-const ACTION_LANE = 'ACTION '
-
-export const leadsToAction = ({ lane }: Destination): boolean => lane.startsWith(ACTION_LANE)
+/** Whether the work is done by the node itself, as an action's is, and not by a receiver at a URL. */
+export const runsInProcess = ({ lane }: Destination): boolean => !lane.startsWith('http')
 
 /** Targets that share a lane queue behind each other, and behind no others. */
 export function destinationOf(target: Target): Destination {
   if (target.kind === 'WEBHOOK') return destinationOfUrl(target.url)
-  // No action's name has a blank, so none shares a lane with another kind.
-  const name = target.kind === 'ACTION' ? target.name : `of ${target.kind}`
-  const lane = runsInProcess(target) ? ACTION_LANE + name : target.kind
+  const lane = isPulled(target) ? target.kind : `${target.kind} ${referenceOf(target) ?? ''}`
   return { host: lane, lane }
 }
 

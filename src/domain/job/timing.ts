@@ -82,7 +82,7 @@ export function settleJob(changes: Changes, job: Job): void {
     else if (deadline && deadline <= changes.now) endJob(changes, job, 'EXPIRED')
   }
   if (!isEnabled(job)) job.nextFireAt = null
-  if (!hasWorkUnderWay(job)) job.blockedOccurrences = 0
+  if (!hasWorkUnderWay(job) && changes.serving !== job) job.blockedOccurrences = 0
   const dueAt = dueAtOf(job, changes.now)
   if (dueAt && (!job.dueAt || dueAt < job.dueAt)) changes.hints.add('jobs')
   job.dueAt = dueAt

@@ -1,3 +1,6 @@
+import { skipped } from '../fire/results.ts'
+import type { Result } from '../model.ts'
+
 /**
  * How one try at a target ended. `summary` and `error` hold no content, so they may be logged and shown to viewers;
  * `detail` and `output` are content.
@@ -15,4 +18,19 @@ interface Failure {
   error: string
   detail?: string
   output?: unknown
+}
+
+/** The result of work whose last try ended so. */
+export function resultOf(attempt: Attempt): Result {
+  if (attempt.kind === 'success') {
+    return { status: 'SUCCESS', source: 'SYSTEM', summary: attempt.summary || undefined, output: attempt.output }
+  }
+  const { error: summary, detail, output } = attempt
+  if (attempt.kind === 'unavailable') return skipped('TARGET_UNAVAILABLE', summary)
+  if (attempt.kind === 'invalid') return { ...skipped('INVALID_INPUT', summary), detail }
+  if (attempt.kind === 'timeout')
+    return { status: 'TIMEOUT', source: 'SYSTEM', reason: 'TIMEOUT', summary, detail, output }
+  const failure = { source: 'SYSTEM', reason: 'TARGET_ERROR', summary, detail, output } as const
+  if (attempt.kind === 'unknown') return { status: 'UNKNOWN', ...failure }
+  return { status: 'FAILED', ...failure, ...(attempt.kind === 'redirected' && { redirected: true }) }
 }

@@ -1,11 +1,13 @@
-import { ABSENT_AFTER_MS, noteProgress, noteTrouble } from '../alert/attention.ts'
+import { ABSENT_AFTER_MS, noteClaimed, noteProgress, noteTrouble } from '../alert/attention.ts'
 import type { Changes } from '../changes.ts'
-import { markDelivered, moveFire } from '../fire/fire.ts'
+import { markDelivered } from '../fire/fire.ts'
 import { skipped, unknown } from '../fire/results.ts'
 import { finishWork } from '../fire/stop.ts'
 import { MISSED_AFTER_MS } from '../job/missed.ts'
-import type { Entry, Fire, JobVersion, OpenWork, Outage, Policy, Result } from '../model.ts'
+import type { Fire, OpenWork, Outage, Policy, Result, Task, Work } from '../model.ts'
 import { DAY, later, SECOND, spanInWords } from '../time.ts'
+import { markRunning, saveProgress } from './progress.ts'
+import { leaseToWorker, progressOf, targetOf } from './task.ts'
 
 export interface Worker {
   workerName: string
@@ -13,15 +15,21 @@ export interface Worker {
 }
 
 export function claimForAgent(changes: Changes, work: OpenWork, worker: Worker, claimHash: string): void {
-  const { fire, entry } = work
-  noteProgress(changes, work)
-  const { workerName, startFingerprint: fingerprint } = worker
-  // The first look at it works out the real deadline.
-  Object.assign(entry, { workerName, fingerprint, attempts: 1, checkAt: later(changes.now, SECOND) })
-  changes.outbox.change(entry)
-  Object.assign(fire, { workerName, fingerprint, claimHash, heartbeatAt: changes.now })
-  markDelivered(fire, changes.now)
-  moveFire(changes, fire, 'RUNNING')
+  const { now } = changes
+  const holder = { workerName: worker.workerName, fingerprint: worker.startFingerprint }
+  noteClaimed(changes, work)
+  leaseToWorker(changes, work.task, holder)
+  Object.assign(progressOf(work), holder, { claimHash, attempts: 1, startedAt: now, heartbeatAt: now })
+  if (!work.step) markDelivered(work.fire, now)
+  markRunning(changes, work)
+}
+
+export function noteHeartbeat(changes: Changes, work: Work, progressed: boolean, note?: string | null): void {
+  const progress = progressOf(work)
+  progress.heartbeatAt = changes.now
+  if (progressed) progress.progressAt = changes.now
+  progress.progressNote = note ?? progress.progressNote
+  saveProgress(changes, work)
 }
 
 /** Often enough to survive two lost heartbeats, and for a stop to arrive soon. */
@@ -34,25 +42,31 @@ export function silenceSince(since: Date, now: Date, outages: Outage[]): number 
 }
 
 /** A run that has never reported progress may simply not be the reporting kind, so only the stall bound ends it. */
-export function isInactive({ progressAt }: Fire, policy: Policy, now: Date, outages: Outage[]): boolean {
+export function isInactive(
+  { progressAt }: Pick<Fire, 'progressAt'>,
+  policy: Policy,
+  now: Date,
+  outages: Outage[],
+): boolean {
   const limit = policy.inactivityTimeoutSeconds * SECOND
   return limit > 0 && progressAt !== null && silenceSince(progressAt, now, outages) > limit
 }
 
-function stallBoundMs({ policy, target }: JobVersion, stallFloorSeconds: number): number {
+function stallBoundMs(work: Work, stallFloorSeconds: number): number {
+  const [{ policy }, target] = [work.source, targetOf(work)]
   if (policy.inactivityTimeoutSeconds === 0) return Infinity
   const ownTimeout = target.kind === 'COMMAND' ? (target.timeoutSeconds ?? 0) : 0
   return Math.max(3 * policy.inactivityTimeoutSeconds, ownTimeout, stallFloorSeconds) * SECOND
 }
 
 /** Since when a waiting fire has seen no sign of a worker. */
-export const unheardSince = ({ createdAt }: Entry, seenAt: Date | null | undefined): Date =>
+export const unheardSince = ({ createdAt }: Task, seenAt: Date | null | undefined): Date =>
   seenAt && seenAt > createdAt ? seenAt : createdAt
 
 /** Under `missed: SKIP`, a worker that comes back does not run what grew old in its absence. */
-export function grewStale({ fire, entry, source }: OpenWork, returnedAt: Date | null): boolean {
-  if (fire.manual || source.policy.missed !== 'SKIP' || !returnedAt) return false
-  return +returnedAt - Math.max(+fire.dueAt, +entry.createdAt) > MISSED_AFTER_MS
+export function grewStale({ fire, step, source }: OpenWork, returnedAt: Date | null): boolean {
+  if (fire.manual || step || source.policy.missed !== 'SKIP' || !returnedAt) return false
+  return +returnedAt - +fire.dueAt > MISSED_AFTER_MS
 }
 
 export interface Evidence {
@@ -67,13 +81,14 @@ interface Limit {
   result(span: string): Result
 }
 
-function limitsOn({ source, fire, entry }: OpenWork, { agent, stallFloorSeconds }: Evidence): Limit[] {
+function limitsOn(work: OpenWork, { agent, stallFloorSeconds }: Evidence): Limit[] {
+  const { source, task } = work
   const { claimTimeoutSeconds, silenceTimeoutSeconds } = source.policy
-  const { startedAt } = fire
+  const { startedAt, heartbeatAt, progressAt } = progressOf(work)
   if (startedAt) {
     return [
       {
-        since: fire.heartbeatAt ?? startedAt,
+        since: heartbeatAt ?? startedAt,
         ms: silenceTimeoutSeconds * SECOND,
         result: (span) => ({
           status: 'TIMEOUT',
@@ -84,25 +99,25 @@ function limitsOn({ source, fire, entry }: OpenWork, { agent, stallFloorSeconds 
         }),
       },
       {
-        since: fire.progressAt ?? startedAt,
-        ms: stallBoundMs(source, stallFloorSeconds),
+        since: progressAt ?? startedAt,
+        ms: stallBoundMs(work, stallFloorSeconds),
         result: (span) => unknown('WEDGED', `no progress for ${span}`),
       },
     ]
   }
   return [
     {
-      since: unheardSince(entry, agent.seenAt),
+      since: unheardSince(task, agent.seenAt),
       ms: claimTimeoutSeconds * SECOND,
       result: (span) => skipped('TARGET_OFFLINE', `no claim or heartbeat from the agent for ${span}`),
     },
-    { since: entry.createdAt, ms: DAY, result: (span) => skipped('TARGET_OFFLINE', `waited for ${span}`) },
+    { since: task.createdAt, ms: DAY, result: (span) => skipped('TARGET_OFFLINE', `waited for ${span}`) },
   ]
 }
 
 /** Says whether a waiting fire's worker is absent, and returns how soon to look again. */
 function watchForAbsence(changes: Changes, work: OpenWork, { agent, outages }: Evidence): number {
-  const left = ABSENT_AFTER_MS - silenceSince(unheardSince(work.entry, agent.seenAt), changes.now, outages)
+  const left = ABSENT_AFTER_MS - silenceSince(unheardSince(work.task, agent.seenAt), changes.now, outages)
   if (left > 0) noteProgress(changes, work)
   else noteTrouble(changes, work.job, work.fire.id)
   return left > 0 ? left : ABSENT_AFTER_MS
@@ -112,7 +127,7 @@ function watchForAbsence(changes: Changes, work: OpenWork, { agent, outages }: E
 export function judge(changes: Changes, work: OpenWork, evidence: Evidence): void {
   const { now } = changes
   const { outages, agent } = evidence
-  const isWaiting = !work.fire.startedAt
+  const isWaiting = work.task.state === 'OFFERED'
   if (agent.revokedAt && isWaiting) {
     finishWork(changes, work, skipped('TARGET_UNAVAILABLE', 'the agent has been revoked'))
     return
@@ -122,7 +137,7 @@ export function judge(changes: Changes, work: OpenWork, evidence: Evidence): voi
     .reduce((a, b) => (b.left < a.left ? b : a))
   if (left <= 0) finishWork(changes, work, limit.result(spanInWords(limit.ms)))
   else {
-    work.entry.checkAt = later(now, isWaiting ? Math.min(left, watchForAbsence(changes, work, evidence)) : left)
-    changes.outbox.change(work.entry)
+    work.task.checkAt = later(now, isWaiting ? Math.min(left, watchForAbsence(changes, work, evidence)) : left)
+    changes.tasks.change(work.task)
   }
 }

@@ -1,4 +1,7 @@
-import type { Fire } from '../model.ts'
+import type { Fire, OpenWork } from '../model.ts'
+import { outputsOf } from '../workflow/run.ts'
+import { isLastTry } from './retry.ts'
+import { stepId } from './task.ts'
 
 /** What a target is told of one try. */
 export interface Invocation {
@@ -8,4 +11,16 @@ export interface Invocation {
   /** For a step of a workflow. `outputs` are those of the steps that have ended, by name. */
   step?: { runId: string; name: string; input: unknown; outputs: Record<string, { output: unknown }> }
   isLastTry: boolean
+}
+
+export function invocationOf(work: OpenWork): Invocation {
+  const { fire, run, step, steps } = work
+  const deliveryId = fire.deliveryId ?? fire.id
+  if (!run || !step) return { deliveryId, fire, isLastTry: isLastTry(work) }
+  return {
+    deliveryId: stepId(deliveryId, step.number),
+    fire,
+    step: { runId: run.id, name: step.name, input: run.input, outputs: outputsOf(steps) },
+    isLastTry: isLastTry(work),
+  }
 }

@@ -1,51 +1,95 @@
+// The states of a task, and the moves between them:
+//   HELD -> READY <-> SENDING     for what a node sends
+//   HELD <-> OFFERED -> CLAIMED   for what a worker claims
+import { ABSENT_AFTER_MS } from '../alert/attention.ts'
 import type { Changes } from '../changes.ts'
-import { type Destination, destinationOf, type Target } from '../job/target.ts'
+import { type Destination, destinationOf, isPulled, type Target } from '../job/target.ts'
 import { nextDueAt } from '../job/timing.ts'
-import type { Entry, Work } from '../model.ts'
+import type { Fire, OpenWork, RunStep, Task, TaskKind, TaskWork, Work } from '../model.ts'
+import { later, SECOND } from '../time.ts'
 
-export function newEntry(id: string, { host, lane }: Destination, maxAttempts: number, now: Date): Entry {
+/** The row that shows how the work is going, and keeps that once its task is gone. */
+export const progressOf = (work: Pick<Work, 'fire' | 'step'>): Fire | RunStep => work.step ?? work.fire
+
+export const targetOf = ({ source, step }: Work): Target => step?.target ?? source.target
+
+export const hasJob = (work: TaskWork): work is OpenWork => work.task.kind !== 'PUSH'
+
+export const stepId = (fireId: string, stepNumber: number): string => `${fireId}_${stepNumber}`
+
+export const fireIdOfTask = (taskId: string): string => taskId.replace(/_\d{1,3}$/, '')
+
+/** Names one try of a task. */
+export const leaseKey = ({ id, attempts }: Pick<Task, 'id' | 'attempts'>): string => `${id} ${attempts}`
+
+export function newTask(id: string, kind: TaskKind, { host, lane }: Destination, maxAttempts: number, now: Date): Task {
   return {
     id,
+    kind,
+    state: 'READY',
     lineageId: null,
     fireId: null,
     push: null,
-    held: false,
     host,
     lane,
     attempts: 0,
     maxAttempts,
     dueAt: now,
     giveUpAt: null,
-    ownerId: null,
-    agentId: null,
-    workerName: null,
+    leasedTo: null,
     fingerprint: null,
+    agentId: null,
     checkAt: null,
     createdAt: now,
   }
 }
 
-/** Puts a fire, or the open step of its run, into the outbox. */
-export function enqueue(changes: Changes, work: Work, id: string, target: Target): Entry {
-  const { job, source, fire } = work
-  const entry = newEntry(id, destinationOf(target), source.policy.maxAttempts, changes.now)
-  entry.lineageId = fire.lineageId
-  entry.fireId = fire.id
-  entry.giveUpAt = nextDueAt(job)
-  work.entry = entry
-  return changes.outbox.add(entry)
+/** Gives a fire or a step its task, which waits for a node or for a worker. */
+export function enqueue(changes: Changes, work: Work): Task {
+  const { job, source, fire, step } = work
+  const { maxAttempts, claimTimeoutSeconds } = source.policy
+  const target = targetOf(work)
+  const task = newTask(progressOf(work).id, step ? 'STEP' : 'FIRE', destinationOf(target), maxAttempts, changes.now)
+  task.lineageId = fire.lineageId
+  task.fireId = fire.id
+  task.giveUpAt = nextDueAt(job)
+  if (isPulled(target)) {
+    const checkAt = later(changes.now, Math.min(claimTimeoutSeconds * SECOND, ABSENT_AFTER_MS))
+    Object.assign(task, { state: 'OFFERED', agentId: target.agentId, dueAt: null, checkAt })
+  }
+  work.task = task
+  changes.queued.add(work)
+  return changes.tasks.add(task)
+}
+
+/** Keeps a fire PENDING until the work before it has ended. */
+export function hold(changes: Changes, work: Work): void {
+  dequeue(changes, work)
+  Object.assign(enqueue(changes, work), { state: 'HELD', agentId: null, dueAt: null, checkAt: null })
+  work.job.heldFires++
 }
 
 export function dequeue(changes: Changes, work: Work): void {
-  if (!work.entry) return
-  if (work.entry.held) work.job.heldFires--
-  changes.outbox.remove(work.entry)
-  work.entry = null
+  if (!work.task) return
+  if (work.task.state === 'HELD') work.job.heldFires--
+  changes.tasks.remove(work.task)
+  work.task = null
 }
 
-export const stepEntryId = (fireId: string, stepIndex: number): string => `${fireId}_${stepIndex + 1}`
+export function leaseToNode(changes: Changes, task: Task, nodeId: string): void {
+  task.state = 'SENDING'
+  task.leasedTo = nodeId
+  task.attempts++
+  changes.tasks.change(task)
+}
 
-export const fireIdOfEntry = (entryId: string): string => entryId.replace(/_\d{1,3}$/, '')
+export function releaseLease(changes: Changes, task: Task, dueAt: Date): void {
+  changes.tasks.change(Object.assign(task, { state: 'READY', leasedTo: null, dueAt }))
+}
 
-/** Names one try of an entry. */
-export const claimKey = ({ id, attempts }: Pick<Entry, 'id' | 'attempts'>): string => `${id} ${attempts}`
+export function leaseToWorker(changes: Changes, task: Task, worker: Pick<Fire, 'workerName' | 'fingerprint'>): void {
+  const { workerName: leasedTo, fingerprint } = worker
+  // The first look at it works out the real deadline.
+  const checkAt = later(changes.now, SECOND)
+  changes.tasks.change(Object.assign(task, { state: 'CLAIMED', leasedTo, fingerprint, attempts: 1, checkAt }))
+}

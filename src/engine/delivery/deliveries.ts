@@ -1,14 +1,13 @@
-import type { Target } from '../../domain/job/target.ts'
-import { leadsToAction } from '../../domain/job/target.ts'
-import type { Entry, OpenWork, PushEntry } from '../../domain/model.ts'
+import { runsInProcess, type Target } from '../../domain/job/target.ts'
+import type { PushWork, Task, TaskWork } from '../../domain/model.ts'
 import { storableText } from '../../domain/storable.ts'
-import { openTarget, retryDeadline, retryTime } from '../../domain/task/delivery.ts'
-import { stepEntryId } from '../../domain/task/task.ts'
+import { invocationOf } from '../../domain/task/invocation.ts'
+import { isLastTry } from '../../domain/task/retry.ts'
+import { hasJob, targetOf } from '../../domain/task/task.ts'
 import { SECOND } from '../../domain/time.ts'
-import { openStep, openStepIndex, outputsOf } from '../../domain/workflow/run.ts'
 import type { Services } from '../../services.ts'
-import type { Pulse } from '../../store/task/work.ts'
-import type { PreparedTry, Sender, Sending } from '../../targets/handler.ts'
+import type { Pulse } from '../../store/task/pulses.ts'
+import type { PreparedTry, Sender } from '../../targets/handler.ts'
 import { targetHandlers } from '../../targets/index.ts'
 import { Webhooks } from '../../targets/webhook/webhooks.ts'
 
@@ -16,27 +15,21 @@ const OVERHEAD_BYTES = 600
 const PUSH_TIMEOUT_MS = 30 * SECOND
 const MAX_NOTE_LENGTH = 1000
 
-/** A try that this node has claimed, from then until its outcome is stored. */
-export interface Delivery extends Pick<Entry, 'id' | 'lineageId' | 'host' | 'lane' | 'attempts' | 'giveUpAt'> {
+/** A try that this node holds the lease for, from then until its outcome is stored. */
+export interface Delivery extends Pick<Task, 'id' | 'lineageId' | 'host' | 'lane' | 'attempts' | 'giveUpAt'> {
   /** Roughly the memory that it takes. */
   bytes: number
   /** A scheduled fire's first try, which a pause or cancel calls off if it has not begun. */
   isCancellable: boolean
-  send(): Sending
+  send: PreparedTry['send']
 }
 
-/** The next occurrence counts only for retries, or jobs that fire every second could never keep a connection. */
-function isLastTry(entry: Entry, deadline: Date | null = null): boolean {
-  if (entry.attempts === 1 || !entry.dueAt) return entry.attempts >= entry.maxAttempts
-  return retryTime(entry, { kind: 'retry', error: '' }, entry.dueAt, deadline) === null
-}
-
-function deliveryOf(entry: Entry, isCancellable: boolean, bytes: number, send: () => Sending): Delivery {
-  const { id, lineageId, host, lane, attempts, giveUpAt } = entry
+function deliveryOf(task: Task, isCancellable: boolean, { bytes, send }: PreparedTry): Delivery {
+  const { id, lineageId, host, lane, attempts, giveUpAt } = task
   return { id, lineageId, host, lane, attempts, giveUpAt, isCancellable, bytes: bytes + OVERHEAD_BYTES, send }
 }
 
-/** Turns claimed entries into deliveries, through the sender of each kind of target. */
+/** Turns leased tasks into deliveries, through the sender of each kind of target. */
 export class Deliveries {
   /** The fires whose work runs in this process. */
   readonly pulses = new Set<Pulse>()
@@ -52,29 +45,18 @@ export class Deliveries {
     this.#channels = new Webhooks(services, secrets)
   }
 
-  pack(work: OpenWork): Delivery {
-    const { entry, fire, run } = work
-    const target = openTarget(work)
-    const id = fire.deliveryId ?? fire.id
-    const prepared = this.#senderOf(target).prepare(target, {
-      deliveryId: run ? stepEntryId(id, openStepIndex(run)) : id,
-      fire,
-      step: run ? { runId: run.id, name: openStep(run).name, input: run.input, outputs: outputsOf(run) } : undefined,
-      isLastTry: isLastTry(entry, retryDeadline(work)),
-    })
-    const send = leadsToAction(entry) ? this.#withPulse(fire.id, prepared) : (prepared.send as () => Sending)
-    return deliveryOf(entry, entry.attempts === 1 && !fire.manual && !run, prepared.bytes, send)
+  prepare(work: TaskWork): Delivery {
+    const { task } = work
+    if (!hasJob(work)) return deliveryOf(task, false, this.#push(work))
+    const target = targetOf(work)
+    const prepared = this.#senderOf(target).prepare(target, invocationOf(work))
+    const isCancellable = task.attempts === 1 && task.kind === 'FIRE' && !work.fire.manual
+    return deliveryOf(task, isCancellable, runsInProcess(task) ? this.#withPulse(work.fire.id, prepared) : prepared)
   }
 
-  packPush(entry: PushEntry): Delivery {
-    const { url, body } = entry.push
-    const request = { id: entry.id, url, method: 'POST', headers: [], body, timeoutMs: PUSH_TIMEOUT_MS }
-    const { bytes, send } = this.#channels.prepareRequest({ ...request, isLastTry: isLastTry(entry) })
-    return deliveryOf(entry, false, bytes, send as () => Sending)
-  }
-
-  isSafeToRepeat(work: OpenWork): boolean {
-    const target = openTarget(work)
+  isSafeToRepeat(work: TaskWork): boolean {
+    if (!hasJob(work)) return true
+    const target = targetOf(work)
     return this.#senderOf(target).isSafeToRepeat(target)
   }
 
@@ -88,16 +70,23 @@ export class Deliveries {
     return sender
   }
 
-  #withPulse(id: string, { send }: PreparedTry): () => Sending {
-    return () => {
+  #push(work: PushWork): PreparedTry {
+    const { id, push } = work.task
+    const request = { id, url: push.url, method: 'POST', headers: [], body: push.body, timeoutMs: PUSH_TIMEOUT_MS }
+    return this.#channels.prepareRequest({ ...request, isLastTry: isLastTry(work) })
+  }
+
+  #withPulse(id: string, prepared: PreparedTry): PreparedTry {
+    const send = () => {
       const pulse: Pulse = { id, progressAt: null, progressNote: null }
       this.pulses.add(pulse)
-      const sending = send((note) => {
+      const sending = prepared.send((note) => {
         pulse.progressAt = this.services.db.clock.now()
         if (note !== undefined) pulse.progressNote = storableText(String(note), MAX_NOTE_LENGTH)
       })
       void sending.outcome.then(() => this.pulses.delete(pulse))
       return sending
     }
+    return { bytes: prepared.bytes, send }
   }
 }

@@ -1,17 +1,19 @@
 import type { Changes } from '../../domain/changes.ts'
-import type { OpenWork } from '../../domain/model.ts'
+import type { TaskWork } from '../../domain/model.ts'
 import { beginAttempt } from '../../domain/task/delivery.ts'
 import type { Services } from '../../services.ts'
 import type { Sending } from '../../targets/handler.ts'
-import { ClaimBatch } from './claim-batch.ts'
 import type { Deliveries, Delivery } from './deliveries.ts'
 import { Gates, REVIEW_EVERY_MS, type Ticket } from './gates.ts'
+import { LeaseBatch } from './lease-batch.ts'
 import { Recorder } from './recorder.ts'
 
-/** Holds this node's claims, from the commit that made them until their outcomes are stored, and sends them. */
+const ignoreProgress = () => {}
+
+/** Holds this node's leases, from the commit that made them until their outcomes are stored, and sends them. */
 export class Dispatcher {
   /** Each with its sending, once begun. */
-  readonly held = new Map<Delivery, Sending | null>()
+  readonly leased = new Map<Delivery, Sending | null>()
   readonly gates: Gates<Delivery>
   readonly recorder: Recorder
   readonly #aborted = new WeakSet<Delivery>()
@@ -31,19 +33,19 @@ export class Dispatcher {
     return this.services.db.nodeId
   }
 
-  newBatch(depth = Infinity): ClaimBatch {
-    return new ClaimBatch(this.gates, this.#bytes, depth)
+  newBatch(depth = Infinity): LeaseBatch {
+    return new LeaseBatch(this.gates, this.#bytes, depth)
   }
 
-  claim(changes: Changes, batch: ClaimBatch, work: OpenWork): void {
+  lease(changes: Changes, batch: LeaseBatch, work: TaskWork): void {
     beginAttempt(changes, work, this.nodeId)
-    batch.add(this.outgoing.pack(work))
+    batch.add(this.outgoing.prepare(work))
   }
 
   /** Call once the batch's transaction has committed. */
-  launch(batch: ClaimBatch): void {
+  launch(batch: LeaseBatch): void {
     for (const delivery of batch.deliveries) {
-      this.held.set(delivery, null)
+      this.leased.set(delivery, null)
       this.#bytes += delivery.bytes
       this.gates.enter(delivery)
     }
@@ -51,7 +53,7 @@ export class Dispatcher {
     if (this.gates.waiting > 0) this.#review ??= setInterval(() => this.#reviewQueues(), REVIEW_EVERY_MS)
   }
 
-  /** Returns the waiting deliveries that `picks` chooses to the outbox, unsent. */
+  /** Returns the waiting deliveries that `picks` chooses to the database, unsent. */
   giveBack(picks: (delivery: Delivery) => boolean): void {
     for (const delivery of this.gates.remove(picks)) this.recorder.add(delivery, null)
   }
@@ -61,7 +63,7 @@ export class Dispatcher {
     for (const delivery of this.gates.remove((waiting) => deliveries.has(waiting))) this.#forget(delivery)
     for (const delivery of deliveries) {
       this.#aborted.add(delivery)
-      this.held.get(delivery)?.abort()
+      this.leased.get(delivery)?.abort()
     }
   }
 
@@ -76,12 +78,12 @@ export class Dispatcher {
     const { item: delivery } = ticket
     const { clock } = this.services.db
     const startedAt = clock.now()
-    const sending = delivery.send()
-    this.held.set(delivery, sending)
+    const sending = delivery.send(ignoreProgress)
+    this.leased.set(delivery, sending)
     void sending.outcome.then((attempt) => {
       if (this.#aborted.has(delivery)) this.#forget(delivery)
       else {
-        this.held.set(delivery, null)
+        this.leased.set(delivery, null)
         this.recorder.add(delivery, { attempt, startedAt, endedAt: clock.now() })
       }
       this.gates.leave(ticket)
@@ -89,6 +91,6 @@ export class Dispatcher {
   }
 
   #forget(delivery: Delivery): void {
-    if (this.held.delete(delivery)) this.#bytes -= delivery.bytes
+    if (this.leased.delete(delivery)) this.#bytes -= delivery.bytes
   }
 }

@@ -19,7 +19,7 @@ export class Gate<T> {
   load = 0
   /** How many may queue here, going by the pace so far. Unbounded until it has proved slow. */
   room = Infinity
-  /** Set while the outbox has more for this gate: the load at which to fetch it. */
+  /** Set while more tasks are ready for this gate: the load at which to fetch it. */
   resumeAt: number | null = null
   #queue: (T | undefined)[] = []
   #head = 0

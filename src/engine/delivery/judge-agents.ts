@@ -1,13 +1,12 @@
-import { Changes } from '../../domain/changes.ts'
 import { judge } from '../../domain/task/claim.ts'
+import { hasJob } from '../../domain/task/task.ts'
 import { SECOND } from '../../domain/time.ts'
 import type { Services } from '../../services.ts'
-import { apply } from '../../store/apply.ts'
+import { change } from '../../store/change.ts'
 import { readOutages } from '../../store/cluster/cluster.ts'
 import { byId, distinct } from '../../store/tables.ts'
-import { limitBySize } from '../../store/task/batch-size.ts'
-import { earliestCheckAt, findAgentSigns, findEntriesToJudge } from '../../store/task/claims.ts'
-import { lockOpenWork, withoutRevoked } from '../../store/task/work.ts'
+import { earliestCheckAt, findAgentSigns, findTasksToJudge } from '../../store/task/claims.ts'
+import { lockTaskWork, withoutRevoked } from '../../store/task/work.ts'
 
 const POLL_MS = 5 * SECOND
 const BATCH_SIZE = 500
@@ -18,18 +17,17 @@ export async function judgeAgents({ db, settings }: Services): Promise<number> {
   if (!checkAt) return POLL_MS
   // A claim brings a check forward without a hint.
   if (+checkAt > db.clock.nowMs()) return Math.min(+checkAt - db.clock.nowMs(), SECOND)
-  return db.transaction(async (tx) => {
-    const due = await limitBySize(tx, await findEntriesToJudge(tx, BATCH_SIZE))
-    const { works } = await lockOpenWork(tx, due, (entry) => entry.checkAt !== null, true)
+  return change(db, 'judge', async (tx) => {
+    const due = await findTasksToJudge(tx, BATCH_SIZE)
+    const locked = await lockTaskWork(tx, due, (task) => task.checkAt !== null, { skipLocked: true })
+    const works = locked.works.filter(hasJob)
     if (works.length === 0) return SECOND / 4
-    const agents = byId(await findAgentSigns(tx, distinct(works.map(({ entry }) => entry.agentId))))
+    const agents = byId(await findAgentSigns(tx, distinct(works.map(({ task }) => task.agentId))))
     const evidence = { outages: await readOutages(tx), stallFloorSeconds: settings.stallFloorSeconds }
-    const changes = new Changes(tx.now)
-    for (const work of await withoutRevoked(tx, changes, works)) {
-      const agent = agents.get(work.entry.agentId ?? '') ?? { seenAt: null, revokedAt: tx.now }
-      judge(changes, work, { ...evidence, agent })
+    for (const work of await withoutRevoked(tx, tx.changes, works)) {
+      const agent = agents.get(work.task.agentId ?? '') ?? { seenAt: null, revokedAt: tx.now }
+      judge(tx.changes, work, { ...evidence, agent })
     }
-    await apply(tx, changes)
     return 0
   })
 }

@@ -1,16 +1,14 @@
 import type { Db } from '../../db/db.ts'
-import { NOTIFICATIONS_PER_PUSH, nextPushAt, pushEntry } from '../../domain/alert/push.ts'
-import { Changes } from '../../domain/changes.ts'
+import { nextPushAt, pushTask } from '../../domain/alert/push.ts'
 import { SECOND } from '../../domain/time.ts'
 import { lockChannelsToNotify, takeDigest } from '../../store/alert/pushes.ts'
-import { apply } from '../../store/apply.ts'
+import { change } from '../../store/change.ts'
 
 const POLL_MS = 15 * SECOND
 
-/** Puts what each channel has yet to be told into the outbox, as one push. */
+/** Makes what each channel has yet to be told into one push. */
 export function pushDigests(db: Db): Promise<number> {
-  return db.transaction(async (tx) => {
-    const changes = new Changes(tx.now)
+  return change(db, 'push', async (tx) => {
     let sleepMs = POLL_MS
     for (const channel of await lockChannelsToNotify(tx)) {
       const wait = +nextPushAt(channel, tx.now) - +tx.now
@@ -18,10 +16,9 @@ export function pushDigests(db: Db): Promise<number> {
         sleepMs = Math.min(sleepMs, wait)
         continue
       }
-      const news = await takeDigest(tx, channel.id, NOTIFICATIONS_PER_PUSH)
-      if (news.total > 0) changes.outbox.add(pushEntry(channel, news, tx.now))
+      const news = await takeDigest(tx, channel.id)
+      if (news.total > 0) tx.changes.tasks.add(pushTask(channel, news, tx.now))
     }
-    await apply(tx, changes)
     return sleepMs
   })
 }

@@ -1,15 +1,11 @@
-import type { Transaction } from '../../db/db.ts'
-import { Changes } from '../../domain/changes.ts'
-import type { Entry, PushEntry } from '../../domain/model.ts'
-import { endAttempt, releaseEntry, retryTime, returnUnsent, type Tried } from '../../domain/task/delivery.ts'
-import { claimKey } from '../../domain/task/task.ts'
+import type { Task } from '../../domain/model.ts'
+import { endAttempt, returnUnsent, type Tried } from '../../domain/task/delivery.ts'
+import { leaseKey } from '../../domain/task/task.ts'
 import { MINUTE, SECOND } from '../../domain/time.ts'
 import { Loop } from '../../loop.ts'
 import type { Services } from '../../services.ts'
-import { notePushTried } from '../../store/alert/pushes.ts'
-import { apply } from '../../store/apply.ts'
-import { limitBySize } from '../../store/task/batch-size.ts'
-import { lockOpenWork } from '../../store/task/work.ts'
+import { type Change, change } from '../../store/change.ts'
+import { lockTaskWork } from '../../store/task/work.ts'
 import type { Delivery } from './deliveries.ts'
 
 const BATCH_SIZE = 1000
@@ -23,24 +19,6 @@ interface Outcome {
   /** Null if it was never sent. */
   tried: Tried | null
   recordBy: number
-}
-
-async function settlePush(tx: Transaction, changes: Changes, entry: PushEntry, tried: Tried | null): Promise<void> {
-  if (!tried) entry.attempts--
-  const retryAt = tried ? retryTime(entry, tried.attempt, tried.endedAt) : changes.now
-  if (retryAt) releaseEntry(changes, entry, retryAt)
-  else {
-    changes.outbox.remove(entry)
-    changes.hints.add('notifications')
-  }
-  if (tried) {
-    await notePushTried(
-      tx,
-      entry.push.channelId,
-      tried.endedAt,
-      tried.attempt.kind === 'success' ? null : tried.attempt.error,
-    )
-  }
 }
 
 /** Stores outcomes in batches: at once when idle, and until it succeeds. */
@@ -78,7 +56,7 @@ export class Recorder {
     if (this.inBurst && performance.now() < this.#recordBy) return 10
     if (this.#pending.length > BATCH_SIZE) this.#pending.sort((a, b) => a.recordBy - b.recordBy)
     const batch = this.#pending.slice(0, BATCH_SIZE)
-    const recorded = await this.services.db.transaction((tx) => this.#record(tx, batch))
+    const recorded = await change(this.services.db, 'record', (tx) => this.#record(tx, batch))
     this.#pending = this.#pending.slice(recorded.length)
     this.#recordBy = this.#pending.reduce((soonest, { recordBy }) => Math.min(soonest, recordBy), Infinity)
     for (const delivery of recorded) this.onRecorded(delivery)
@@ -86,23 +64,17 @@ export class Recorder {
   }
 
   /** Stores the first outcomes of the batch, as many as it can at once, and returns their deliveries. */
-  async #record(tx: Transaction, batch: Outcome[]): Promise<Delivery[]> {
-    const deliveries = await limitBySize(
-      tx,
-      batch.map(({ delivery }) => delivery),
-    )
-    const outcomes = new Map(batch.map(({ delivery, tried }) => [claimKey(delivery), tried]))
-    // The fence: an entry that was stopped, or taken over and tried again, ignores this node's outcome.
-    const isOurs = (entry: Entry) => entry.ownerId === this.services.db.nodeId && outcomes.has(claimKey(entry))
-    const { works, pushes } = await lockOpenWork(tx, deliveries, isOurs)
-    const changes = new Changes(tx.now)
+  async #record(tx: Change, batch: Outcome[]): Promise<Delivery[]> {
+    const deliveries = batch.map(({ delivery }) => delivery)
+    const outcomes = new Map(batch.map(({ delivery, tried }) => [leaseKey(delivery), tried]))
+    // The fence: a task that was stopped, or taken over and tried again, ignores this node's outcome.
+    const isOurs = (task: Task) => task.leasedTo === this.services.db.nodeId && outcomes.has(leaseKey(task))
+    const { works, taken } = await lockTaskWork(tx, deliveries, isOurs)
     for (const work of works) {
-      const tried = outcomes.get(claimKey(work.entry))
-      if (tried) endAttempt(changes, work, tried)
-      else returnUnsent(changes, work)
+      const tried = outcomes.get(leaseKey(work.task))
+      if (tried) endAttempt(tx.changes, work, tried)
+      else returnUnsent(tx.changes, work)
     }
-    for (const entry of pushes) await settlePush(tx, changes, entry, outcomes.get(claimKey(entry)) ?? null)
-    await apply(tx, changes)
-    return deliveries
+    return deliveries.slice(0, taken)
   }
 }

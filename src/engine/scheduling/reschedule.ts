@@ -1,11 +1,11 @@
 import type { Db } from '../../db/db.ts'
-import { Changes } from '../../domain/changes.ts'
+import type { Changes } from '../../domain/changes.ts'
 import { applyClockRegression, applyZoneRules } from '../../domain/job/reschedule.ts'
 import type { Job } from '../../domain/model.ts'
 import { tzdataVersion } from '../../domain/schedule/index.ts'
 import { later, MINUTE, SECOND } from '../../domain/time.ts'
 import type { Services } from '../../services.ts'
-import { apply } from '../../store/apply.ts'
+import { change } from '../../store/change.ts'
 import { noteClockRepaired, resetEventTimes, resetOpenWork } from '../../store/cluster/clock-regression.ts'
 import { readCluster, setTzdataVersion } from '../../store/cluster/cluster.ts'
 import { findScheduledLineages, lockJobs } from '../../store/job/jobs.ts'
@@ -22,16 +22,14 @@ async function sweep(db: Db, rule: Rule, which: { zoned: boolean; dueBy?: Date }
     const found = await limitBySize(db, await findScheduledLineages(db, { ...which, after }, BATCH_SIZE))
     const ids = found.map(({ lineageId }) => lineageId)
     if (ids.length === 0) return true
-    await db.transaction(async (tx) => {
-      const changes = new Changes(tx.now)
+    await change(db, 'reschedule', async (tx) => {
       for (const job of await lockJobs(tx, ids)) {
         try {
-          rule(changes, job)
+          rule(tx.changes, job)
         } catch {
           // The scheduler pauses a job whose schedule cannot be read, and says so.
         }
       }
-      await apply(tx, changes)
     })
     after = ids.at(-1) ?? after
   }

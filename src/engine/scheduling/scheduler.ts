@@ -1,11 +1,10 @@
 import { pauseAutomatically } from '../../domain/alert/streak.ts'
-import { Changes } from '../../domain/changes.ts'
 import { UNSERVABLE } from '../../domain/job/lifecycle.ts'
 import { isEnabled } from '../../domain/job/status.ts'
 import { later, MINUTE, SECOND } from '../../domain/time.ts'
 import { Loop } from '../../loop.ts'
 import type { Services } from '../../services.ts'
-import { apply } from '../../store/apply.ts'
+import { change } from '../../store/change.ts'
 import { earliestDueAt, lockJobs, nextHerd } from '../../store/job/jobs.ts'
 import type { Dispatcher } from '../delivery/dispatcher.ts'
 import { serveAhead } from './serve-ahead.ts'
@@ -52,7 +51,7 @@ export class Scheduler {
       await serveAhead(db, this.dispatcher, dueAt, stopping)
       return Math.min(left(), LEAD_MS)
     }
-    const { found, batch } = await db.transaction(async (tx) => {
+    const { found, batch } = await change(db, 'tick', async (tx) => {
       const batch = this.dispatcher.newBatch()
       const window = { from: new Date(0), until: tx.now, idleOnly: false }
       return { found: await serveDue(tx, window, this.dispatcher, batch), batch }
@@ -87,12 +86,10 @@ export class Scheduler {
   readonly #setAside = async (error: unknown): Promise<number> => {
     if (!(error instanceof UnservableJob)) throw error
     this.services.log.error({ err: error.cause, lineageId: error.lineageId }, 'Pausing a job that cannot be served')
-    await this.services.db.transaction(async (tx) => {
+    await change(this.services.db, 'set aside', async (tx) => {
       const [job] = await lockJobs(tx, [error.lineageId])
       if (!job || !isEnabled(job)) throw error
-      const changes = new Changes(tx.now)
-      pauseAutomatically(changes, job, UNSERVABLE, 'because the scheduler could not work with it; see the log')
-      await apply(tx, changes)
+      pauseAutomatically(tx.changes, job, UNSERVABLE, 'because the scheduler could not work with it; see the log')
     })
     return 0
   }

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Db, Transaction } from '../../db/db.ts'
 import { SECOND } from '../../domain/time.ts'
+import { change } from '../../store/change.ts'
 import { mustGiveWay } from '../../store/cluster/locks.ts'
 import type { Dispatcher } from '../delivery/dispatcher.ts'
 import { serveDue } from './serve-due.ts'
@@ -25,22 +26,27 @@ export async function serveAhead(db: Db, dispatcher: Dispatcher, at: Date, stopp
     await db.readClock(tx)
   }
   try {
-    const batch = await db.transaction(async (tx) => {
-      const batch = dispatcher.newBatch()
-      let served = 0
-      while (left() > 0) {
-        const found = await serveDue(tx, { from: at, until: at, idleOnly: true }, dispatcher, batch)
-        served += found
-        if (left() > CHECK_EVERY_MS) await check(tx)
-        if (found === 0) break
-      }
-      while (served > 0 && left() > 0) {
-        const isLastWait = left() < 2 * CHECK_EVERY_MS
-        await sleep(isLastWait ? left() : CHECK_EVERY_MS)
-        if (!isLastWait) await check(tx)
-      }
-      return batch
-    })
+    const batch = await change(
+      db,
+      'tick',
+      async (tx) => {
+        const batch = dispatcher.newBatch()
+        let served = 0
+        while (left() > 0) {
+          const found = await serveDue(tx, { from: at, until: at, idleOnly: true }, dispatcher, batch)
+          served += found
+          if (left() > CHECK_EVERY_MS) await check(tx)
+          if (found === 0) break
+        }
+        while (served > 0 && left() > 0) {
+          const isLastWait = left() < 2 * CHECK_EVERY_MS
+          await sleep(isLastWait ? left() : CHECK_EVERY_MS)
+          if (!isLastWait) await check(tx)
+        }
+        return batch
+      },
+      at,
+    )
     dispatcher.launch(batch)
     return true
   } catch (error) {

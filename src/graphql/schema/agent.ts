@@ -30,17 +30,17 @@ const Claim = builder.objectRef<ClaimShape>('Claim').implement({
     fire: t.expose('fire', { type: Fire }),
     message: t.string({
       description: "The job's message; empty for a command.",
-      resolve: ({ source: { target } }) => (target.kind === 'AGENT' ? target.message : ''),
+      resolve: ({ target }) => (target.kind === 'AGENT' ? target.message : ''),
     }),
     payload: t.field({
       type: 'JSON',
       nullable: true,
-      resolve: ({ source: { target } }) => (target.kind === 'AGENT' ? target.payload : null),
+      resolve: ({ target }) => (target.kind === 'AGENT' ? target.payload : null),
     }),
     command: t.field({
       type: ClaimedCommand,
       nullable: true,
-      resolve: ({ source: { target } }) => (target.kind === 'COMMAND' ? target : null),
+      resolve: ({ target }) => (target.kind === 'COMMAND' ? target : null),
     }),
     previousResult: t.field({
       type: RunResult,
@@ -50,7 +50,7 @@ const Claim = builder.objectRef<ClaimShape>('Claim').implement({
     }),
     heartbeatSeconds: t.float({
       description: 'How often to heartbeat.',
-      resolve: ({ source }) => heartbeatSeconds(source.policy),
+      resolve: ({ policy }) => heartbeatSeconds(policy),
     }),
   }),
 })

@@ -1,7 +1,6 @@
-import { diagnoseFire, diagnoseJob, type Diagnosis as Shape } from '../../domain/alert/diagnosis.ts'
+import { diagnoseFire, diagnoseJob, type FireAndRun, type Diagnosis as Shape } from '../../domain/alert/diagnosis.ts'
 import { isBusy } from '../../domain/job/status.ts'
 import type * as Model from '../../domain/model.ts'
-import { MINUTE } from '../../domain/time.ts'
 import { builder, enumOf } from '../builder.ts'
 import { type Loaders, required } from '../loaders.ts'
 import { CronJob, Fire } from './refs.ts'
@@ -24,7 +23,11 @@ const Diagnosis = builder.objectRef<Shape>('Diagnosis').implement({
   }),
 })
 
-export const withRun = async (load: Loaders, fire: Model.Fire) => ({ fire, run: await load.run(fire.workflowRunId) })
+async function withRun(load: Loaders, fire: Model.Fire): Promise<FireAndRun> {
+  const run = await load.run(fire.workflowRunId)
+  // Steps can be large, and add nothing to a run that succeeded.
+  return { fire, run, steps: await load.steps(run?.status === 'SUCCEEDED' ? null : run) }
+}
 
 builder.objectField(CronJob, 'diagnosis', (t) =>
   t.field({
@@ -33,9 +36,7 @@ builder.objectField(CronJob, 'diagnosis', (t) =>
     async resolve(job, _, context) {
       const { find, load, now } = context
       const [recent, oldestOpen, scheduler] = await Promise.all([
-        job.lastScheduledFor && +job.lastScheduledFor - +now > MINUTE
-          ? find.firesUntil(job, now)
-          : find.recentFires(job),
+        find.recentFires(job, now),
         job.troubledFireId ? find.fire(job.troubledFireId) : isBusy(job) && find.oldestOpenFire(job.lineageId),
         find.scheduler(),
       ])

@@ -7,7 +7,6 @@ import { builder, enumOf } from '../builder.ts'
 import { listPage, pageArgs, readPage } from '../connection.ts'
 import { RECENT_FIRES } from '../finder.ts'
 import { required } from '../loaders.ts'
-import { withRun } from './diagnosis.ts'
 import { CronJob, checkedId, Fire, FireConnection, Message, Node, WorkflowRun } from './refs.ts'
 import { ResultStatus, RunResult } from './result.ts'
 import { CONTENT } from './target.ts'
@@ -132,9 +131,9 @@ Fire.implement({
       type: [FireAction],
       description: 'What the caller may ask for now.',
       async resolve(fire, _, { find, load, principal }) {
-        const [job, history] = await Promise.all([find.currentJob(fire.lineageId), withRun(load, fire)])
+        const [job, run] = await Promise.all([find.currentJob(fire.lineageId), load.run(fire.workflowRunId)])
         return job && mayManage(principal, job)
-          ? fireActions.filter((action) => !obstacleToFire(action, { job, ...history }))
+          ? fireActions.filter((action) => !obstacleToFire(action, { job, fire, run }))
           : []
       },
     }),
@@ -163,7 +162,7 @@ builder.objectFields(CronJob, (t) => ({
     type: [Fire],
     items: RECENT_FIRES,
     description: 'The newest 20 fires of the lineage.',
-    resolve: (job, _, { find }) => find.recentFires(job),
+    resolve: (job, _, { find, now }) => find.recentFires(job, now),
   }),
   troubledFire: t.field({
     type: Fire,
@@ -175,7 +174,7 @@ builder.objectFields(CronJob, (t) => ({
     type: Fire,
     nullable: true,
     description: 'The newest fire of the lineage.',
-    resolve: async (job, _, { find }) => (await find.recentFires(job, 1))[0],
+    resolve: async (job, _, { find, now }) => (await find.recentFires(job, now, 1))[0],
   }),
   fires: t.field({
     type: FireConnection,

@@ -61,7 +61,7 @@ WorkflowRun.implement({
     }),
     fire: t.field({ type: Fire, resolve: ({ fireId }, _, { load }) => required(load.fire(fireId)) }),
     status: t.expose('status', { type: WorkflowRunStatus }),
-    steps: t.expose('steps', { type: [WorkflowRunStep], items: USUAL_STEPS }),
+    steps: t.field({ type: [WorkflowRunStep], items: USUAL_STEPS, resolve: (run, _, { load }) => load.steps(run) }),
     input: t.field({
       type: 'JSON',
       nullable: true,

@@ -1,7 +1,8 @@
 import { only, type Sql, type Transaction } from '../../db/db.ts'
-import type { Digest, Listed } from '../../domain/alert/push.ts'
+import { type Digest, type Listed, NAMES_PER_PUSH, NOTIFICATIONS_PER_PUSH } from '../../domain/alert/push.ts'
 import { destinationOfUrl } from '../../domain/job/target.ts'
 import type { Channel } from '../../domain/model.ts'
+import { distinct } from '../tables.ts'
 
 const pushesTo = (channelId: string) => `"lineageId" IS NULL AND push->>'channelId' = ${channelId}`
 
@@ -9,7 +10,7 @@ const pushesTo = (channelId: string) => `"lineageId" IS NULL AND push->>'channel
 export function lockChannelsToNotify(tx: Transaction): Promise<Channel[]> {
   return tx.query(
     `SELECT * FROM "Channel" c WHERE EXISTS (SELECT FROM "PendingPush" WHERE "channelId" = c.id)
-       AND NOT EXISTS (SELECT FROM "Outbox" WHERE ${pushesTo('c.id')})
+       AND NOT EXISTS (SELECT FROM "Task" WHERE ${pushesTo('c.id')})
        AND NOT (SELECT suspended FROM "Cluster" WHERE id = 1)
      FOR UPDATE SKIP LOCKED`,
   )
@@ -19,8 +20,8 @@ export function lockChannelsToNotify(tx: Transaction): Promise<Channel[]> {
  * Empties the channel's queue. Every job and kind gets a place in the digest before any gets a second. Losses come
  * first, and among them those of the jobs that have only begun to fail, so that noisy jobs hide no other.
  */
-export async function takeDigest(tx: Transaction, channelId: string, limit: number): Promise<Digest> {
-  const listed = await tx.query<Listed & { total: number }>(
+export async function takeDigest(tx: Transaction, channelId: string): Promise<Digest> {
+  const rows = await tx.query<Listed & { total: number; name: string | null }>(
     `WITH taken AS (DELETE FROM "PendingPush" WHERE "channelId" = $1 RETURNING "notificationId" AS id),
        stamped AS (UPDATE "Channel" SET "lastPushAt" = $2 WHERE id = $1),
        news AS (
@@ -29,29 +30,28 @@ export async function takeDigest(tx: Transaction, channelId: string, limit: numb
            kind NOT IN ('LOSS', 'AUTO_PAUSE') AS minor, bool_and(kind NOT IN ('LOSS', 'AUTO_PAUSE')) OVER job AS "allMinor"
          FROM taken JOIN "Notification" n USING (id)
          WINDOW job AS (PARTITION BY "lineageId"), alike AS (PARTITION BY "lineageId", kind))
-     SELECT * FROM (
-       SELECT * FROM news n
-       ORDER BY nth, minor, (SELECT "consecutiveLosses" FROM "Lineage" WHERE "lineageId" = n."lineageId"), id LIMIT $3) listed
-     ORDER BY "allMinor", "firstId", id`,
-    [channelId, tx.now, limit],
+     SELECT listed.*, CASE WHEN nth = 1 AND NOT minor THEN (SELECT left(name, 100) FROM "CronJob" WHERE id = "cronJobId") END AS name
+     FROM (
+       SELECT *, row_number() OVER (
+         ORDER BY nth, minor, (SELECT "consecutiveLosses" FROM "Lineage" WHERE "lineageId" = n."lineageId"), id) AS rank
+       FROM news n) listed
+     WHERE rank <= $3::int + $4::int ORDER BY rank > $3, "allMinor", "firstId", id`,
+    [channelId, tx.now, NOTIFICATIONS_PER_PUSH, NAMES_PER_PUSH],
   )
-  return { listed, total: listed[0]?.total ?? 0 }
-}
-
-export async function notePushTried(sql: Sql, channelId: string, at: Date, error: string | null): Promise<void> {
-  await sql.query('UPDATE "Channel" SET "lastPushAt" = $2, "lastError" = $3 WHERE id = $1', [channelId, at, error])
+  const unlisted = distinct(rows.splice(NOTIFICATIONS_PER_PUSH).map(({ name }) => name))
+  return { listed: rows, total: rows[0]?.total ?? 0, unlisted }
 }
 
 /** Sends the push that is on its way to the channel as that is now, at once. Says whether there was one. */
 export async function redirectPush(tx: Transaction, { id, url, format }: Channel): Promise<boolean> {
   const { host, lane } = destinationOfUrl(url)
   const pushes = await tx.query(
-    `UPDATE "Outbox" SET host = $3, lane = $4, "dueAt" = $5,
+    `UPDATE "Task" SET host = $3, lane = $4, "dueAt" = $5,
        push = (push::jsonb || jsonb_build_object('url', $2::text, 'body', push->'bodies'->>$6::text))::json
      WHERE ${pushesTo('$1')} RETURNING id`,
     [id, url, host, lane, tx.now, format],
   )
-  tx.hints.add('outbox')
+  tx.hints.add('tasks')
   return pushes.length > 0
 }
 
@@ -62,7 +62,7 @@ export async function countBrokenChannels(sql: Sql): Promise<number> {
 export async function deleteChannel(tx: Transaction, id: string): Promise<Channel | undefined> {
   const rows = await tx.query<Channel>(
     `WITH news AS (DELETE FROM "PendingPush" WHERE "channelId" = $1),
-       pushes AS (DELETE FROM "Outbox" WHERE ${pushesTo('$1')})
+       pushes AS (DELETE FROM "Task" WHERE ${pushesTo('$1')})
      DELETE FROM "Channel" WHERE id = $1 RETURNING *`,
     [id],
   )

@@ -1,12 +1,12 @@
 import type { Transaction } from '../../db/db.ts'
 import { type Blocker, mayBeStuck } from '../../domain/alert/attention.ts'
 import { scheduledFireId } from '../../domain/ids.ts'
-import type { Past } from '../../domain/job/occurrences.ts'
+import type { Past } from '../../domain/job/overlap.ts'
 import { isBusy } from '../../domain/job/status.ts'
 import type { Job } from '../../domain/model.ts'
 import { byId, distinct } from '../tables.ts'
 import { findAgentSigns } from '../task/claims.ts'
-import { findEntriesOf } from '../task/tasks.ts'
+import { findTasksOf } from '../task/tasks.ts'
 import { loadOpenWork } from '../task/work.ts'
 
 const RECENT_SUCCESSES = 20
@@ -25,7 +25,7 @@ async function findBlockers(tx: Transaction, jobs: Job[]): Promise<(Blocker & { 
          WHERE s."resultStatus" IN ('SUCCESS', 'PARTIAL') OR r.status = 'SUCCEEDED'
          ORDER BY s.id DESC LIMIT ${RECENT_SUCCESSES}) recent) AS "longestSuccessMs"
      FROM unnest($1::text[]) lineage, LATERAL (
-       SELECT "fireId" FROM "Outbox" WHERE "lineageId" = lineage AND NOT held ORDER BY id LIMIT 1) o
+       SELECT "fireId" FROM "Task" WHERE "lineageId" = lineage AND state <> 'HELD' ORDER BY id LIMIT 1) o
      JOIN "Fire" f ON f.id = o."fireId"`,
     [jobs.map(({ lineageId }) => lineageId)],
   )
@@ -53,17 +53,17 @@ export async function loadPast(tx: Transaction, nodeId: string, jobs: Job[], now
     return past
   }
 
-  const busy = jobs.filter(isBusy)
+  const busy = jobs.filter((job) => isBusy(job) || job.heldFires > 0)
   const replaces = (job: Job) => job.policy.overlap === 'REPLACE'
   const others = busy.filter((job) => !replaces(job))
-  const entries = await findEntriesOf(tx, nodeId, busy.filter(replaces), others)
-  const works = entries.length > 0 ? await loadOpenWork(tx, jobs, entries) : []
-  const agentIds = distinct(entries.map(({ agentId }) => agentId))
+  const tasks = await findTasksOf(tx, nodeId, busy.filter(replaces), others)
+  const works = tasks.length > 0 ? await loadOpenWork(tx, jobs, tasks) : []
+  const agentIds = distinct(tasks.map(({ agentId }) => agentId))
   const agents = byId(agentIds.length > 0 ? await findAgentSigns(tx, agentIds) : [])
   for (const work of works) {
     const past = pastOf(work.job.lineageId)
     past.open.push(work)
-    past.seenAt ??= agents.get(work.entry.agentId ?? '')?.seenAt
+    past.seenAt ??= agents.get(work.task.agentId ?? '')?.seenAt
   }
 
   for (const blocker of await findBlockers(

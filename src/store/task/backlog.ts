@@ -4,21 +4,21 @@ export const OUTBOX_STATES = ['due', 'later', 'delivering', 'held', 'unclaimed',
 
 export interface OutboxShare {
   state: (typeof OUTBOX_STATES)[number]
-  entries: number
+  tasks: number
   oldestSeconds: number
 }
 
-/** The outbox by state. An entry that is due counts its age from then, and the others from when they were made. */
+/** The tasks by state, as the metrics name those. A task that is due counts its age from then, and the others from when they were made. */
 export function measureOutbox(sql: Sql): Promise<OutboxShare[]> {
   return sql.query(
     `WITH time AS MATERIALIZED (SELECT cronfire_now() AS now)
-     SELECT state, count(*)::int AS entries,
-       greatest(extract(epoch FROM max(now - CASE state WHEN 'due' THEN "dueAt" ELSE "createdAt" END)), 0)::float8
+     SELECT shown AS state, count(*)::int AS tasks,
+       greatest(extract(epoch FROM max(now - CASE shown WHEN 'due' THEN "dueAt" ELSE "createdAt" END)), 0)::float8
          AS "oldestSeconds"
-     FROM "Outbox", time, LATERAL (SELECT CASE
-       WHEN held THEN 'held' WHEN "ownerId" IS NOT NULL THEN 'delivering' WHEN "workerName" IS NOT NULL THEN 'claimed'
-       WHEN "dueAt" IS NULL THEN 'unclaimed' WHEN "dueAt" <= now THEN 'due' ELSE 'later' END AS state) s
-     GROUP BY state`,
+     FROM "Task", time, LATERAL (SELECT CASE state
+       WHEN 'HELD' THEN 'held' WHEN 'SENDING' THEN 'delivering' WHEN 'CLAIMED' THEN 'claimed' WHEN 'OFFERED' THEN 'unclaimed'
+       ELSE CASE WHEN "dueAt" <= now THEN 'due' ELSE 'later' END END AS shown) s
+     GROUP BY shown`,
   )
 }
 

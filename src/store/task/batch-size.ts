@@ -1,11 +1,11 @@
 import type { Sql } from '../../db/db.ts'
-import { fireIdOfEntry } from '../../domain/task/task.ts'
+import { fireIdOfTask } from '../../domain/task/task.ts'
 
 /** As stored text. Parsed, dense JSON takes twenty times as much. */
 const MAX_BATCH_BYTES = 4 * 1024 * 1024
 const TOO_FEW_TO_WEIGH = 4
 
-/** A lineage, or a fire or an outbox entry of one. */
+/** A lineage, or a fire or a task of one. */
 interface Ref {
   lineageId: string | null
   id?: string
@@ -19,7 +19,8 @@ const BYTES_OF_ITEM = `
   SELECT octet_length(j.target::text)
     + CASE j."targetKind" WHEN 'WORKFLOW' THEN ${lengthOf('Workflow', 'steps', 'j."targetRef"')} ELSE 0 END
     + CASE WHEN f."cronJobId" <> j.id THEN ${lengthOf('CronJob', 'target', 'f."cronJobId"')} ELSE 0 END
-    + CASE WHEN f."workflowRunId" IS NULL THEN 0 ELSE ${lengthOf('WorkflowRun', 'steps', 'f."workflowRunId"')} END
+    + CASE WHEN f."workflowRunId" IS NULL THEN 0
+      ELSE (SELECT sum(octet_length(concat(target, result))) FROM "Step" WHERE "runId" = f."workflowRunId") END
   FROM "Lineage" l JOIN "CronJob" j ON j.id = l."currentJobId" LEFT JOIN "Fire" f ON f.id = item."fireId"
   WHERE l."lineageId" = item."lineageId"`
 
@@ -34,7 +35,7 @@ export async function limitBySize<Item extends Ref>(sql: Sql, items: Item[]): Pr
        SELECT nth, sum((${BYTES_OF_ITEM})) OVER (ORDER BY nth ROWS UNBOUNDED PRECEDING) AS bytes
        FROM unnest($1::text[], $2::text[]) WITH ORDINALITY item("lineageId", "fireId", nth)) running
      WHERE bytes >= ${MAX_BATCH_BYTES} LIMIT 1`,
-    [items.map(({ lineageId }) => lineageId), items.map(({ id }) => id && fireIdOfEntry(id))],
+    [items.map(({ lineageId }) => lineageId), items.map(({ id }) => id && fireIdOfTask(id))],
   )
   return items.slice(0, last?.nth)
 }

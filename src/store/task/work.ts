@@ -1,54 +1,73 @@
+// Locks tasks and fires, and loads them with all that the rules need.
 import type { Transaction } from '../../db/db.ts'
 import type { Changes } from '../../domain/changes.ts'
-import { isAtWork } from '../../domain/fire/results.ts'
-import type { Entry, Job, JobVersion, OpenWork, PushEntry, Work } from '../../domain/model.ts'
+import type { Job, JobVersion, OpenWork, PushWork, Task, TaskWork, Work } from '../../domain/model.ts'
 import { endIfRevoked } from '../../domain/task/delivery.ts'
-import { stepEntryId } from '../../domain/task/task.ts'
-import { openStepIndex } from '../../domain/workflow/run.ts'
+import { fireIdOfTask, hasJob, progressOf } from '../../domain/task/task.ts'
 import { findRevoked } from '../access/principals.ts'
 import { findVersions, lockJobs } from '../job/jobs.ts'
 import { findFires, findRuns } from '../rows.ts'
 import { byId, distinct } from '../tables.ts'
+import { findSteps } from '../workflow/steps.ts'
 import { limitBySize } from './batch-size.ts'
-import { lockEntries } from './tasks.ts'
+import { lockTasks, lockTasksOfFire } from './tasks.ts'
 
+export type TaskRef = Pick<Task, 'id' | 'lineageId'>
+
+/** The fires' own work, without tasks. Their lineages are locked. */
 export async function loadWork(tx: Transaction, locked: Job[], fireIds: string[]): Promise<Work[]> {
   const fires = await findFires(tx, fireIds)
   const jobs = new Map(locked.map((job) => [job.lineageId, job]))
   const current = byId<JobVersion>(locked)
   const replaced = byId(await findVersions(tx, distinct(fires.map((f) => !current.has(f.cronJobId) && f.cronJobId))))
-  const runs = byId(await findRuns(tx, distinct(fires.map((fire) => fire.workflowRunId))))
+  const runIds = distinct(fires.map((fire) => fire.workflowRunId))
+  const runs = byId(await findRuns(tx, runIds))
+  const stepsOf = new Map((await findSteps(tx, runIds)).map((steps, index) => [runIds[index], steps]))
   return fires.flatMap((fire) => {
     const job = jobs.get(fire.lineageId)
     const source = current.get(fire.cronJobId) ?? replaced.get(fire.cronJobId)
-    return job && source ? [{ job, source, fire, entry: null, run: runs.get(fire.workflowRunId ?? '') ?? null }] : []
+    const run = runs.get(fire.workflowRunId ?? '') ?? null
+    return job && source ? [{ job, source, fire, run, steps: stepsOf.get(run?.id) ?? [], step: null, task: null }] : []
   })
 }
 
-/** Completes entries whose lineages are locked, in their order. Channel pushes have no fire, and are left out. */
-export async function loadOpenWork(tx: Transaction, locked: Job[], entries: Entry[]): Promise<OpenWork[]> {
-  const works = await loadWork(tx, locked, distinct(entries.map((entry) => entry.fireId)))
-  const byFire = new Map(works.map((work) => [work.fire.id, work]))
-  return entries.flatMap((entry) => {
-    const work = byFire.get(entry.fireId ?? '')
-    return work ? [Object.assign(work, { entry })] : []
+/** The work of each fire or step that exists, by its id. The steps of a run share its rows. */
+async function loadWorkById(tx: Transaction, locked: Job[], ids: string[]): Promise<Map<string, Work>> {
+  const found = new Map<string, Work>()
+  for (const work of await loadWork(tx, locked, distinct(ids.map(fireIdOfTask)))) {
+    found.set(work.fire.id, work)
+    for (const step of work.steps) found.set(step.id, { ...work, step })
+  }
+  return found
+}
+
+/** Completes the tasks of locked jobs, in their order. */
+export async function loadOpenWork(tx: Transaction, locked: Job[], tasks: Task[]): Promise<OpenWork[]> {
+  const works = await loadWorkById(
+    tx,
+    locked,
+    tasks.map(({ id }) => id),
+  )
+  return tasks.flatMap((task) => {
+    const work = works.get(task.id)
+    return work ? [Object.assign(work, { task })] : []
   })
 }
 
-export type EntryRef = Pick<Entry, 'id' | 'lineageId'>
-
-export interface LockedEntries {
-  works: OpenWork[]
-  pushes: PushEntry[]
+interface Locked {
+  works: TaskWork[]
+  /** How many of the tasks that were asked for fitted in memory together, counted from the first. */
+  taken: number
 }
 
-/** Locks the lineages of some entries, then reads those entries afresh and keeps the ones that `keep` still wants. */
-export async function lockOpenWork(
+/** Locks the lineages of the first of these tasks, then reads the tasks afresh and keeps those that `keep` still wants. */
+export async function lockTaskWork(
   tx: Transaction,
-  refs: EntryRef[],
-  keep: (entry: Entry) => boolean,
-  skipLocked = false,
-): Promise<LockedEntries> {
+  wanted: TaskRef[],
+  keep: (task: Task) => boolean,
+  { skipLocked = false } = {},
+): Promise<Locked> {
+  const refs = await limitBySize(tx, wanted)
   const jobs = await lockJobs(
     tx,
     refs.map((ref) => ref.lineageId),
@@ -56,58 +75,50 @@ export async function lockOpenWork(
   )
   const locked = new Set(jobs.map((job) => job.lineageId))
   const ids = refs.filter(({ lineageId }) => !lineageId || locked.has(lineageId)).map(({ id }) => id)
-  const entries = (await lockEntries(tx, ids)).filter(keep)
-  return {
-    works: await loadOpenWork(tx, jobs, entries),
-    pushes: entries.filter((entry): entry is PushEntry => entry.push !== null),
-  }
-}
-
-/** Locks the lineages of a portion of these fires, whether or not they are still open. */
-export async function lockFires(tx: Transaction, ids: string[], skipLocked = false): Promise<Work[]> {
-  const found = await limitBySize(
-    tx,
-    await tx.query<EntryRef>('SELECT id, "lineageId" FROM "Fire" WHERE id = ANY($1)', [ids]),
-  )
-  const jobs = await lockJobs(
-    tx,
-    found.map((fire) => fire.lineageId),
-    skipLocked,
-  )
-  const works = await loadWork(
+  const tasks = (await lockTasks(tx, ids)).filter(keep)
+  const pushes = tasks.filter(({ kind }) => kind === 'PUSH').map((task) => ({ task }) as PushWork)
+  const ofJobs = await loadOpenWork(
     tx,
     jobs,
-    found.map((fire) => fire.id),
+    tasks.filter(({ kind }) => kind !== 'PUSH'),
   )
-  const entryIdOf = ({ fire, run }: Work) => (run ? stepEntryId(fire.id, openStepIndex(run)) : fire.id)
-  const open = works.filter(isAtWork)
-  const entries = byId(await lockEntries(tx, open.map(entryIdOf)))
-  for (const work of open) work.entry = entries.get(entryIdOf(work)) ?? null
+  return { works: [...ofJobs, ...pushes], taken: refs.length }
+}
+
+/** Locks the lineages of the first of these fires or steps, whether or not they are still open. */
+export async function lockWork(tx: Transaction, ids: string[], skipLocked = false): Promise<Map<string, Work>> {
+  const text = 'SELECT id, "lineageId" FROM "Fire" WHERE id = ANY($1)'
+  const fires = await limitBySize(tx, await tx.query<TaskRef>(text, [ids.map(fireIdOfTask)]))
+  const jobs = await lockJobs(
+    tx,
+    fires.map((fire) => fire.lineageId),
+    skipLocked,
+  )
+  const taken = new Set(fires.map(({ id }) => id))
+  const wanted = ids.filter((id) => taken.has(fireIdOfTask(id)))
+  const works = await loadWorkById(tx, jobs, wanted)
+  const hasTask = (work?: Work) => work && (!progressOf(work).result || progressOf(work).lateRun === 'RUNNING')
+  for (const task of await lockTasks(
+    tx,
+    wanted.filter((id) => hasTask(works.get(id))),
+  )) {
+    Object.assign(works.get(task.id) ?? {}, { task })
+  }
   return works
 }
 
-export const lockFire = async (tx: Transaction, id: string): Promise<Work | undefined> => (await lockFires(tx, [id]))[0]
-
-export interface Pulse {
-  id: string
-  progressAt: Date | null
-  progressNote: string | null
+export async function lockFire(tx: Transaction, id: string): Promise<Work | undefined> {
+  return id === fireIdOfTask(id) ? (await lockWork(tx, [id])).get(id) : undefined
 }
 
-/** Stamps the heartbeats of running actions. One whose fire is being changed just now is stamped next time. */
-export async function stampHeartbeats(tx: Transaction, pulses: Pulse[]): Promise<void> {
-  await tx.query(
-    `WITH pulse AS (
-       SELECT p.* FROM json_populate_recordset(NULL::"Fire", $1) p JOIN "Fire" f USING (id)
-       WHERE f.status IN ('RUNNING', 'HANDED_OFF') FOR UPDATE OF f SKIP LOCKED)
-     UPDATE "Fire" f SET ("heartbeatAt", "progressAt", "progressNote") = ($2, pulse."progressAt", pulse."progressNote")
-     FROM pulse WHERE f.id = pulse.id`,
-    [JSON.stringify(pulses), tx.now],
-  )
+/** All that is open of a locked fire: its own task, or those of its run's steps. */
+export async function openWorkOf(tx: Transaction, work: Work): Promise<OpenWork[]> {
+  const tasks = await lockTasksOfFire(tx, work.fire)
+  return tasks.map((task) => ({ ...work, task, step: work.steps.find(({ id }) => id === task.id) ?? null }))
 }
 
 /** Ends the waiting fires of agents that have been revoked, and returns the rest. */
-export async function withoutRevoked(tx: Transaction, changes: Changes, works: OpenWork[]): Promise<OpenWork[]> {
-  const revoked = await findRevoked(tx, distinct(works.map(({ source }) => source.ownerId)))
+export async function withoutRevoked<W extends TaskWork>(tx: Transaction, changes: Changes, works: W[]): Promise<W[]> {
+  const revoked = await findRevoked(tx, distinct(works.map((work) => hasJob(work) && work.source.ownerId)))
   return works.filter((work) => !endIfRevoked(changes, work, revoked))
 }

@@ -46,7 +46,8 @@ export function pruneEvents(tx: Transaction, before: Date, limit: number): Promi
 const deleteFires = (candidates: string) => `
   WITH gone AS (DELETE FROM "Fire" WHERE id = ANY(ARRAY(${candidates})) RETURNING id),
     messages AS (DELETE FROM "Message" WHERE "fireId" = ANY(ARRAY(SELECT id FROM gone))),
-    runs AS (DELETE FROM "WorkflowRun" WHERE "fireId" = ANY(ARRAY(SELECT id FROM gone))),
+    runs AS (DELETE FROM "WorkflowRun" WHERE "fireId" = ANY(ARRAY(SELECT id FROM gone)) RETURNING id),
+    steps AS (DELETE FROM "Step" WHERE "runId" = ANY(ARRAY(SELECT id FROM runs))),
     notifications AS (DELETE FROM "Notification" WHERE "fireId" = ANY(ARRAY(SELECT id FROM gone)))
   SELECT count(*)::int FROM gone`
 
@@ -113,7 +114,7 @@ export function pruneSurplus(tx: Transaction, { lineageId, belowId }: Surplus, l
 export async function pruneCompletedJobs(tx: Transaction, before: Date, limit: number): Promise<number> {
   const lineages = await tx.query<{ lineageId: string }>(
     `SELECT l."lineageId" FROM "CronJob" j JOIN "Lineage" l ON l."lineageId" = j."lineageId"
-     WHERE j.state = 'COMPLETED' AND j."endedAt" < $1 AND NOT EXISTS (SELECT FROM "Outbox" WHERE "lineageId" = l."lineageId")
+     WHERE j.state = 'COMPLETED' AND j."endedAt" < $1 AND NOT EXISTS (SELECT FROM "Task" WHERE "lineageId" = l."lineageId")
        AND (j."dedupeKey" IS NULL OR NOT EXISTS (SELECT FROM unnest(j.labels) label WHERE label LIKE 'file:%'))
      ORDER BY j.id LIMIT $2 FOR UPDATE OF l SKIP LOCKED`,
     [before, limit],

@@ -183,7 +183,7 @@ test('reports that arrive together are each answered as if alone, whatever the o
   const agent = await newAgent(server)
   await hourlyJobs(server, 30, agent.target)
   await server.advance(HOUR)
-  await until(async () => (await server.sql('SELECT FROM "Outbox"')).length === 30)
+  await until(async () => (await server.sql('SELECT FROM "Task"')).length === 30)
   const claims = await agent.claim({ limit: 30 })
 
   const answers = await Promise.all(

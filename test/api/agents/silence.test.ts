@@ -22,7 +22,7 @@ async function endsAfter(server, fire, ms) {
 async function call(server, agent) {
   const before = server.now()
   await agent.claim({ labels: ['none of its jobs'] })
-  const seen = 'SELECT FROM "Sighting" WHERE "agentId" = $1 AND "seenAt" >= $2'
+  const seen = 'SELECT FROM "WorkerPresence" WHERE "agentId" = $1 AND "seenAt" >= $2'
   await until(async () => (await server.sql(seen, [agent.id, new Date(+before - MINUTE)])).length > 0)
 }
 

@@ -112,11 +112,11 @@ test('claims whose previous results are too heavy for one response come in turns
   const agent = await newAgent(server)
   const jobs = await Promise.all(times(12, () => server.createJob({ target: agent.target })))
   await server.advance(HOUR)
-  await until(async () => (await server.sql('SELECT FROM "Outbox"')).length === jobs.length)
+  await until(async () => (await server.sql('SELECT FROM "Task"')).length === jobs.length)
   for (const { claimToken } of await agent.claim({ limit: 100 }))
     await agent.mutate('recordRunResult', { claimToken, status: 'SUCCESS', output: DENSE })
   await server.advance(HOUR)
-  await until(async () => (await server.sql('SELECT FROM "Outbox"')).length === jobs.length)
+  await until(async () => (await server.sql('SELECT FROM "Task"')).length === jobs.length)
 
   const turns = [await agent.claim({ limit: 100 }), await agent.claim({ limit: 100 })]
   expect(turns.map((claims) => claims.length)).toEqual([8, 4])

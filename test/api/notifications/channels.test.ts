@@ -173,7 +173,7 @@ test('a broken channel stays broken when saved, until a push arrives', async () 
   expect(await save(server, { name: 'ops', url: gone.url })).toMatchObject({
     lastError: expect.stringContaining('404'),
   })
-  await until(async () => gone.requests.length === 2 && (await server.sql('SELECT FROM "Outbox"')).length === 0)
+  await until(async () => gone.requests.length === 2 && (await server.sql('SELECT FROM "Task"')).length === 0)
   expect((await scrape(server)).cronfire_channels_broken).toBe(1)
 
   await save(server, { name: 'ops', url: right.url })

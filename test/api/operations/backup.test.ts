@@ -85,7 +85,7 @@ test('a delivery under way at the backup is repeated by the copy, under the same
 
   const copy = await startServer({ database })
   await copy.advance(3 * HOUR)
-  await until(async () => (await copy.sql('SELECT FROM "Outbox" WHERE "ownerId" IS NULL')).length === 1)
+  await until(async () => (await copy.sql('SELECT FROM "Task" WHERE "leasedTo" IS NULL')).length === 1)
   expect([receiver.requests.length, (await copy.sql('SELECT FROM "Fire"')).length]).toEqual([1, 1])
   await copy.mutate('setSchedulerSuspended', { suspended: false })
   await until(() => receiver.requests.length > 1)

@@ -131,13 +131,19 @@ test('old fires go with their messages and runs, in many batches, but a job’s 
     workflowRun: { status: 'SUCCEEDED' },
   })
   expect(await server.sql('SELECT count(*)::int FROM "Message"')).toEqual([{ count: 200 }])
+  expect(await server.sql('SELECT count(DISTINCT "runId")::int FROM "Step"')).toEqual([{ count: 100 }])
   expect((await server.job(plain.id)).runCount).toBe(700)
 })
 
 test('successes go beyond the newest so many, losses only with age, and open fires and the last result never', async () => {
   const server = await startServer({ keepSuccesses: 120 })
   const agent = await newAgent(server, { maxFiresPerHour: 0 })
-  const policy = { missed: 'FIRE_ALL', silenceTimeoutSeconds: 365 * 86_400, inactivityTimeoutSeconds: 0 }
+  const policy = {
+    missed: 'FIRE_ALL',
+    overlap: 'ALLOW',
+    silenceTimeoutSeconds: 365 * 86_400,
+    inactivityTimeoutSeconds: 0,
+  }
   const first = await server.createJob({ target: agent.target, enabled: false, policy })
   const fires = [await runNow(server, first), await runNow(server, first), await runNow(server, first)]
   const [success, loss] = await agent.claim({ limit: 3 })

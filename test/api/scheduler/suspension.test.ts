@@ -13,7 +13,7 @@ test('a suspension also holds the deliveries that a node has queued, and a resum
   await until(() => requests.length === 64)
 
   await server.mutate('setSchedulerSuspended', { suspended: true })
-  const claims = async () => (await server.sql('SELECT FROM "Outbox" WHERE "ownerId" IS NOT NULL')).length
+  const claims = async () => (await server.sql('SELECT FROM "Task" WHERE "leasedTo" IS NOT NULL')).length
   await until(async () => (await claims()) === 64)
   isAnswering = true
   for (const { response } of requests) response.end()
@@ -21,6 +21,6 @@ test('a suspension also holds the deliveries that a node has queued, and a resum
   expect(requests).toHaveLength(64)
 
   await server.mutate('setSchedulerSuspended', { suspended: false })
-  await eventually(async () => expect(await server.sql('SELECT FROM "Outbox"')).toEqual([]))
+  await eventually(async () => expect(await server.sql('SELECT FROM "Task"')).toEqual([]))
   expect(new Set(requests.map(({ headers }) => headers['webhook-id'])).size).toBe(100)
 })

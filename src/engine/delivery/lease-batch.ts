@@ -1,17 +1,17 @@
-import { leadsToAction } from '../../domain/job/target.ts'
-import type { Entry } from '../../domain/model.ts'
+import { runsInProcess } from '../../domain/job/target.ts'
+import type { Task } from '../../domain/model.ts'
 import type { Delivery } from './deliveries.ts'
 import { type Gate, type Gates, HOST_LIMIT, HOST_SHARE, LANE_LIMIT, TOTAL_LIMIT } from './gates.ts'
 
 const MAX_BYTES_HELD = 128 * 1024 * 1024
 
-type Candidate = Pick<Entry, 'host' | 'lane' | 'attempts' | 'maxAttempts'>
+type Candidate = Pick<Task, 'host' | 'lane' | 'attempts' | 'maxAttempts'>
 
 /** A crash counts a claim as a try, so only what can well afford one may be claimed before its turn. */
-const mayQueue = (entry: Candidate) => entry.attempts + 1 < entry.maxAttempts && !leadsToAction(entry)
+const mayQueue = (task: Candidate) => task.attempts + 1 < task.maxAttempts && !runsInProcess(task)
 
-/** Decides which entries one transaction claims for this node, and holds their deliveries until it has committed. */
-export class ClaimBatch {
+/** Decides which tasks one transaction claims for this node, and holds their deliveries until it has committed. */
+export class LeaseBatch {
   readonly deliveries: Delivery[] = []
   readonly #lanes = new Map<string, number>()
   readonly #hosts = new Map<string, number>()
@@ -26,23 +26,23 @@ export class ClaimBatch {
     private readonly depth: number,
   ) {}
 
-  admit(entry: Candidate): boolean {
-    const queues = mayQueue(entry)
+  admit(task: Candidate): boolean {
+    const queues = mayQueue(task)
     const fits = (gate: Gate<unknown> | undefined, limit: number, taken: number) => {
       const room = queues ? Math.min(gate?.room ?? Infinity, limit * this.depth) : 0
       return gate?.resumeAt == null && (gate?.load ?? 0) + taken < limit + room
     }
-    const inLane = this.#lanes.get(entry.lane) ?? 0
-    const inHost = this.#hosts.get(entry.host) ?? 0
-    const host = this.gates.hosts.get(entry.host)
+    const inLane = this.#lanes.get(task.lane) ?? 0
+    const inHost = this.#hosts.get(task.host) ?? 0
+    const host = this.gates.hosts.get(task.host)
     const fitsTotal =
       (this.bytes < MAX_BYTES_HELD && fits(this.gates.total, TOTAL_LIMIT, this.#count)) ||
       ((host?.load ?? 0) + inHost < HOST_SHARE && this.gates.total.active + this.#count < 2 * TOTAL_LIMIT)
-    if (!fits(this.gates.lanes.get(entry.lane), LANE_LIMIT, inLane)) this.#refusedLanes.add(entry.lane)
-    else if (!fits(host, HOST_LIMIT, inHost) || !fitsTotal) this.#refusedHosts.add(entry.host)
+    if (!fits(this.gates.lanes.get(task.lane), LANE_LIMIT, inLane)) this.#refusedLanes.add(task.lane)
+    else if (!fits(host, HOST_LIMIT, inHost) || !fitsTotal) this.#refusedHosts.add(task.host)
     else {
-      this.#lanes.set(entry.lane, inLane + 1)
-      this.#hosts.set(entry.host, inHost + 1)
+      this.#lanes.set(task.lane, inLane + 1)
+      this.#hosts.set(task.host, inHost + 1)
       this.#count++
       return true
     }
@@ -54,7 +54,7 @@ export class ClaimBatch {
     this.bytes += delivery.bytes
   }
 
-  /** Once the deliveries have entered the gates: has each gate that refused an entry say when it has room again. */
+  /** Once the deliveries have entered the gates: has each gate that refused a task say when it has room again. */
   markFullGates(): void {
     const { lanes, hosts } = this.gates
     const refused = [

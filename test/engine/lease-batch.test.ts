@@ -1,7 +1,7 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { ClaimBatch } from '../../src/engine/delivery/claim-batch.ts'
 import { Gates, HOST_SHARE, LANE_LIMIT } from '../../src/engine/delivery/gates.ts'
+import { LeaseBatch } from '../../src/engine/delivery/lease-batch.ts'
 import { countBy, destinations, to } from './support.ts'
 
 const entriesFor = (destination, count, maxAttempts = 15) =>
@@ -16,10 +16,10 @@ function nodeWith(outbox, { depth = 2, bytes = 0 } = {}) {
   )
   function claim() {
     node.hasRoom = false
-    const batch = new ClaimBatch(gates, bytes, depth)
-    const admitted = new Set(node.outbox.filter((entry) => batch.admit(entry)))
-    node.outbox = node.outbox.filter((entry) => !admitted.has(entry))
-    for (const entry of admitted) gates.enter(entry)
+    const batch = new LeaseBatch(gates, bytes, depth)
+    const admitted = new Set(node.outbox.filter((task) => batch.admit(task)))
+    node.outbox = node.outbox.filter((task) => !admitted.has(task))
+    for (const task of admitted) gates.enter(task)
     batch.markFullGates()
   }
   return Object.assign(node, { gates })
@@ -30,14 +30,14 @@ test('a backlog is worked off without polling, in bounded queues, and a last try
     maxLength: 14,
   })
   const property = fc.property(backlogs, fc.nat(50), (backlog, stride) => {
-    const entries = backlog.flatMap((group) => entriesFor(...group))
-    const node = nodeWith(entries)
-    const lastTries = entries.filter(({ maxAttempts }) => maxAttempts === 1)
+    const tasks = backlog.flatMap((group) => entriesFor(...group))
+    const node = nodeWith(tasks)
+    const lastTries = tasks.filter(({ maxAttempts }) => maxAttempts === 1)
     const finished = new Set()
     const claim = () => {
       node.claim()
       const accountedFor = new Set([...node.outbox, ...node.running.map(({ item }) => item), ...finished])
-      expect(lastTries.filter((entry) => !accountedFor.has(entry))).toEqual([])
+      expect(lastTries.filter((task) => !accountedFor.has(task))).toEqual([])
       expect(Math.max(...[...node.gates.lanes.values()].map(({ load }) => load))).toBeLessThanOrEqual(3 * LANE_LIMIT)
     }
     claim()
@@ -48,7 +48,7 @@ test('a backlog is worked off without polling, in bounded queues, and a last try
       }
       if (node.hasRoom) claim()
     }
-    expect(finished.size).toBe(entries.length)
+    expect(finished.size).toBe(tasks.length)
   })
   fc.assert(property, { seed: 1, numRuns: 60 })
 })

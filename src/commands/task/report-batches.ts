@@ -1,36 +1,37 @@
-import type { Db, Transaction } from '../../db/db.ts'
+import type { Db } from '../../db/db.ts'
 import { promptly } from '../../db/promptly.ts'
-import { Changes } from '../../domain/changes.ts'
 import type { Work } from '../../domain/model.ts'
-import { apply } from '../../store/apply.ts'
-import { lockFires } from '../../store/task/work.ts'
+import { type Change, change } from '../../store/change.ts'
+import { lockWork } from '../../store/task/work.ts'
 
 const BATCH_SIZE = 100
 
 /** It may run more than once. */
-export type Change<T> = (changes: Changes, work: Work, tx: Transaction) => T | Promise<T>
+export type Report<T> = (tx: Change, work: Work) => T | Promise<T>
 
 interface Request {
-  fireId: string
-  change: Change<unknown>
+  /** Of a fire or a step. */
+  id: string
+  report: Report<unknown>
 }
 
 interface Waiting extends Request {
   resolve(answer: unknown): void
 }
 
-/** Answers the requests whose fires it could lock. */
+/** Answers the requests whose work it could lock. */
 function runTogether(db: Db, requests: Request[], skipLocked: boolean): Promise<Map<Request, unknown>> {
-  return db.transaction(async (tx) => {
-    const ids = requests.map(({ fireId }) => fireId)
-    const works = new Map((await lockFires(tx, ids, skipLocked)).map((work) => [work.fire.id, work]))
-    const changes = new Changes(tx.now)
+  return change(db, 'report', async (tx) => {
+    const works = await lockWork(
+      tx,
+      requests.map(({ id }) => id),
+      skipLocked,
+    )
     const answers = new Map<Request, unknown>()
     for (const request of requests) {
-      const work = works.get(request.fireId)
-      if (work) answers.set(request, await request.change(changes, work, tx))
+      const work = works.get(request.id)
+      if (work) answers.set(request, await request.report(tx, work))
     }
-    await apply(tx, changes)
     return answers
   })
 }
@@ -53,12 +54,12 @@ async function drain(db: Db, queue: Waiting[]): Promise<void> {
 }
 
 /**
- * Changes one fire under its lock, and gives undefined if there is none. Calls that arrive while others are being
+ * Changes one fire or step under its lock, and gives undefined if there is none. Calls that arrive while others are being
  * stored share the next transaction, and so its round trips and its wait for the disk.
  */
-export function changeFire<T>(db: Db, fireId: string, change: Change<T>): Promise<T | undefined> {
+export function reportOn<T>(db: Db, id: string, report: Report<T>): Promise<T | undefined> {
   return new Promise<unknown>((resolve) => {
-    const request = { fireId, change, resolve }
+    const request = { id, report, resolve }
     const queue = queues.get(db.database)
     if (queue) queue.push(request)
     else void drain(db, [request])
