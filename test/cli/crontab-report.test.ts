@@ -12,6 +12,18 @@ describe('a user column', () => {
     '@daily nobody tidy',
     '@daily shop-deploy cd /srv && make',
     '@daily shop-deploy /usr/local/bin/tidy',
+    '0 4 * * * shop /opt/app/run',
+    '0 5 * * * shop /srv/shop/artisan schedule:run',
+    '@daily shop ./run',
+    '@daily shop bin/run',
+    '@daily shop "$HOME/my app/run"',
+    '@daily shop $RUN nightly',
+    '@daily shop find /tmp -delete',
+    '@daily shop sync',
+    '@daily shop LANG=C tidy',
+    '@daily shop (cd app; make)',
+    '@daily shop . .profile; tidy',
+    'PATH=/opt/none\n@daily cat /opt/app/run',
     '@daily someone tidy\n@reboot root prepare',
   ])('in %j stops the whole import, until the caller says which it is', async (text) => {
     const crontab = `@hourly /opt/fine\n${text}\n`
@@ -31,6 +43,12 @@ describe('a user column', () => {
     'nice /usr/bin/x',
     'cat /usr/bin/x',
     'shop drain',
+    'shop --in=/srv/shop',
+    'shop >/var/log/shop',
+    'shop 2>/dev/null',
+    'shop https://example.com/ping',
+    'eval $RUN',
+    'cat /opt/app/run',
     'cd /opt/bin/x',
   ])('is not seen in "%s"', async (command) => expect((await dryRun(`@daily ${command}\n`)).code).toBe(0))
 })

@@ -6,7 +6,10 @@ import { PRELUDES, WRAPPERS } from './to-jobs.ts'
 
 // The file may come from another machine.
 const COMMON_USERS = 'root www-data apache nginx postgres mysql nobody deploy ubuntu ec2-user'.split(' ')
-const PROGRAM_DIRECTORIES = ['/usr/local/bin', '/usr/local/sbin', '/usr/bin', '/usr/sbin', '/bin', '/sbin']
+const CRON_PATH = '/usr/bin:/bin'
+const BUILTINS = 'alias case echo eval exit getopts hash kill printf read trap type ulimit unset until wait'.split(' ')
+/** An assignment, a group, a variable, a path or a script. */
+const COMMAND_START = /^(\w+=|[({]|["']?(\$|[\w.~+-]*\/)|.*\.sh$)/
 
 /** The first line that seems to name a user before its command. */
 export function lineWithUser(text: string): Entry | undefined {
@@ -16,7 +19,7 @@ export function lineWithUser(text: string): Entry | undefined {
   return entries.find(({ user, command, env }) => {
     // Many users share their name with a program, which an option or an operator gives away.
     if (!user || /^[-&|;<>#\d]/.test(command)) return false
-    return users.has(user) || (startsCommand(command) && !isProgram(user, env.PATH))
+    return users.has(user) || (isCommand(command, env.PATH) && !WRAPPERS.test(user) && !isProgram(user, env.PATH))
   })
 }
 
@@ -25,12 +28,14 @@ function localUsers(): string[] {
   return [userInfo().username, ...(passwd.match(/^[^:\n]+(?=:)/gm) ?? [])]
 }
 
-function startsCommand(command: string): boolean {
-  const [word = ''] = command.split(/\s/)
-  return /^(cd|test|\[)$|\/s?bin\/|\.sh$/.test(word) || WRAPPERS.test(word)
+function isCommand(text: string, path = CRON_PATH): boolean {
+  const [word = '', argument = ''] = text.split(/\s+/)
+  if (COMMAND_START.test(word) || WRAPPERS.test(word)) return true
+  // Before a lone word such as `sync` may stand a program from a directory that only the crontab's machine has.
+  const mayBeSubcommand = /^([&|;<>#]|\d>|$)/.test(argument) && !path.split(':').every((name) => existsSync(name))
+  return !mayBeSubcommand && (isProgram(word, path) || isProgram(word))
 }
 
-function isProgram(word: string, path = ''): boolean {
-  const directories = [...PROGRAM_DIRECTORIES, ...path.split(':').filter(Boolean)]
-  return PRELUDES.test(word) || WRAPPERS.test(word) || directories.some((name) => existsSync(join(name, word)))
+function isProgram(word: string, path = CRON_PATH): boolean {
+  return PRELUDES.test(word) || BUILTINS.includes(word) || path.split(':').some((name) => existsSync(join(name, word)))
 }
