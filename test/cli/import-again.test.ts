@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest'
 import { startOperator } from './operator.ts'
+import { tempFile } from './terminal.ts'
 
 async function startImporter() {
   const operator = await startOperator()
@@ -14,11 +15,11 @@ async function startImporter() {
   return { ...operator, load, start, jobs }
 }
 
-test('a line with another schedule changes its job, which keeps its name, zone, timeout and state', async () => {
+test('a line with another schedule can replace its job, which keeps its name, zone, timeout and state', async () => {
   const { load, start, jobs, cronfire, json } = await startImporter()
   await start(await load('@daily backup\n@hourly backup\n', '--tz Asia/Tokyo'))
   await cronfire('edit backup --name dump --timeout 60s')
-  const { code, out } = await load('@hourly backup\n@weekly backup\n')
+  const { code, out } = await load('@hourly backup\n@weekly backup\n', '--changed replace')
   expect(code).toBe(0)
   expect(out).toMatch(/line 2: .*dump.*@daily backup/)
   expect(await jobs()).toEqual(['@hourly backup', '@weekly backup'])
@@ -79,7 +80,7 @@ test('--tz is the zone of the lines without CRON_TZ, and --changed replace corre
   expect(await zones()).toEqual(['Europe/London', 'Asia/Tokyo'])
   expect((await json('show a')).target.envNames).toEqual(['A'])
   // Without its CRON_TZ, a line no longer has that zone.
-  await load('@daily a\n@daily b\n', '--tz Europe/London')
+  await load('@daily a\n@daily b\n', '--tz Europe/London --changed replace')
   expect(await zones()).toEqual(['Europe/London', 'Europe/London'])
 })
 
@@ -87,6 +88,57 @@ test("a changed line finds its job under a label without the runner's name", asy
   const { load, start, jobs, cronfire } = await startImporter()
   await cronfire('token create second --role agent')
   await start(await load('@daily backup\n', '--agent second --label crontab'))
-  await load('@weekly backup\n', '--agent second')
+  await load('@weekly backup\n', '--agent second --changed replace')
   expect(await jobs()).toEqual(['@weekly backup'])
+})
+
+test.each([
+  ['at another time', '0 1 * * * sync', '0 13 * * * sync'],
+  ['with other variables', 'APP=shop\n0 1 * * * ./tidy $APP', 'APP=blog\n0 1 * * * ./tidy $APP'],
+  ['at another time and with other variables', 'APP=shop\n0 1 * * * ./tidy $APP', 'APP=blog\n0 4 * * * ./tidy $APP'],
+])('the same command %s takes no job away, and can be added', async (_, first, second) => {
+  const { load, start, jobs, json } = await startImporter()
+  await start(await load(first))
+  const ids = async () => (await json('list')).map(({ id }) => id)
+  const [id] = await ids()
+  expect(await load(second)).toMatchObject({ code: 1, out: expect.stringMatching(/not imported: .*--changed add/s) })
+  expect(await ids()).toEqual([id])
+
+  await start(await load(second, '--changed add'))
+  expect(await jobs()).toEqual([first, second].map((crontab) => crontab.split('\n').at(-1)).sort())
+  for (const crontab of [first, second]) {
+    expect((await load(crontab, '--json')).json.entries).toMatchObject([{ outcome: 'already imported', differsIn: [] }])
+  }
+  expect((await load(first, '--json')).json.entries[0].id).toBe(id)
+})
+
+test("another crontab's job is never taken for the same line's, and is named if it runs the same command", async () => {
+  const { load, start, jobs } = await startImporter()
+  await start(await load('APP=shop\n@daily tidy', '--label shop'))
+  expect(await load('APP=blog\n@daily tidy', '--label blog')).toMatchObject({ code: 1 })
+  const { out } = await load('APP=blog\n@weekly tidy', '--label blog --changed replace')
+  expect(out).toMatch(/line 2: the job tidy \(@daily\) runs the same command/)
+  expect(await jobs()).toEqual(['@daily tidy', '@weekly tidy (paused)'])
+})
+
+test('a replaced job keeps its key, so its jobs file makes no second one, and the report names that file', async () => {
+  const { load, start, jobs, cronfire } = await startImporter()
+  await start(await load('0 6 * * * report'))
+  const file = tempFile('jobs.yaml', `name: shop\n${(await cronfire('export')).out}`)
+  await cronfire('apply', file)
+  const { out } = await load('0 7 * * MON report', '--changed replace')
+  expect(await load('0 7 * * MON report')).toMatchObject({ code: 0, out: expect.stringContaining('1 there already') })
+  await cronfire('apply', file)
+  expect(await jobs()).toEqual(['0 6 * * * report'])
+  expect(out).toMatch(/line 1: .*file:shop.*next apply/s)
+})
+
+test('a line that returns beside the one that replaced it gets a job of its own, once', async () => {
+  const { load, start, jobs } = await startImporter()
+  await start(await load('0 6 * * * report'))
+  await load('0 7 * * * report', '--changed replace')
+  const crontab = '0 6 * * * report\n0 6 * * * report\n0 7 * * * report'
+  await start(await load(crontab))
+  expect((await load(crontab)).out).toContain('Imported 0 jobs; 3 there already, 0 not')
+  expect(await jobs()).toEqual(crontab.split('\n'))
 })

@@ -4,11 +4,21 @@ import type { Context } from '../context.ts'
 import { checkJobs, createJobs } from '../create-jobs.ts'
 import { findByKey, isLive, jobDefinitions, jobRows, LIVE, referenceTo } from '../find.ts'
 import type { CronJobInput, JobDefinitionFragment, JobRowFragment } from '../generated/graphql.ts'
+import { isOwnerLabel } from '../jobs-file/to-spec.ts'
 import { describeUserError } from '../output/failure.ts'
 import { mapWithProgress } from '../paging.ts'
-import { findPredecessors, lineOf, workOf } from './changed-lines.ts'
+import { findPredecessors, groupBy, lineOf, wholeOf, workOf } from './changed-lines.ts'
+import { findOwnJobs } from './known-lines.ts'
 import type { Entry, Rejection } from './parse.ts'
-import { isImportKey, type KeyedEntry, programName, scheduleAndTarget, uniqueNames, withKeys } from './to-jobs.ts'
+import {
+  isImportKey,
+  type KeyedEntry,
+  keyFrom,
+  programName,
+  scheduleAndTarget,
+  uniqueNames,
+  withKeys,
+} from './to-jobs.ts'
 
 export interface Destination {
   agent: string
@@ -30,6 +40,10 @@ export interface Imported extends Entry {
   differsIn: string[]
   /** The schedule and command that an updated job had. */
   was?: string
+  /** The jobs file that lists an updated job. */
+  jobsFile?: string
+  /** Jobs of other crontabs that run a new job's command. */
+  twins?: string[]
 }
 
 type Job = JobDefinitionFragment
@@ -40,72 +54,89 @@ export async function importEntries(context: Context, entries: Entry[], destinat
   const { client, terminal } = context
   const place = { ...destination, runnerId: await agentId(client, destination.agent) }
   const keyed = withKeys(entries, place.agent)
-  const found = await mapWithProgress(terminal, 'Comparing', keyed, ({ key }) => findByKey(context, key))
-  const present = new Map(
-    keyed.flatMap((entry, index) => (found[index] && isLive(found[index]) ? [[entry, found[index]]] : [])),
-  )
-  const absent = keyed.filter((entry) => !present.has(entry))
+  const found = await mapWithProgress(terminal, 'Comparing', keyed, ({ key }) => findLive(context, key))
+  const byKey = new Map(keyed.flatMap(({ key }, index) => (found[index] ? [[key, found[index]]] : [])))
+  const earlier = await importedJobs(context, place.runnerId)
+  const own = await findOwnJobs(context, keyed, earlier, byKey)
+  const taken = new Set([...own.values()].map(({ id }) => id))
+  const isFree = ({ id }: Job) => !taken.has(id)
+  const isFromHere = ({ labels }: Job) => labels.includes(place.label) || labels.includes(place.source)
 
-  const gone = await jobsWithoutLine(context, keyed, place)
-  const predecessors = findPredecessors(place.changed === 'ADD' ? [] : absent, gone)
+  const unknown = place.changed === 'ADD' ? [] : keyed.filter((entry) => !own.has(entry))
+  const predecessors = findPredecessors(unknown, earlier.filter(isFree).filter(isFromHere))
+  for (const { id } of predecessors.values()) taken.add(id)
+  // One crontab may come under two labels, as from a file and from a pipe.
+  for (const entry of unknown) {
+    const job = byKey.get(entry.key)
+    if (!job || !isFree(job) || predecessors.has(entry)) continue
+    predecessors.set(entry, job)
+    taken.add(job.id)
+  }
+
   const paired = keyed.flatMap((entry) => {
-    const job = present.get(entry) ?? predecessors.get(entry)
+    const job = own.get(entry) ?? predecessors.get(entry)
     return job ? { entry, job } : []
   })
-  const compared = await mapWithProgress(terminal, 'Updating', paired, ({ entry, job }) =>
-    reconcile(context, entry, job, place),
+  const compared = await mapWithProgress(terminal, 'Updating', paired, async ({ entry, job }) =>
+    own.has(entry) || place.changed === 'REPLACE' ? reconcile(context, entry, job, place) : undecided(entry, job),
   )
-  const fresh = absent.filter((entry) => !predecessors.has(entry))
-  const outcomes = [...compared, ...(await create(context, fresh, place))]
+  const fresh = keyed.filter((entry) => !own.has(entry) && !predecessors.has(entry))
+  const rekeyed = await mapWithProgress(terminal, 'Comparing', fresh, async (entry) =>
+    byKey.has(entry.key) ? { ...entry, key: await unusedKeyAfter(context, entry.key) } : entry,
+  )
+  const left = earlier.filter(isFree)
+  const elsewhere = left.filter((job) => !isFromHere(job))
+  const outcomes = [...compared, ...(await create(context, rekeyed, place, elsewhere))]
 
   const imported = outcomes.filter((outcome) => 'outcome' in outcome)
-  const taken = new Set(predecessors.values())
   return {
     imported,
     refused: outcomes.filter((outcome) => 'cause' in outcome),
-    strays: gone.filter((job) => !taken.has(job)).map(({ name }) => name),
+    strays: left.filter(isFromHere).map(({ name }) => name),
     toStart: await selectionToStart(context, imported, place.label),
   }
 }
 
-/** Jobs of an earlier import of this crontab for this runner, whose line is gone or has changed. */
-async function jobsWithoutLine(context: Context, entries: KeyedEntry[], { runnerId, label, source }: Place) {
-  const keys = new Set(entries.map(({ key }) => key))
-  const jobs = await jobDefinitions(context, { status: LIVE, targetKind: 'COMMAND', agentId: runnerId })
-  return jobs.filter(
-    ({ dedupeKey, labels }) =>
-      dedupeKey &&
-      isImportKey(dedupeKey) &&
-      !keys.has(dedupeKey) &&
-      (labels.includes(label) || labels.includes(source)),
-  )
+async function findLive(context: Context, key: string): Promise<Job | undefined> {
+  const job = await findByKey(context, key)
+  return job && isLive(job) ? job : undefined
 }
 
-/** Compares a line with the job that it has or may have had, and updates the job if that is surely meant. */
-async function reconcile(
-  { client }: Context,
-  entry: KeyedEntry,
-  job: Job,
-  place: Place,
-): Promise<Imported | Rejection> {
-  const before = lineOf(job)
-  const was = `${before.expression} ${before.command}`
-  const isOwn = job.dedupeKey === entry.key
-  const writes = place.changed === 'REPLACE' || (!isOwn && workOf(before) === workOf(entry))
-  // Lines leave a crontab once they are imported, so a similar one may well be another job.
-  if (!isOwn && !writes) {
-    return {
-      line: entry.line,
-      cause: `it may be a new line, or a change of the job ${job.name} (${was})`,
-      hint: 'Import again with --changed replace to change that job, or with --changed add to have both.',
-    }
+async function unusedKeyAfter(context: Context, used: string): Promise<string> {
+  const key = keyFrom(used)
+  return (await findLive(context, key)) ? unusedKeyAfter(context, key) : key
+}
+
+async function importedJobs(context: Context, runnerId: string): Promise<Job[]> {
+  const jobs = await jobDefinitions(context, { status: LIVE, targetKind: 'COMMAND', agentId: runnerId })
+  return jobs.filter(({ dedupeKey }) => dedupeKey && isImportKey(dedupeKey))
+}
+
+function inWords(job: Job): string {
+  const { expression, command } = lineOf(job)
+  return `${expression} ${command}`
+}
+
+/** Lines leave a crontab once they are imported, and crontabs share labels, so no likeness proves a change. */
+function undecided(entry: Entry, job: Job): Rejection {
+  const difference = wholeOf(lineOf(job)) === wholeOf(entry) ? ', with other variables' : ''
+  return {
+    line: entry.line,
+    cause: `it may be a new line, or a change of the job ${job.name} (${inWords(job)}${difference})`,
+    hint: 'Import again with --changed replace to change that job, or with --changed add to have both.',
   }
+}
+
+/** Compares a line with its job, and updates the job if asked to. It keeps its key, which a jobs file may hold. */
+async function reconcile({ client }: Context, entry: Entry, job: Job, place: Place): Promise<Imported | Rejection> {
+  const writes = place.changed === 'REPLACE'
+  const jobsFile = job.lastFile ?? job.labels.find(isOwnerLabel)
   try {
-    const patch = { ...patchOf(entry, job, place), dedupeKey: entry.key }
+    const patch = patchOf(entry, job, place)
     const update = { id: job.id, expectedVersion: job.version, patch, dryRun: !writes }
     const { changedFields, cronJob } = await client.updateCronJob(update)
     return writes && changedFields.length > 0
-      ? { ...entry, outcome: 'updated', name: job.name, id: cronJob?.id, differsIn: [], was }
+      ? { ...entry, outcome: 'updated', name: job.name, id: cronJob?.id, differsIn: [], was: inWords(job), jobsFile }
       : { ...entry, outcome: 'already imported', name: job.name, id: job.id, differsIn: changedFields }
   } catch (error) {
     if (!(error instanceof RefusedError)) throw error
@@ -125,7 +156,12 @@ function patchOf(entry: Entry, { schedule, target }: Job, { runnerId, zone, isZo
   }
 }
 
-async function create(context: Context, entries: KeyedEntry[], place: Place): Promise<(Imported | Rejection)[]> {
+async function create(
+  context: Context,
+  entries: KeyedEntry[],
+  place: Place,
+  elsewhere: Job[],
+): Promise<(Imported | Rejection)[]> {
   const commandJobs = await jobRows(context, { status: LIVE, targetKind: 'COMMAND' })
   const uniqueName = uniqueNames(commandJobs.map(({ name }) => name))
   const fresh = entries.map((entry) => {
@@ -152,6 +188,7 @@ async function create(context: Context, entries: KeyedEntry[], place: Place): Pr
     context,
     valid.map(({ job }) => job),
   )
+  const byWork = groupBy(elsewhere, (job) => workOf(lineOf(job)))
   const created = valid.map(
     ({ entry, job }, index): Imported => ({
       ...entry,
@@ -159,6 +196,7 @@ async function create(context: Context, entries: KeyedEntry[], place: Place): Pr
       name: job.name,
       id: ids[index],
       differsIn: [],
+      twins: byWork.get(workOf(entry))?.map((twin) => `${twin.name} (${lineOf(twin).expression})`),
     }),
   )
   return [...created, ...refused]

@@ -43,6 +43,20 @@ export function describeLines({ rows, rejected, remarks, notes }: Findings, widt
           )
         : [],
     ),
+    ...rows.flatMap(({ line, jobsFile }) =>
+      jobsFile
+        ? remark(
+            line,
+            [yellow(`its job is also in a jobs file (${jobsFile})`)],
+            'Change it there too, or the next apply undoes this.',
+          )
+        : [],
+    ),
+    ...rows.flatMap(({ line, twins = [] }) =>
+      twins.map((twin) =>
+        remark(line, [yellow(`the job ${twin} runs the same command`)], 'Cancel it if this line takes its place.'),
+      ),
+    ),
     ...rows
       .filter(({ stdin }) => stdin)
       .map(({ line }) => remark(line, [dim('what follows the % is its input, as in cron')])),

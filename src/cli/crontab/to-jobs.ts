@@ -13,8 +13,10 @@ export type KeyedEntry = Entry & { key: string }
 
 export const isImportKey = (key: string) => /^crontab-[0-9a-f]{16}$/.test(key)
 
+export const keyFrom = (text: string) => `crontab-${createHash('sha256').update(text).digest('hex').slice(0, 16)}`
+
 /**
- * A key for each entry, which stays when lines move or variables change, so that importing again adds nothing.
+ * A key for each entry, which stays when lines move or variables change, and by which an edited job is found.
  * Cron runs a repeated line twice, so each repeat has a key of its own.
  */
 export function withKeys(entries: Entry[], agent: string): KeyedEntry[] {
@@ -23,8 +25,7 @@ export function withKeys(entries: Entry[], agent: string): KeyedEntry[] {
     const identity = JSON.stringify([agent, entry.expression.toLowerCase(), entry.timezone, entry.command, entry.stdin])
     const repeat = (repeats.get(identity) ?? 0) + 1
     repeats.set(identity, repeat)
-    const digest = createHash('sha256').update(`${identity}${repeat}`).digest('hex')
-    return { ...entry, key: `crontab-${digest.slice(0, 16)}` }
+    return { ...entry, key: keyFrom(`${identity}${repeat}`) }
   })
 }
 
@@ -54,11 +55,12 @@ export function uniqueNames(taken: Iterable<string>): (name: string) => string {
   }
 }
 
+export const variablesOf = ({ env }: Entry) => Object.entries(env).map(([name, value]) => ({ name, value }))
+
 export function scheduleAndTarget(entry: Entry, agentId: string, zone: string) {
-  const env = Object.entries(entry.env).map(([name, value]) => ({ name, value }))
   return {
     schedule: { cron: { expression: entry.expression, timezone: entry.timezone ?? zone } },
-    target: { command: { agentId, command: entry.command, stdin: entry.stdin, env } },
+    target: { command: { agentId, command: entry.command, stdin: entry.stdin, env: variablesOf(entry) } },
   } satisfies Partial<CronJobInput>
 }
 
