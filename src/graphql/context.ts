@@ -23,7 +23,7 @@ export interface ContextOptions {
   eventCursor?: string
 }
 
-/** What every resolver is given. It offers no database and no feed, only ways to read them for this caller. */
+/** What every resolver is given. It reads through `find`, `load` and `events`, and writes through a command. */
 export class Context {
   readonly #options: ContextOptions
   readonly #batches = new Batches()
