@@ -12,11 +12,20 @@ import {
   OperationTypeNode,
   parse,
 } from 'graphql'
+import { spec } from '../spec/index.ts'
+import { selections } from './selections.ts'
 
-const FRAGMENTS = 'src/client/fragments.graphql'
+const FRAGMENTS = `${readFileSync('src/client/fragments.graphql', 'utf8')}
+  fragment Schedule on Schedule { ${selections.schedule} }
+  fragment Target on Target { ${selections.target} }
+  fragment Policy on Policy { ${selections.policy} }`
+
+/** As plain data, which costs the command line's start and the dashboard's first page next to nothing. */
+const SPEC = `import type { Spec } from '../../spec/index.ts'
+export const spec: Spec = ${JSON.stringify(spec)}`
 
 const schema = buildSchema(readFileSync('schema.graphql', 'utf8'))
-const typesWithFragment = parse(readFileSync(FRAGMENTS, 'utf8'))
+const typesWithFragment = parse(FRAGMENTS)
   .definitions.filter((definition) => definition.kind === Kind.FRAGMENT_DEFINITION)
   .map((fragment) => fragment.name.value)
 
@@ -65,6 +74,7 @@ const config: CodegenConfig = {
     scalars: { DateTime: { input: 'string | Date', output: 'string' }, JSON: 'unknown' },
   },
   generates: {
+    'src/client/generated/spec.ts': { plugins: [{ add: { content: SPEC } }] },
     'src/client/generated/graphql.ts': {
       documents: [FRAGMENTS, ...kinds.flatMap((kind) => rootFields(kind).map((field) => operation(kind, field)))],
       plugins: [...plugins, { add: { placement: 'append', content: kinds.map(documentTable) } }],

@@ -1,8 +1,16 @@
 import type { CodegenConfig } from '@graphql-codegen/cli'
+import { selections } from '../client/selections.ts'
+
+const DEFINITION = `fragment Definition_job on CronJob {
+  id version createdAt ${selections.job}
+  schedule { ${selections.schedule} }
+  target { ${selections.target} }
+  policy { ${selections.policy} }
+}`
 
 export default {
   schema: 'schema.graphql',
-  documents: ['src/dashboard/**/*.{ts,tsx}', '!src/dashboard/generated/**'],
+  documents: [DEFINITION, 'src/dashboard/**/*.{ts,tsx}', '!src/dashboard/generated/**'],
   generates: {
     'src/dashboard/generated/': {
       preset: 'client',

@@ -1,7 +1,6 @@
 import { Route, Switch } from 'wouter'
 import { AdminPage } from './admin/admin-page.tsx'
-import { EditJobPage } from './editor/edit-job-page.tsx'
-import { NewJobPage } from './editor/new-job-page.tsx'
+import { EditJobPage, NewJobPage } from './editor/lazy-pages.tsx'
 import { FirePage } from './fires/fire-page.tsx'
 import { FiresPage } from './fires/fires-page.tsx'
 import { InboxPage } from './inbox/inbox-page.tsx'

@@ -1,96 +1,81 @@
 import { z } from 'zod'
-import { ExactNumber } from '../client/index.ts'
+import { inOrder } from '../client/in-order.ts'
+import { type CronJobInput, ExactNumber, type PolicyInput, type ScheduleInput } from '../client/index.ts'
+import { type Field, type FieldType, type Kind, spec } from '../spec/index.ts'
 
 // Shapes and teaching only. The server checks the values, so that no rule is written twice.
 
 export const time = z.string().describe('ISO 8601 with an offset, such as 2030-01-31T09:00:00Z')
 /** Some hosts write 60 as 60.0. */
 export const int = z.preprocess((value) => (value instanceof ExactNumber ? Number(value) : value), z.int())
-const bounds = { startAt: time.nullish(), endAt: time.nullish() }
-const json = z.unknown().optional()
 
-const cron = z.strictObject({
-  expression: z.string().describe('Five fields, six with seconds first, or a macro such as @daily'),
-  timezone: z.string().nullish().describe("An IANA zone. A new job's default is UTC, so give the user's own."),
-  ...bounds,
-})
-const interval = z.strictObject({ everySeconds: int, ...bounds })
-const once = z.strictObject({ runAt: time })
-
-const oneSchedule = <Cron extends z.ZodType, Interval extends z.ZodType>(cron: Cron, interval: Interval) =>
-  z
-    .union(
-      [z.strictObject({ cron }), z.strictObject({ interval }), z.strictObject({ once })],
-      'Give exactly one of { cron: { expression } }, { interval: { everySeconds } } and { once: { runAt } }',
-    )
-    .describe('Exactly one of cron, interval and once')
-
-export const schedule = oneSchedule(cron, interval)
-export const schedulePatch = oneSchedule(cron.partial(), interval.partial())
-
-const targets = {
-  agent: z.strictObject({
-    message: z.string().describe('The prompt for the run. It must stand alone: this conversation is not passed on.'),
-    payload: json,
-    agentId: z.string().optional().describe('Leave it out to make yourself the agent of a new target'),
-  }),
-  message: z.strictObject({ conversationId: z.string(), text: z.string() }),
-  webhook: z.strictObject({
-    url: z.string(),
-    method: z.string().nullish(),
-    headers: z.array(z.strictObject({ name: z.string(), value: z.string().optional() })).nullish(),
-    timeoutSeconds: int.nullish(),
-    payload: json,
-  }),
-  action: z.strictObject({ name: z.string(), input: json }),
-  workflow: z.strictObject({ workflowId: z.string(), input: json }),
+const VALUES: Record<FieldType, (field: Field) => z.ZodType> = {
+  text: () => z.string(),
+  prose: () => z.string(),
+  integer: () => int,
+  boolean: () => z.boolean(),
+  choice: ({ choice }) => z.enum(Object.keys(choice?.values ?? {})),
+  instant: () => time,
+  json: () => z.unknown(),
+  labels: () => z.array(z.string()),
+  secrets: () => z.array(z.strictObject({ name: z.string(), value: z.string().optional() })),
 }
 
-const oneTarget = (adapt: (fields: z.ZodObject) => z.ZodObject) =>
-  z
-    .union(
-      Object.entries(targets).map(([kind, fields]) => z.strictObject({ [kind]: adapt(fields) })),
-      'Give exactly one of { agent: { message } }, { message: { conversationId, text } }, { webhook: { url } }, ' +
-        '{ action: { name } } and { workflow: { workflowId } }',
-    )
-    .describe('Exactly one kind. You may target yourself (agent) or a message; the others need leave from an admin.')
+function inputOf(field: Field): z.ZodType {
+  const value = VALUES[field.type](field)
+  // A model need not know its own id.
+  const isOptional = field.type === 'json' || field.reference === 'agent'
+  const schema = isOptional ? value.optional() : field.required ? value : value.nullish()
+  return field.mcp ? schema.describe(field.mcp) : schema
+}
 
-const target = oneTarget((fields) => fields)
-export const targetPatch = oneTarget((fields) => fields.partial())
+const shapeOf = (fields: Field[]) => Object.fromEntries(fields.map((field) => [field.name, inputOf(field)]))
 
-const policy = z
-  .strictObject({
-    missed: z
-      .enum(['FIRE_ONCE', 'FIRE_ALL', 'SKIP'])
-      .nullable()
-      .describe('What to do about occurrences missed in downtime'),
-    overlap: z
-      .enum(['SKIP', 'ALLOW', 'QUEUE', 'REPLACE'])
-      .nullable()
-      .describe('What to do while the previous fire is open'),
-    jitterSeconds: int.nullable(),
-    maxAttempts: int.nullable(),
-    claimTimeoutSeconds: int.nullable(),
-    silenceTimeoutSeconds: int.nullable(),
-    inactivityTimeoutSeconds: int.nullable(),
-    pauseAfterLosses: int.nullable(),
-    pauseAfterSeconds: int.nullable(),
+const inWords = (items: string[]) => new Intl.ListFormat('en-GB').format(items)
+
+/** Exactly one of the kinds, whole or in part. */
+function oneOf(kinds: Kind[], description: string) {
+  const examples = kinds.map(({ name, fields }) => {
+    const needed = fields.filter(({ required, reference }) => required && reference !== 'agent')
+    return `{ ${name}: { ${needed.map((field) => field.name).join(', ')} } }`
   })
-  .partial()
-  .describe('The defaults suit most jobs')
+  const union = (isPatch: boolean): z.ZodType => {
+    const options = kinds.map(({ name, fields }) => {
+      const whole = z.strictObject(shapeOf(inOrder(fields, [], ['agentId'])))
+      return z.strictObject({ [name]: isPatch && fields.length > 1 ? whole.partial() : whole })
+    })
+    return z.union(options, `Give exactly one of ${inWords(examples)}`).describe(description)
+  }
+  return { whole: union(false), patch: union(true) }
+}
+
+/** Some fields of one kind. */
+export type KindPatch = Record<string, object>
+
+const schedules = oneOf(spec.schedules, `Exactly one of ${inWords(spec.schedules.map(({ name }) => name))}`)
+const targets = oneOf(
+  inOrder(spec.targets, ['agent', 'message']).filter(({ adminsOnly }) => !adminsOnly),
+  'Exactly one kind. You may target yourself (agent) or a message; the others need leave from an admin.',
+)
+
+// The API's generated types come from the same specification as these schemas, and so describe what they give.
+type PlainFields = Omit<CronJobInput, 'schedule' | 'target' | 'policy' | 'enabled'>
+const { name, ...otherFields } = shapeOf(spec.job) as { [Name in keyof PlainFields]-?: z.ZodType<PlainFields[Name]> }
+const policy: z.ZodType<PolicyInput> = z.strictObject(shapeOf(spec.policy)).describe('The defaults suit most jobs')
+
+export const schedule = schedules.whole as z.ZodType<ScheduleInput>
 
 export const job = z.strictObject({
-  name: z.string(),
+  name,
   schedule,
-  target,
+  target: targets.whole as z.ZodType<KindPatch>,
   policy: policy.nullish(),
-  dedupeKey: z.string().nullish().describe('A key of your choice. Creating the same job again returns the first.'),
-  labels: z.array(z.string()).nullish(),
-  maxRuns: int.nullish(),
-  expiresAt: time.nullish(),
+  ...otherFields,
 })
 
-export const patch = job.extend({ schedule: schedulePatch, target: targetPatch }).partial()
+export const patch = job
+  .extend({ schedule: schedules.patch as z.ZodType<KindPatch>, target: targets.patch as z.ZodType<KindPatch> })
+  .partial()
 
 export const id = z.string().describe("The job's id")
 export const expectedVersion = int.describe("The job's version as you last read it. On DRIFT, read the job again.")

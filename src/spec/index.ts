@@ -1,12 +1,20 @@
 // What a job is. The API's types, the checks, the jobs file, MCP's inputs, the flags and the editor all follow from it.
+
+import type { Field, FieldType } from './field.ts'
 import { jobFields } from './job.ts'
+import type { Kind } from './kind.ts'
 import { policyFields } from './policy.ts'
 import { scheduleKinds } from './schedules.ts'
-import { targetKinds } from './targets.ts'
+import { type TargetOutline, targetKinds } from './targets.ts'
 
-export type { Field, FieldType } from './field.ts'
-export type { Kind } from './kind.ts'
-export type { TargetOutline } from './targets.ts'
+export type { Field, FieldType, Kind }
 
-/** The specification without its rules. The build copies its data into the client, for what cannot wait for zod. */
-export const spec = { job: jobFields, schedules: scheduleKinds, targets: targetKinds, policy: policyFields }
+export interface Spec {
+  job: Field[]
+  schedules: Kind[]
+  targets: (Omit<TargetOutline, 'describe' | 'computed'> & { computed?: Record<string, { description: string }> })[]
+  policy: Field[]
+}
+
+/** The specification as plain data. The build copies it into the client, for what cannot wait for zod to load. */
+export const spec: Spec = { job: jobFields, schedules: scheduleKinds, targets: targetKinds, policy: policyFields }

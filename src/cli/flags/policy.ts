@@ -1,17 +1,14 @@
 import { CliError } from '../errors.ts'
 import type { PolicyInput } from '../generated/graphql.ts'
-import { POLICY_FIELDS } from '../jobs-file/schema.ts'
+import { policyFlags, policyNumbers } from './derived.ts'
 import { type JobFlags, unsetNames } from './types.ts'
-
-const OWN_FLAGS = { overlap: 'overlap', missed: 'missed', jitter: 'jitterSeconds' } as const
-const NUMERIC_FIELDS = POLICY_FIELDS.filter((field) => !(field in OWN_FLAGS))
 
 /** Only the fields that the flags name. Null goes back to the default. */
 export function policyFrom(flags: JobFlags): PolicyInput | undefined {
   const policy: Record<string, unknown> = {}
-  for (const [flag, field] of Object.entries(OWN_FLAGS)) {
-    const value = flags.unset?.includes(flag) ? null : flags[flag as keyof typeof OWN_FLAGS]
-    if (value !== undefined) policy[field] = value
+  for (const { name, key, field } of policyFlags) {
+    const value = flags.unset?.includes(name) ? null : flags[key]
+    if (value !== undefined) policy[field.name] = value
   }
   for (const name of unsetNames(flags, 'policy')) policy[numericField(name)] = null
   for (const setting of flags.policy ?? []) {
@@ -24,7 +21,7 @@ export function policyFrom(flags: JobFlags): PolicyInput | undefined {
 }
 
 function numericField(name: string): string {
-  const field = NUMERIC_FIELDS.find((each) => each.toLowerCase() === name.toLowerCase().replaceAll('-', ''))
-  if (!field) throw new CliError(`--policy has no field "${name}".`, `Choose from ${NUMERIC_FIELDS.join(', ')}.`)
+  const field = policyNumbers.find((each) => each.toLowerCase() === name.toLowerCase().replaceAll('-', ''))
+  if (!field) throw new CliError(`--policy has no field "${name}".`, `Choose from ${policyNumbers.join(', ')}.`)
   return field
 }

@@ -1,56 +1,46 @@
 import { CliError } from '../errors.ts'
 import type { Secrets, TargetSpec } from '../jobs-file/schema.ts'
+import { type Flag, targetFlags } from './derived.ts'
 import { type JobFlags, unsetNames } from './types.ts'
 
-type Kind = keyof TargetSpec
-type Flag = keyof JobFlags
+const ALL_FLAGS = [...new Map(targetFlags.flatMap(({ flags }) => flags).map((flag) => [flag.name, flag])).values()]
 
-/** For each kind of target, the field that each flag sets. The first flag chooses the kind. */
-const FIELDS: Record<Kind, Partial<Record<Flag, string>>> = {
-  command: { command: 'command', agent: 'agent', stdin: 'stdin', env: 'env', timeout: 'timeoutSeconds' },
-  webhook: { webhook: 'url', method: 'method', header: 'headers', payload: 'payload', timeout: 'timeoutSeconds' },
-  message: { message: 'text', conversation: 'conversationId' },
-  agent: { prompt: 'message', agent: 'agent', payload: 'payload' },
-  action: { action: 'name', input: 'input' },
-  workflow: { workflow: 'name', input: 'input' },
-}
-const KINDS = Object.keys(FIELDS) as Kind[]
-const flagsOf = (kind: Kind) => Object.keys(FIELDS[kind]) as [Flag, ...Flag[]]
-const ALL_FLAGS = [...new Set(KINDS.flatMap(flagsOf))]
-
-export const TARGET_ADVICE = `Say what to run, with one of ${KINDS.map((kind) => `--${flagsOf(kind)[0]}`).join(', ')}.`
+export const TARGET_ADVICE = `Say what to run, with one of ${targetFlags.map(({ chooser }) => `--${chooser.name}`).join(', ')}.`
 
 /** The target that the flags make of `current`, or undefined if they say nothing about it. */
 export function targetFrom(flags: JobFlags, current: TargetSpec = {}): TargetSpec | undefined {
-  const isUnset = (flag: Flag) => flags.unset?.includes(flag) === true
+  const isUnset = (name: string) => flags.unset?.includes(name) === true
   const used = ALL_FLAGS.filter(
-    (flag) => flags[flag] !== undefined || isUnset(flag) || unsetNames(flags, flag).length > 0,
+    ({ name, key }) => flags[key] !== undefined || isUnset(name) || unsetNames(flags, name).length > 0,
   )
   if (used.length === 0) return undefined
-  const kind = KINDS.find((each) => flags[flagsOf(each)[0]] !== undefined) ?? KINDS.find((each) => current[each])
+  const kind =
+    targetFlags.find(({ chooser }) => flags[chooser.key] !== undefined) ?? targetFlags.find(({ name }) => current[name])
   if (!kind) throw new CliError(TARGET_ADVICE)
 
-  const target: Record<string, unknown> = { ...current[kind] }
-  for (const flag of used) {
-    const field = FIELDS[kind][flag]
-    if (!field) throw new CliError(`--${flag} does not go with a target of the kind "${kind}".`)
-    if (isUnset(flag)) delete target[field]
-    if (flag === 'env' || flag === 'header') target[field] = secretsFrom(flags, flag, target[field] as Secrets)
-    else target[field] = flags[flag]
+  const target = { ...current[kind.name] }
+  for (const { name } of used) {
+    const flag = kind.flags.find((each) => each.name === name)
+    if (!flag) throw new CliError(`--${name} does not go with a target of the kind "${kind.name}".`)
+    const { fileName, secret } = flag.field
+    target[fileName] = secret ? secretsFrom(flags, flag, target[fileName] as Secrets) : flags[flag.key]
   }
-  if (kind === 'message' && !target.conversationId) throw new CliError('--message needs --conversation.')
-  if (kind === 'agent' && !target.agent) throw new CliError('--prompt needs --agent.')
-  return { [kind]: target }
+  const missing = kind.flags
+    .slice(1)
+    .find(({ field }) => field.required && !field.file?.optional && (target[field.fileName] ?? '') === '')
+  if (missing) throw new CliError(`--${kind.chooser.name} needs --${missing.name}.`)
+  return { [kind.name]: target }
 }
 
-function secretsFrom(flags: JobFlags, flag: 'env' | 'header', current: Secrets = {}): Secrets {
-  const identity = (name: string) => (flag === 'header' ? name.toLowerCase() : name)
+function secretsFrom(flags: JobFlags, flag: Flag, current: Secrets = {}): Secrets {
+  const isHeader = flag.field.secret === 'header'
+  const identity = (name: string) => (isHeader ? name.toLowerCase() : name)
   const secrets = new Map(Object.entries(current).map((entry) => [identity(entry[0]), entry]))
-  for (const name of unsetNames(flags, flag)) {
-    if (!secrets.delete(identity(name))) throw new CliError(`The job has no --${flag} named "${name}".`)
+  for (const name of unsetNames(flags, flag.name)) {
+    if (!secrets.delete(identity(name))) throw new CliError(`The job has no --${flag.name} named "${name}".`)
   }
-  for (const text of flags[flag] ?? []) {
-    const entry = flag === 'env' ? variable(text) : header(text)
+  for (const text of (flags[flag.key] ?? []) as string[]) {
+    const entry = isHeader ? header(text) : variable(text)
     secrets.set(identity(entry[0]), entry)
   }
   return Object.fromEntries(secrets.values())

@@ -1,7 +1,8 @@
-import type { MissedPolicy, OverlapPolicy } from '../generated/graphql.ts'
-
 /** The options of `add` and `edit`. Durations are in seconds. */
 export interface JobFlags {
+  /** Those of targets and the policy, as derived.ts lists them. */
+  [key: string]: unknown
+
   cron?: string
   every?: number
   in?: number
@@ -10,25 +11,6 @@ export interface JobFlags {
   start?: string
   end?: string
 
-  command?: string
-  webhook?: string
-  message?: string
-  prompt?: string
-  action?: string
-  workflow?: string
-  agent?: string
-  env?: string[]
-  stdin?: string
-  method?: string
-  header?: string[]
-  timeout?: number
-  payload?: unknown
-  input?: unknown
-  conversation?: string
-
-  overlap?: OverlapPolicy
-  missed?: MissedPolicy
-  jitter?: number
   policy?: string[]
   maxRuns?: number
   expires?: string

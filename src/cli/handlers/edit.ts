@@ -1,6 +1,8 @@
+import { inOrder } from '../../client/in-order.ts'
 import type { Context } from '../context.ts'
 import { CliError } from '../errors.ts'
 import { findJob } from '../find.ts'
+import { policyFlags, targetDetailFlags } from '../flags/derived.ts'
 import { policyFrom } from '../flags/policy.ts'
 import { scheduleFrom } from '../flags/schedule.ts'
 import { targetFrom } from '../flags/target.ts'
@@ -17,10 +19,15 @@ import { localZone } from '../output/time.ts'
 
 type Flags = JobFlags & { name?: string }
 
-const UNSETTABLE =
-  'start end expires max-runs key overlap missed jitter timeout stdin method payload input label:NAME env:NAME header:NAME policy:NAME'.split(
-    ' ',
-  )
+const optionalFlags = inOrder(targetDetailFlags, ['timeout']).filter(({ field }) => !field.required)
+
+const UNSETTABLE = [
+  ...'start end expires max-runs key'.split(' '),
+  ...[...policyFlags, ...optionalFlags.filter(({ field }) => !field.secret)].map(({ name }) => name),
+  'label:NAME',
+  ...optionalFlags.filter(({ field }) => field.secret).map(({ name }) => `${name}:NAME`),
+  'policy:NAME',
+]
 
 export async function edit(context: Context, reference: string, flags: Flags) {
   const { client, terminal } = context

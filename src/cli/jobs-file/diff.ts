@@ -5,6 +5,7 @@ import { dim, green, type Line, red, yellow } from '../output/text.ts'
 import { mapWithProgress } from '../paging.ts'
 import { disagreement, enabledChange } from './enabled.ts'
 import { inWords } from './in-words.ts'
+import { fieldAt } from './paths.ts'
 import type { Step } from './plan.ts'
 import type { JobSpec } from './schema.ts'
 import { scheduleSpec, toSpec } from './to-spec.ts'
@@ -53,9 +54,10 @@ function valueAt(spec: JobSpec, field: string): unknown {
   if (section !== 'target') return name ? property(property(spec, section), name) : property(spec, section)
   const [kind, target] = Object.entries(spec.target)[0] ?? []
   if (!name) return kind
-  const value = property(target, { agentId: 'agent', workflowId: 'name' }[name] ?? name)
+  const { fileName = name, secret } = fieldAt(['target', String(kind), name]) ?? {}
+  const value = property(target, fileName)
   if (name === 'url') return maskUrl(String(value))
-  return ['env', 'headers'].includes(name) ? Object.keys(value ?? {}) : value
+  return secret ? Object.keys(value ?? {}) : value
 }
 
 function property(object: unknown, name: string): unknown {

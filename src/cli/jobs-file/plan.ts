@@ -5,7 +5,8 @@ import { findByKey, isLive } from '../find.ts'
 import type { CronJobInput, CronJobPatch, JobDefinitionFragment, UserErrorFragment } from '../generated/graphql.ts'
 import { mapWithProgress } from '../paging.ts'
 import { enabledChange } from './enabled.ts'
-import type { Path, Problem, Source } from './read.ts'
+import { filePath } from './paths.ts'
+import type { Problem, Source } from './read.ts'
 import { type JobSpec, POLICY_FIELDS } from './schema.ts'
 import { isAboutRunnerToBe, MissingReference, scheduleInput, targetConverter } from './to-input.ts'
 import { isOwnerLabel, scheduleSpec } from './to-spec.ts'
@@ -109,26 +110,7 @@ function hasRunItsCourse(job: Job, spec: JobSpec): boolean {
   )
 }
 
-const FILE_NAMES: Record<string, string> = {
-  dedupeKey: 'key',
-  expression: 'cron',
-  everySeconds: 'every',
-  runAt: 'at',
-  agentId: 'agent',
-  workflowId: 'name',
-}
-
 function toProblem({ field, message }: UserErrorFragment, index: number, spec: JobSpec): Problem {
   const inJob = field?.slice(field[1] === 'jobs' ? 3 : 2) ?? []
   return { path: ['jobs', index, ...filePath(inJob, spec)], message }
-}
-
-/** The file has no level for the kind of schedule, and maps where the API has lists of names and values. */
-function filePath(apiPath: string[], spec: JobSpec): Path {
-  const [section, kind = '', list = '', position] = apiPath
-  const secrets = spec.target.command?.env ?? spec.target.webhook?.headers ?? {}
-  if (section === 'target' && ['env', 'headers'].includes(list) && position) {
-    return [section, kind, list, Object.keys(secrets)[Number(position)] ?? position]
-  }
-  return (section === 'schedule' ? apiPath.toSpliced(1, 1) : apiPath).map((name) => FILE_NAMES[name] ?? name)
 }

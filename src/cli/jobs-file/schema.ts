@@ -1,11 +1,15 @@
 // The shape of a jobs file. Defaults and limits are the server's, so none is repeated here.
 import { z } from 'zod'
+import { inOrder } from '../../client/in-order.ts'
 import { ExactNumber } from '../../json.ts'
+import { type Field, type FieldType, spec } from '../../spec/index.ts'
+import type { JobFields } from '../../spec/job.ts'
 import { DURATION_ADVICE, durationSeconds } from '../duration.ts'
+import type { PolicyInput, TargetInput } from '../generated/graphql.ts'
+import { fileFields } from './order.ts'
 import { STORED } from './stored.ts'
 
 const text = z.string().min(1, 'Must not be empty.')
-const integer = z.int32()
 /** Evens out the ways of typing a value, before `schema` checks it. */
 const tidied = <Schema extends z.ZodType>(tidy: (typed: string) => string, schema: Schema) =>
   z.preprocess((value) => (typeof value === 'string' ? tidy(value.trim().toUpperCase()) : value), schema)
@@ -18,7 +22,6 @@ const instant = tidied(
   }),
 )
 const duration = z.string(DURATION_ADVICE).refine((value) => durationSeconds(value) !== undefined, DURATION_ADVICE)
-const anyCase = <const Values extends string[]>(...values: Values) => tidied(String, z.enum(values))
 
 function isJson(value: unknown): boolean {
   if (typeof value !== 'object' || value === null || value instanceof ExactNumber) return true
@@ -36,8 +39,29 @@ const secrets = z.record(
     .describe(`A value, ${STORED} to keep the stored one, or { fromEnv: NAME } to take it from apply's environment.`),
 )
 
+const VALUES: Record<FieldType, (field: Field) => z.ZodType> = {
+  text: () => text,
+  prose: ({ required }) => (required ? text : z.string()),
+  integer: () => z.int32(),
+  boolean: () => z.boolean(),
+  choice: ({ choice }) => tidied(String, z.enum(Object.keys(choice?.values ?? {}))),
+  instant: () => instant,
+  json: () => json,
+  labels: () => z.array(text),
+  secrets: () => secrets,
+}
+
+function shapeOf(fields: Field[], valueFor = (field: Field) => VALUES[field.type](field)) {
+  const entries = fields.map((field) => {
+    const { required, file } = field
+    const schema = required && !file?.optional ? valueFor(field) : valueFor(field).optional()
+    return [field.fileName, file?.description ? schema.describe(file.description) : schema] as const
+  })
+  return Object.fromEntries(entries)
+}
+
 /** An object that has exactly one of `names`. */
-function oneOf<Shape extends z.ZodRawShape>(shape: Shape, names: (keyof Shape & string)[]) {
+function oneOf(shape: z.ZodRawShape, names: string[]) {
   return z
     .strictObject(shape)
     .partial()
@@ -45,72 +69,42 @@ function oneOf<Shape extends z.ZodRawShape>(shape: Shape, names: (keyof Shape & 
     .meta({ oneOf: names.map((name) => ({ required: [name] })) })
 }
 
+/** The fields of all kinds side by side. Seconds are written as a duration. */
+export type ScheduleSpec = Partial<Record<string, string>>
+export type TargetSpec = Partial<Record<keyof TargetInput, Record<string, unknown>>>
+
+const firstFields = spec.schedules.flatMap(({ fields }) => fields.slice(0, 1))
+const otherFields = spec.schedules.flatMap(({ fields }) => fields.slice(1))
 const schedule = oneOf(
-  {
-    cron: text.describe('A cron expression, such as "30 2 * * *" or "@daily".'),
-    every: duration.describe('An interval, such as 30m or 2h.'),
-    at: instant.describe('The time of a single run.'),
-    timezone: text.describe('The IANA zone of a cron expression.'),
-    startAt: instant,
-    endAt: instant,
-  },
-  ['cron', 'every', 'at'],
+  shapeOf([...firstFields, ...otherFields], (field) => (field.unit ? duration : VALUES[field.type](field))),
+  firstFields.map(({ fileName }) => fileName),
 )
   .refine((value) => !value.timezone || value.cron, { path: ['timezone'], error: 'Only "cron" takes a zone.' })
   .refine((value) => !value.at || !(value.startAt || value.endAt), '"at" takes neither startAt nor endAt.')
 
-const targets = {
-  command: z.strictObject({
-    command: text.describe('A command line for the shell.'),
-    agent: text.optional().describe('The name of the runner. Without it, "runner".'),
-    stdin: z.string().optional(),
-    env: secrets.optional(),
-    timeoutSeconds: integer.optional(),
-  }),
-  webhook: z.strictObject({
-    url: text,
-    method: text.optional(),
-    headers: secrets.optional(),
-    payload: json.optional(),
-    timeoutSeconds: integer.optional(),
-  }),
-  message: z.strictObject({ conversationId: text, text }),
-  agent: z.strictObject({
-    agent: text.describe('The name of the agent.'),
-    message: text,
-    payload: json.optional(),
-  }),
-  action: z.strictObject({ name: text, input: json.optional() }),
-  workflow: z.strictObject({ name: text, input: json.optional() }),
+const targets = inOrder(spec.targets, ['command'])
+const target = oneOf(
+  Object.fromEntries(targets.map((kind) => [kind.name, z.strictObject(shapeOf(fileFields(kind)))])),
+  targets.map(({ name }) => name),
+)
+
+export const POLICY_FIELDS = spec.policy.map(({ name }) => name)
+
+type PlainFields = Omit<JobFields, 'dedupeKey' | 'expiresAt'> & { expiresAt: string }
+const { name, labels, ...limits } = shapeOf(spec.job.filter(({ name }) => name !== 'dedupeKey')) as {
+  [Name in keyof PlainFields]: z.ZodOptional<z.ZodType<NonNullable<PlainFields[Name]>>>
 }
-
-const policy = z
-  .strictObject({
-    missed: anyCase('FIRE_ONCE', 'FIRE_ALL', 'SKIP'),
-    overlap: anyCase('SKIP', 'ALLOW', 'QUEUE', 'REPLACE'),
-    jitterSeconds: integer,
-    maxAttempts: integer,
-    claimTimeoutSeconds: integer,
-    silenceTimeoutSeconds: integer,
-    inactivityTimeoutSeconds: integer,
-    pauseAfterLosses: integer,
-    pauseAfterSeconds: integer,
-  })
-  .partial()
-
-export const POLICY_FIELDS = policy.keyof().options
 
 const job = z.strictObject({
   key: z.string().trim().min(1, 'Must not be empty.').describe('Identifies the job from one apply to the next.'),
-  name: text.optional().describe('Without it, the key.'),
-  labels: z.array(text).optional(),
+  name,
+  labels,
   enabled: z.boolean().optional().describe('A change to false pauses the job, and the change back undoes that pause.'),
   startPaused: z.boolean().optional().describe('True creates the job paused. It does nothing to one that exists.'),
-  schedule,
-  target: oneOf(targets, ['command', 'webhook', 'message', 'agent', 'action', 'workflow']),
-  policy: policy.optional(),
-  maxRuns: integer.optional(),
-  expiresAt: instant.optional(),
+  schedule: schedule as z.ZodType<ScheduleSpec>,
+  target: target as z.ZodType<TargetSpec>,
+  policy: (z.strictObject(shapeOf(spec.policy)) as z.ZodType<PolicyInput>).optional(),
+  ...limits,
 })
 
 export const jobsFile = z
@@ -127,8 +121,6 @@ export const jobsFile = z
 
 export type JobsFile = z.infer<typeof jobsFile>
 export type JobSpec = z.infer<typeof job>
-export type ScheduleSpec = JobSpec['schedule']
-export type TargetSpec = JobSpec['target']
 export type Secrets = z.infer<typeof secrets>
 
 /** The text of jobs.schema.json. */

@@ -1,4 +1,7 @@
 // From the file's form of a job to the API's.
+import { spec } from '../../client/definition.ts'
+import { inOrder } from '../../client/in-order.ts'
+import type { Field } from '../../spec/index.ts'
 import { agentId, DEFAULT_RUNNER, findAgent } from '../agents.ts'
 import type { Context } from '../context.ts'
 import { durationSeconds } from '../duration.ts'
@@ -20,10 +23,17 @@ export class MissingReference extends CliError {
   }
 }
 
-export function scheduleInput({ cron, every, at, timezone, startAt, endAt }: ScheduleSpec): ScheduleInput {
-  if (cron !== undefined) return { cron: { expression: cron, timezone: timezone ?? 'UTC', startAt, endAt } }
-  if (at !== undefined) return { once: { runAt: at } }
-  return { interval: { everySeconds: durationSeconds(every ?? '') ?? 0, startAt, endAt } }
+/** A default is spelled out, as an update would keep a zone that is left out. */
+export function scheduleInput(schedule: ScheduleSpec): ScheduleInput {
+  const kinds = spec.schedules.filter(({ fields: [first] }) => first && schedule[first.fileName] !== undefined)
+  const inputs = kinds.map(({ name, fields }) => {
+    const values = fields.map((field) => {
+      const written = schedule[field.fileName]
+      return [field.name, written && field.unit ? durationSeconds(written) : (written ?? field.default ?? undefined)]
+    })
+    return [name, Object.fromEntries(values)]
+  })
+  return Object.fromEntries(inputs)
 }
 
 /** Returns a converter that looks each agent and workflow up once. */
@@ -39,13 +49,13 @@ export function targetConverter({ client, io }: Context, { dryRun = false } = {}
     })
   }
 
-  const agent = (kind: string, name = DEFAULT_RUNNER) =>
-    idOf([kind, 'agent'], name, async () =>
+  const agent = (path: string[], name = DEFAULT_RUNNER) =>
+    idOf(path, name, async () =>
       dryRun && name === DEFAULT_RUNNER ? ((await findAgent(client, name))?.id ?? RUNNER_TO_BE) : agentId(client, name),
     )
 
-  const workflow = (name: string) =>
-    idOf(['workflow', 'name'], name, async () => {
+  const workflow = (path: string[], name: string) =>
+    idOf(path, name, async () => {
       const found = await client.workflowByName({ name })
       if (!found) throw new CliError(`No workflow is named "${name}".`)
       return found.id
@@ -60,24 +70,21 @@ export function targetConverter({ client, io }: Context, { dryRun = false } = {}
       throw new MissingReference([...path, name], `The environment variable ${secret.fromEnv} is empty or not set.`)
     })
 
+  function inputOf({ secret, reference }: Field, path: string[], written: unknown): unknown {
+    if (secret) return variables(path, written as Secrets | undefined)
+    if (reference === 'agent') return agent(path, written as string | undefined)
+    return reference === 'workflow' ? workflow(path, written as string) : written
+  }
+
   return async (target: TargetSpec): Promise<TargetInput> => {
-    if (target.command) {
-      const { agent: name, env, ...rest } = target.command
-      return { command: { ...rest, env: variables(['command', 'env'], env), agentId: await agent('command', name) } }
+    const kind = spec.targets.find(({ name }) => target[name])
+    if (!kind) throw new CliError('The target is missing.')
+    const input: Record<string, unknown> = {}
+    // The agent comes last, so that no runner is made for a target that is then refused.
+    for (const field of inOrder(kind.fields, [], ['agentId'])) {
+      input[field.name] = await inputOf(field, [kind.name, field.fileName], target[kind.name]?.[field.fileName])
     }
-    if (target.webhook) {
-      return { webhook: { ...target.webhook, headers: variables(['webhook', 'headers'], target.webhook.headers) } }
-    }
-    if (target.agent) {
-      const { agent: name, ...rest } = target.agent
-      return { agent: { ...rest, agentId: await agent('agent', name) } }
-    }
-    if (target.workflow) {
-      return { workflow: { workflowId: await workflow(target.workflow.name), input: target.workflow.input } }
-    }
-    if (target.action) return { action: target.action }
-    if (target.message) return { message: target.message }
-    throw new CliError('The target is missing.')
+    return { [kind.name]: input } as unknown as TargetInput
   }
 }
 

@@ -1,7 +1,10 @@
 // From the API's form of a job to the file's.
+import { fieldValue, scheduleKindOf, targetKindOf } from '../../client/definition.ts'
+import type { Field } from '../../spec/index.ts'
 import { CliError } from '../errors.ts'
 import type { JobDefinitionFragment, ScheduleFragment, TargetFragment } from '../generated/graphql.ts'
 import { exactDuration } from '../output/time.ts'
+import { fileFields } from './order.ts'
 import type { JobSpec, ScheduleSpec, Secrets, TargetSpec } from './schema.ts'
 import { STORED } from './stored.ts'
 
@@ -29,58 +32,33 @@ export function toSpec(job: JobDefinitionFragment, key: string, agent?: string):
 }
 
 export function scheduleSpec(schedule: ScheduleFragment): ScheduleSpec {
-  if (schedule.__typename === 'OnceSchedule') return { at: schedule.runAt }
-  const bounds = { startAt: schedule.startAt ?? undefined, endAt: schedule.endAt ?? undefined }
-  return schedule.__typename === 'CronSchedule'
-    ? { cron: schedule.expression, timezone: schedule.timezone, ...bounds }
-    : { every: exactDuration(schedule.everySeconds), ...bounds }
+  const values = scheduleKindOf(schedule).fields.map((field) => {
+    const value = fieldValue(schedule, field, 'name') ?? undefined
+    return [field.fileName, field.unit ? exactDuration(Number(value)) : value]
+  })
+  return Object.fromEntries(values)
 }
 
 export const agentOf = (target: TargetFragment) => ('agent' in target ? target.agent : undefined)
 
 /** `agent` is written in place of the agent's name, which another may share. */
 export function targetSpec(target: TargetFragment, agent?: string): TargetSpec {
-  switch (target.__typename) {
-    case 'CommandTarget':
-      return {
-        command: {
-          command: readable(target.command),
-          agent: agent ?? target.agent.name,
-          stdin: target.stdin ?? undefined,
-          env: placeholders(target.envNames),
-          timeoutSeconds: target.commandTimeoutSeconds ?? undefined,
-        },
-      }
-    case 'WebhookTarget':
-      return {
-        webhook: {
-          url: readable(target.url),
-          method: target.method,
-          headers: placeholders(target.headerNames),
-          payload: json(target.payload),
-          timeoutSeconds: target.timeoutSeconds,
-        },
-      }
-    case 'MessageTarget':
-      return { message: { conversationId: target.conversationId, text: readable(target.text) } }
-    case 'AgentTarget':
-      return {
-        agent: { agent: agent ?? target.agent.name, message: readable(target.message), payload: json(target.payload) },
-      }
-    case 'ActionTarget':
-      return { action: { name: target.name, input: json(target.input) } }
-    case 'WorkflowTarget':
-      return { workflow: { name: target.workflow.name, input: json(target.input) } }
-  }
+  const kind = targetKindOf(target)
+  const values = fileFields(kind).map((field) => [
+    field.fileName,
+    (field.reference === 'agent' && agent) || written(field, fieldValue(target, field, 'name')),
+  ])
+  return { [kind.name]: Object.fromEntries(values) }
 }
 
-const json = (value: unknown) => value ?? undefined
+function written({ secret, required }: Field, value: unknown): unknown {
+  if (secret) return placeholders(value as string[])
+  if (required && value == null) {
+    throw new CliError("This token may not read a job's content. Use an editor's or an admin's.")
+  }
+  return value ?? undefined
+}
 
 function placeholders(names: string[]): Secrets | undefined {
   return names.length > 0 ? Object.fromEntries(names.map((name) => [name, STORED])) : undefined
-}
-
-function readable(content: string | null | undefined): string {
-  if (content == null) throw new CliError("This token may not read a job's content. Use an editor's or an admin's.")
-  return content
 }

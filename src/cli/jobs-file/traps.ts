@@ -1,20 +1,29 @@
 // Where a parser would quietly read something other than what was written.
 import { type Document, isMap, isNode, isPair, isScalar, type Node, type Scalar, visit } from 'yaml'
+import { spec } from '../../client/definition.ts'
 import { numberOf } from '../../json.ts'
+import type { Field, FieldType } from '../../spec/index.ts'
 import type { Problem } from './read.ts'
-import { POLICY_FIELDS } from './schema.ts'
 
 export const QUOTE_ADVICE = 'A value that starts with * or @, as a cron expression may, needs quotes.'
 export const NO_COMMENTS = 'JSON has no comments, and those of YAML start with #.'
 
 const JSON_NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?(e[+-]?\d+)?$/i
+
+const FIELDS = [...spec.job, ...spec.policy, ...spec.targets.flatMap(({ fields }) => fields)]
+const namesOf = (fields: Field[]) => fields.map(({ fileName }) => fileName)
+const ofType = (...types: FieldType[]) => namesOf(FIELDS.filter(({ type }) => types.includes(type)))
+
 /** Fields of a fixed form, which nobody means as free text. */
 const SETTINGS = new Set<unknown>([
-  ...POLICY_FIELDS,
-  ...'cron every at timezone startAt endAt expiresAt maxRuns enabled startPaused method timeoutSeconds'.split(' '),
+  ...ofType('integer', 'boolean', 'choice', 'instant'),
+  ...namesOf(spec.schedules.flatMap(({ fields }) => fields)),
+  'enabled',
+  'startPaused',
+  'method',
 ])
 /** Fields whose keys are the user's own. */
-const FREE_FORM = new Set<unknown>(['payload', 'input', 'env', 'headers'])
+const FREE_FORM = new Set<unknown>(ofType('json', 'secrets'))
 
 const looksLikeJson = (text: string) => /^\s*(\/[/*]|\{\s*["/])/.test(text)
 

@@ -1,3 +1,5 @@
+import { fieldText, targetKindOf } from '../../client/definition.ts'
+import { inOrder } from '../../client/in-order.ts'
 import { stringifyJson } from '../../json.ts'
 import type { CronJobFragment, Diagnosis, JobRowFragment, ScheduleFragment } from '../generated/graphql.ts'
 import { outcome } from './fires.ts'
@@ -76,35 +78,21 @@ export function jobDetails(job: CronJobFragment): Line[] {
   ])
 }
 
+/** Where the terminal's label is not the field's own. */
+const LABELS: Record<string, string> = { 'command.stdin': 'Stdin', 'message.text': 'Message', 'webhook.url': 'Webhook' }
+
 function targetFields(target: CronJobFragment['target']): Field[] {
-  const text = (label: string, value?: string | null): Field => [label, ...(value ? linesOf(value) : [])]
-  const json = (label: string, value: unknown) => text(label, value == null ? null : stringifyJson(value))
-  const timeout = (seconds?: number | null) => text('Timeout', seconds ? exactDuration(seconds) : null)
-  switch (target.__typename) {
-    case 'CommandTarget':
-      return [
-        text('Command', target.command),
-        text('Stdin', target.stdin),
-        text('Environment', target.envNames.join(', ')),
-        text('Runner', target.agent.name),
-        timeout(target.commandTimeoutSeconds),
-      ]
-    case 'WebhookTarget':
-      return [
-        text('Webhook', `${target.method} ${target.url ?? target.origin}`),
-        text('Headers', target.headerNames.join(', ')),
-        json('Payload', target.payload),
-        timeout(target.timeoutSeconds),
-      ]
-    case 'MessageTarget':
-      return [text('Conversation', target.conversationId), text('Message', target.text)]
-    case 'AgentTarget':
-      return [text('Agent', target.agent.name), text('Prompt', target.message), json('Payload', target.payload)]
-    case 'ActionTarget':
-      return [text('Action', target.name), json('Input', target.input)]
-    case 'WorkflowTarget':
-      return [text('Workflow', target.workflow.name), json('Input', target.input)]
+  const kind = targetKindOf(target)
+  const formats = { json: (value: unknown) => stringifyJson(value), seconds: exactDuration, time: localTime }
+  // A webhook's method and URL share one line.
+  const request = target.__typename === 'WebhookTarget' && {
+    url: `${target.method} ${target.url ?? target.origin}`,
+    method: null,
   }
+  return inOrder(kind.fields, ['command', 'stdin', 'env'], ['timeoutSeconds']).map((field) => {
+    const text = fieldText({ ...target, ...request }, field, formats)
+    return [LABELS[`${kind.name}.${field.name}`] ?? field.label, ...(text ? linesOf(text) : [])]
+  })
 }
 
 export function diagnosisLines({ stage, summary, hint }: Diagnosis): Line[] {

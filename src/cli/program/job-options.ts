@@ -1,8 +1,27 @@
 import { type Command, Option } from 'commander'
+import type { Field, FieldType } from '../../spec/index.ts'
+import { type Flag, policyFlags, targetDetailFlags, targetFlags } from '../flags/derived.ts'
 import { choice, duration, json, repeated, wholeNumber } from './values.ts'
 
 const SCHEDULES = ['cron', 'every', 'in', 'at']
-const TARGETS = ['command', 'webhook', 'message', 'prompt', 'action', 'workflow']
+const NUMBER_WORDS: Record<number, string> = { 6: 'six', 7: 'seven', 8: 'eight', 9: 'nine' }
+
+const asTyped = () => (text: string) => text
+
+const PARSERS: Record<FieldType, (field: Field) => (text: string, earlier?: string[]) => unknown> = {
+  text: asTyped,
+  prose: asTyped,
+  instant: asTyped,
+  integer: ({ unit }) => (unit === 'seconds' ? duration : wholeNumber(0)),
+  boolean: () => (text) => choice('YES', 'NO')(text) === 'YES',
+  choice: (field) => choice(...Object.keys(field.choice?.values ?? {})),
+  json: () => json,
+  labels: () => repeated,
+  secrets: () => repeated,
+}
+
+const optionOf = ({ usage, help, field }: Flag) =>
+  new Option(usage, help).argParser<unknown>(PARSERS[field.type](field) as never)
 
 function exclusive(flags: string, description: string, group: string[]): Option {
   const option = new Option(flags, description)
@@ -11,7 +30,7 @@ function exclusive(flags: string, description: string, group: string[]): Option 
 
 /** The options that `add` and `edit` share. */
 export function withJobOptions(command: Command): Command {
-  return command
+  command
     .optionsGroup('When (one of the first four):')
     .addOption(exclusive('--cron <expression>', "such as '30 2 * * *' or @daily", SCHEDULES))
     .addOption(exclusive('--every <duration>', 'such as 90s, 2h or 1d', SCHEDULES).argParser(duration))
@@ -20,26 +39,17 @@ export function withJobOptions(command: Command): Command {
     .option('--tz <zone>', "the zone of --cron and of times (a new job's default: this machine's)")
     .option('--start <time>', 'not before this time')
     .option('--end <time>', 'not after this time')
-    .optionsGroup('What (one of the first six):')
-    .addOption(exclusive('--command <line>', 'a shell command, for "cronfire runner"', TARGETS))
-    .addOption(exclusive('--webhook <url>', 'a signed HTTP request', TARGETS))
-    .addOption(exclusive('--message <text>', 'a message in --conversation', TARGETS))
-    .addOption(exclusive('--prompt <text>', 'a task for --agent', TARGETS))
-    .addOption(exclusive('--action <name>', 'a function that the server has registered', TARGETS))
-    .addOption(exclusive('--workflow <name>', 'a saved workflow', TARGETS))
-    .option('--agent <name>', 'who gets a prompt, or runs a command ("runner" unless named)')
-    .option('--env <NAME=value>', "a command's variable; NAME alone passes yours on", repeated)
-    .option('--stdin <text>', "a command's input")
-    .option('--method <method>', "a webhook's method")
-    .option('--header <Name:value>', "a webhook's header", repeated)
-    .option('--timeout <duration>', 'for a command or a webhook', duration)
-    .option('--payload <json>', 'for a webhook or a prompt', json)
-    .option('--input <json>', 'for an action or a workflow', json)
-    .option('--conversation <id>', 'for a message')
-    .optionsGroup('Policy:')
-    .option('--overlap <policy>', 'skip, allow, queue or replace', choice('SKIP', 'ALLOW', 'QUEUE', 'REPLACE'))
-    .option('--missed <policy>', 'fire-once, fire-all or skip', choice('FIRE_ONCE', 'FIRE_ALL', 'SKIP'))
-    .option('--jitter <duration>', 'a delay of up to this long', duration)
+
+  const choosers = targetFlags.map(({ chooser }) => chooser)
+  command.optionsGroup(`What (one of the first ${NUMBER_WORDS[choosers.length] ?? choosers.length}):`)
+  for (const flag of choosers) {
+    command.addOption(optionOf(flag).conflicts(choosers.filter((other) => other !== flag).map(({ key }) => key)))
+  }
+  for (const flag of targetDetailFlags) command.addOption(optionOf(flag))
+
+  command.optionsGroup('Policy:')
+  for (const flag of policyFlags) command.addOption(optionOf(flag))
+  return command
     .option('--policy <field=number>', 'any other field, such as maxAttempts=1', repeated)
     .option('--max-runs <count>', 'complete after this many runs', wholeNumber(1))
     .option('--expires <time>', 'start nothing after this time')

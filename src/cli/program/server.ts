@@ -1,8 +1,9 @@
 import type { Command } from 'commander'
+import { spec } from '../../client/definition.ts'
 import type { Lazy } from './lazy.ts'
 import { choice, choices, duration, examples, repeated, wholeNumber } from './values.ts'
 
-const TARGET_KINDS = ['WEBHOOK', 'MESSAGE', 'AGENT', 'ACTION', 'WORKFLOW']
+const TARGET_KINDS = spec.targets.filter(({ adminsOnly }) => !adminsOnly).map(({ kind }) => kind)
 
 export function defineServerCommands(program: Command, lazy: Lazy, argv: string[]): void {
   program.commandsGroup('Service:')

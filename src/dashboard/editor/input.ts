@@ -1,45 +1,52 @@
+// Turns typed text into GraphQL's types. Whether the values make a good job is the server's to say.
+import { spec } from '../../client/definition.ts'
 import { parseJson } from '../../json.ts'
+import type { Field, FieldType } from '../../spec/index.ts'
 import type { Problem } from '../api/action.ts'
-import type { CronJobInput, ScheduleInput, TargetInput } from '../generated/graphql.ts'
+import type { CronJobInput, ScheduleInput } from '../generated/graphql.ts'
 import { instantsOf, isStored } from '../ui/zone.ts'
-import { type Draft, intervalStart, type Secret, UNIT_SECONDS } from './draft.ts'
+import {
+  type Draft,
+  intervalStart,
+  pathOf,
+  prefixOf,
+  type Secret,
+  scheduleKindIn,
+  targetKindIn,
+  UNIT_SECONDS,
+} from './draft.ts'
 import { readLabels } from './labels.ts'
 
-type TextName = { [Name in keyof Draft]: Draft[Name] extends string ? Name : never }[keyof Draft]
-type Reader = ReturnType<typeof readerOf>
-
 const LARGEST_INT = 2 ** 31 - 1
+const EVERY = 'schedule.interval.everySeconds'
 
-/** Turns typed text into GraphQL's types. Whether the values make a good job is the server's to say. */
-function readerOf(draft: Draft) {
-  const problems: Problem[] = []
-  function refuse(name: TextName, message: string) {
-    problems.push({ field: name.split('.'), message })
-    return null
-  }
+type Refuse = (message: string) => null
 
-  return {
-    problems,
-    refuse,
-    int(name: TextName, factor = 1) {
-      if (!draft[name].trim()) return null
-      const value = Number(draft[name]) * factor
-      if (!Number.isInteger(value)) return refuse(name, 'Enter a whole number.')
-      return Math.abs(value) > LARGEST_INT ? refuse(name, 'That is too large.') : value
-    },
-    time(name: TextName, time: string = draft[name]) {
-      if (!time || isStored(time)) return time || null
-      const [first] = instantsOf(time)
-      return first === undefined ? refuse(name, 'The clocks skip this time.') : new Date(first).toISOString()
-    },
-    json(name: TextName): unknown {
-      try {
-        return draft[name].trim() ? parseJson(draft[name]) : null
-      } catch (error) {
-        return refuse(name, `This is not JSON: ${(error as SyntaxError).message}`)
-      }
-    },
-  }
+const READERS: Record<Exclude<FieldType, 'secrets'>, (text: string, field: Field, refuse: Refuse) => unknown> = {
+  text: (text, field) => (field.code ? text : text.trim()) || (field.required ? '' : field.default),
+  prose: (text, { required }) => text || (required ? '' : null),
+  choice: (text) => text,
+  boolean: (text) => text === 'true',
+  labels: readLabels,
+  integer(text, { required }, refuse) {
+    if (!text.trim() && !required) return null
+    const value = Number(text)
+    if (!Number.isInteger(value)) return refuse('Enter a whole number.')
+    return Math.abs(value) > LARGEST_INT ? refuse('That is too large.') : value
+  },
+  instant(text, { required }, refuse) {
+    if (!text) return required ? refuse('Choose a date and a time.') : null
+    if (isStored(text)) return text
+    const [first] = instantsOf(text)
+    return first === undefined ? refuse('The clocks skip this time.') : new Date(first).toISOString()
+  },
+  json(text, _, refuse) {
+    try {
+      return text.trim() ? parseJson(text) : null
+    } catch (error) {
+      return refuse(`This is not JSON: ${(error as SyntaxError).message}`)
+    }
+  },
 }
 
 /** Leaves out empty rows. A stored secret without a new value is sent by name only, which keeps it. */
@@ -48,109 +55,40 @@ const secretsInput = (secrets: Secret[]) =>
     .filter(({ name, value }) => name.trim() || value)
     .map(({ name, value, stored }) => ({ name: name.trim(), value: stored && !value ? undefined : value }))
 
-function everySeconds(draft: Draft, read: Reader) {
-  const name = 'schedule.interval.everySeconds'
-  const seconds = read.int(name, UNIT_SECONDS[draft.intervalUnit])
-  // The server would speak of seconds, whatever the unit.
-  if (seconds !== null && seconds < 1) read.refuse(name, 'Enter more than 0.')
-  return seconds ?? 0
-}
-
-function scheduleInput(draft: Draft, read: Reader): ScheduleInput {
-  switch (draft.schedule) {
-    case 'cron':
-      return {
-        cron: {
-          expression: draft['schedule.cron.expression'],
-          timezone: draft['schedule.cron.timezone'].trim() || 'UTC',
-          startAt: read.time('schedule.cron.startAt'),
-          endAt: read.time('schedule.cron.endAt'),
-        },
-      }
-    case 'interval':
-      return {
-        interval: {
-          everySeconds: everySeconds(draft, read),
-          startAt: read.time('schedule.interval.startAt', intervalStart(draft)),
-          endAt: read.time('schedule.interval.endAt'),
-        },
-      }
-    case 'once': {
-      const runAt = read.time('schedule.once.runAt') ?? read.refuse('schedule.once.runAt', 'Choose a date and a time.')
-      return { once: { runAt: runAt ?? '' } }
+/** Adds what it cannot read to `problems`. */
+function readFields(draft: Draft, prefix: string, fields: Field[], problems: Problem[]) {
+  const values = fields.map((field) => {
+    const path = pathOf(prefix, field)
+    if (field.type === 'secrets') return [field.name, secretsInput(draft[path] as Secret[])]
+    const refuse: Refuse = (message) => {
+      problems.push({ field: path.split('.'), message })
+      return null
     }
-  }
-}
-
-function targetInput(draft: Draft, read: Reader): TargetInput {
-  switch (draft.target) {
-    case 'WEBHOOK':
-      return {
-        webhook: {
-          url: draft['target.webhook.url'].trim(),
-          method: draft['target.webhook.method'],
-          headers: secretsInput(draft['target.webhook.headers']),
-          payload: read.json('target.webhook.payload'),
-          timeoutSeconds: read.int('target.webhook.timeoutSeconds'),
-        },
-      }
-    case 'COMMAND':
-      return {
-        command: {
-          agentId: draft['target.command.agentId'],
-          command: draft['target.command.command'],
-          stdin: draft['target.command.stdin'] || null,
-          env: secretsInput(draft['target.command.env']),
-          timeoutSeconds: read.int('target.command.timeoutSeconds'),
-        },
-      }
-    case 'AGENT':
-      return {
-        agent: {
-          agentId: draft['target.agent.agentId'],
-          message: draft['target.agent.message'],
-          payload: read.json('target.agent.payload'),
-        },
-      }
-    case 'MESSAGE':
-      return {
-        message: { conversationId: draft['target.message.conversationId'].trim(), text: draft['target.message.text'] },
-      }
-    case 'ACTION':
-      return { action: { name: draft['target.action.name'], input: read.json('target.action.input') } }
-    case 'WORKFLOW':
-      return {
-        workflow: { workflowId: draft['target.workflow.workflowId'], input: read.json('target.workflow.input') },
-      }
-  }
+    return [field.name, READERS[field.type](draft[path] as string, field, refuse)]
+  })
+  return Object.fromEntries(values)
 }
 
 export function readSchedule(draft: Draft) {
-  const read = readerOf(draft)
-  return { schedule: scheduleInput(draft, read), problems: read.problems }
+  const problems: Problem[] = []
+  const kind = scheduleKindIn(draft)
+  const seconds = Number(draft[EVERY]) * UNIT_SECONDS[draft.intervalUnit]
+  const inSeconds = { ...draft, [EVERY]: String(seconds), 'schedule.interval.startAt': intervalStart(draft) }
+  const fields = readFields(inSeconds, prefixOf('schedule', kind), kind.fields, problems)
+  // The server would speak of seconds, whatever the unit.
+  if (draft.schedule === 'interval' && seconds < 1)
+    problems.push({ field: EVERY.split('.'), message: 'Enter more than 0.' })
+  return { schedule: { [kind.name]: fields } as ScheduleInput, problems }
 }
 
-export function readJob(draft: Draft) {
-  const read = readerOf(draft)
+export function readJob(draft: Draft): { job: CronJobInput; problems: Problem[] } {
+  const { schedule, problems } = readSchedule(draft)
+  const target = targetKindIn(draft)
   const job = {
-    name: draft.name.trim(),
-    labels: readLabels(draft.labels),
-    dedupeKey: draft.dedupeKey.trim() || null,
-    maxRuns: read.int('maxRuns'),
-    expiresAt: read.time('expiresAt'),
-    schedule: scheduleInput(draft, read),
-    target: targetInput(draft, read),
-    policy: {
-      missed: draft['policy.missed'],
-      overlap: draft['policy.overlap'],
-      jitterSeconds: read.int('policy.jitterSeconds'),
-      maxAttempts: read.int('policy.maxAttempts'),
-      claimTimeoutSeconds: read.int('policy.claimTimeoutSeconds'),
-      silenceTimeoutSeconds: read.int('policy.silenceTimeoutSeconds'),
-      inactivityTimeoutSeconds: read.int('policy.inactivityTimeoutSeconds'),
-      pauseAfterLosses: read.int('policy.pauseAfterLosses'),
-      pauseAfterSeconds: read.int('policy.pauseAfterSeconds'),
-    },
-  } satisfies CronJobInput
-  return { job, problems: read.problems }
+    ...readFields(draft, '', spec.job, problems),
+    schedule,
+    target: { [target.name]: readFields(draft, prefixOf('target', target), target.fields, problems) },
+    policy: readFields(draft, 'policy.', spec.policy, problems),
+  }
+  return { job, problems }
 }

@@ -2,15 +2,15 @@ import './editor.css'
 import type { ReactNode } from 'react'
 import { Link } from 'wouter'
 import type { Problem } from '../api/action.ts'
-import { TextField } from '../ui/fields.tsx'
 import type { Form } from '../ui/form.ts'
 import { Problems } from '../ui/notice.tsx'
 import { Card } from '../ui/page.tsx'
 import type { Draft } from './draft.ts'
 import { readJob } from './input.ts'
-import { PolicyFields } from './policy-fields.tsx'
+import { OPENING_FIELDS, PolicyFields } from './policy-fields.tsx'
 import { Preview, usePreview } from './preview.tsx'
 import { ScheduleFields } from './schedule-fields.tsx'
+import { SpecField } from './spec-field.tsx'
 import { TargetFields } from './target-fields.tsx'
 
 type JobFormProps = {
@@ -36,13 +36,9 @@ export function JobForm({ form, action, submitLabel, backTo, notice, onSave, chi
   return (
     <form className="editor" {...form.props(submit)}>
       <div className="card card-body field-row">
-        <TextField label="Name" required placeholder="Nightly backup" {...form.bind('name')} />
-        <TextField
-          label="Labels"
-          placeholder="billing, production"
-          hint={'Optional, with commas between them. Quote one that has a comma: "Acme, Inc."'}
-          {...form.bind('labels')}
-        />
+        {OPENING_FIELDS.map((field) => (
+          <SpecField key={field.name} form={form} field={field} />
+        ))}
       </div>
       <Card title="Schedule">
         <ScheduleFields form={form.withProblems(preview.problems)} />

@@ -13,7 +13,6 @@ const NAMES = keysOf(BLANK)
 const KINDS = ['schedule', 'target'] as const
 /** My 5 must not meet their hours. */
 const INTERVAL: Name[] = ['schedule.interval.everySeconds', 'intervalUnit']
-const SECRETS = ['target.webhook.headers', 'target.command.env'] as const
 
 const pick = (draft: Draft, names: Name[]): Partial<Draft> =>
   Object.fromEntries(names.map((name) => [name, draft[name]]))
@@ -54,10 +53,9 @@ export function merge({ base, mine, theirs }: Versions<Draft>) {
   }
 
   function settleField(name: Name) {
-    const secrets = SECRETS.find((other) => other === name)
-    if (secrets) {
-      const merged = mergeSecrets({ base: base[secrets], mine: mine[secrets], theirs: theirs[secrets] })
-      draft[secrets] = merged.mine
+    if (Array.isArray(BLANK[name])) {
+      const merged = mergeSecrets({ base: base[name], mine: mine[name], theirs: theirs[name] } as Versions<Secret[]>)
+      Object.assign(draft, { [name]: merged.mine })
       if (merged.theirs) conflicts.push({ name, mine: { [name]: merged.mine }, theirs: { [name]: merged.theirs } })
     } else if (name === 'labels') {
       draft.labels = labelsText(mergeSets(readLabels(base.labels), readLabels(mine.labels), readLabels(theirs.labels)))

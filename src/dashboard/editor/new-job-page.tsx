@@ -2,7 +2,7 @@ import { useState } from 'react'
 import { Link, useLocation } from 'wouter'
 import { useAction, useIdempotencyKey } from '../api/action.ts'
 import type { CronJobInput } from '../generated/graphql.ts'
-import { graphql } from '../generated/index.ts'
+import { CreateJob } from '../jobs/create-job.ts'
 import { useViewer } from '../shell/viewer.ts'
 import { Checkbox } from '../ui/fields.tsx'
 import { useForm } from '../ui/form.ts'
@@ -11,12 +11,6 @@ import { Page } from '../ui/page.tsx'
 import { NotAllowed } from '../ui/states.tsx'
 import { BLANK } from './draft.ts'
 import { JobForm } from './job-form.tsx'
-
-export const CreateJob = graphql(`
-  mutation CreateJob($job: CronJobInput!, $idempotencyKey: String!) {
-    payload: createCronJob(input: { job: $job, idempotencyKey: $idempotencyKey }) { cronJob { id } userErrors { code field message } }
-  }
-`)
 
 export function NewJobPage() {
   const { mayCreate, allowedTargets } = useViewer()

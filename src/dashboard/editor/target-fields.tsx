@@ -1,88 +1,34 @@
-import type { ReactNode } from 'react'
 import type { TargetKind } from '../generated/graphql.ts'
 import { TARGET_KINDS } from '../jobs/target-kinds.ts'
 import { useViewer } from '../shell/viewer.ts'
-import { Choice, SelectField, TextArea, TextField } from '../ui/fields.tsx'
-import type { Binding, Fields } from '../ui/form.ts'
+import { Choice } from '../ui/fields.tsx'
+import type { Fields } from '../ui/form.ts'
 import { keysOf } from '../ui/url-state.ts'
-import type { Draft } from './draft.ts'
-import { ActionPicker, AgentPicker, WorkflowPicker } from './pickers.tsx'
-import { SecretsField } from './secrets-field.tsx'
+import { type Draft, prefixOf, targetKindIn } from './draft.ts'
+import { SpecField } from './spec-field.tsx'
 
-const METHODS = { POST: 'POST', GET: 'GET', PUT: 'PUT', PATCH: 'PATCH', DELETE: 'DELETE' }
-
-function JsonField(props: Binding<string> & { label: string }) {
-  return <TextArea className="mono" spellCheck={false} placeholder="{ }" hint="Optional JSON." {...props} />
+/** The rows that a kind's form begins with. Each other field follows in a row of its own. */
+const FIRST_ROWS: Partial<Record<TargetKind, string[][]>> = {
+  WEBHOOK: [['url'], ['method', 'timeoutSeconds']],
+  COMMAND: [['agentId', 'timeoutSeconds'], ['command'], ['env']],
 }
 
-function TimeoutField(props: Binding<string>) {
-  return <TextField label="Timeout in seconds" inputMode="numeric" placeholder="Default" {...props} />
-}
-
-const FIELDS: Record<TargetKind, (form: Fields<Draft>) => ReactNode> = {
-  WEBHOOK: ({ bind, values }) => (
-    <>
-      <TextField
-        label="URL"
-        inputMode="url"
-        required
-        placeholder="https://example.com/hooks/backup"
-        {...bind('target.webhook.url')}
-      />
-      <div className="field-row">
-        <SelectField
-          label="Method"
-          options={{ ...METHODS, [values['target.webhook.method']]: values['target.webhook.method'] }}
-          {...bind('target.webhook.method')}
-        />
-        <TimeoutField {...bind('target.webhook.timeoutSeconds')} />
+function KindFields({ form }: { form: Fields<Draft> }) {
+  const kind = targetKindIn(form.values)
+  const first = FIRST_ROWS[form.values.target] ?? []
+  const others = kind.fields.filter(({ name }) => !first.flat().includes(name)).map(({ name }) => [name])
+  return [...first, ...others].map((names) => {
+    const controls = kind.fields
+      .filter(({ name }) => names.includes(name))
+      .map((field) => <SpecField key={field.name} form={form} prefix={prefixOf('target', kind)} field={field} />)
+    return names.length === 1 ? (
+      controls[0]
+    ) : (
+      <div key={names.join()} className="field-row">
+        {controls}
       </div>
-      <SecretsField label="Headers" noun="header" {...bind('target.webhook.headers')} />
-      <JsonField label="Payload" {...bind('target.webhook.payload')} />
-    </>
-  ),
-  COMMAND: ({ bind }) => (
-    <>
-      <div className="field-row">
-        <AgentPicker label="Runner" {...bind('target.command.agentId')} />
-        <TimeoutField {...bind('target.command.timeoutSeconds')} />
-      </div>
-      <TextArea
-        label="Shell command"
-        className="mono"
-        spellCheck={false}
-        required
-        {...bind('target.command.command')}
-      />
-      <SecretsField label="Environment" noun="variable" {...bind('target.command.env')} />
-      <TextArea label="Standard input" className="mono" hint="Optional." {...bind('target.command.stdin')} />
-    </>
-  ),
-  AGENT: ({ bind }) => (
-    <>
-      <AgentPicker label="Agent" {...bind('target.agent.agentId')} />
-      <TextArea label="Prompt" required {...bind('target.agent.message')} />
-      <JsonField label="Payload" {...bind('target.agent.payload')} />
-    </>
-  ),
-  MESSAGE: ({ bind }) => (
-    <>
-      <TextField label="Conversation" required placeholder="team-standup" {...bind('target.message.conversationId')} />
-      <TextArea label="Text" required {...bind('target.message.text')} />
-    </>
-  ),
-  ACTION: ({ bind }) => (
-    <>
-      <ActionPicker {...bind('target.action.name')} />
-      <JsonField label="Input" {...bind('target.action.input')} />
-    </>
-  ),
-  WORKFLOW: ({ bind }) => (
-    <>
-      <WorkflowPicker {...bind('target.workflow.workflowId')} />
-      <JsonField label="Input" {...bind('target.workflow.input')} />
-    </>
-  ),
+    )
+  })
 }
 
 export function TargetFields({ form }: { form: Fields<Draft> }) {
@@ -91,7 +37,6 @@ export function TargetFields({ form }: { form: Fields<Draft> }) {
   // An agent may always target itself.
   const allowed = new Set([kind, ...allowedTargets, role === 'AGENT' && 'AGENT'])
   const offered = keysOf(TARGET_KINDS).filter((other) => allowed.has(other))
-  const KindFields = FIELDS[kind]
   return (
     <div className="card-body stack">
       <Choice
@@ -101,7 +46,7 @@ export function TargetFields({ form }: { form: Fields<Draft> }) {
         hint={TARGET_KINDS[kind].purpose}
         {...form.bind('target')}
       />
-      <KindFields {...form} />
+      <KindFields key={kind} form={form} />
     </div>
   )
 }

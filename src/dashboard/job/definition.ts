@@ -1,114 +1,65 @@
 import { maskUrl, maskUrls } from '../../cli/output/mask.ts'
+import { fieldText, isClaimed, scheduleKindOf, spec, targetKindOf } from '../../client/definition.ts'
+import { inOrder } from '../../client/in-order.ts'
+import type { Field } from '../../spec/index.ts'
 import { labelsText } from '../editor/labels.ts'
-import type { Definition_JobFragment as Definition } from '../generated/graphql.ts'
-import { graphql } from '../generated/index.ts'
+import { type Definition_JobFragment as Definition, Definition_JobFragmentDoc } from '../generated/graphql.ts'
 import { duration, fullTime, json, localTimes, words } from '../ui/format.ts'
 
-/** All that a person sets on a job: what the job's page shows, the editor edits and a replacement changes. */
-export const DefinitionFragment = graphql(`
-  fragment Definition_job on CronJob {
-    id
-    version
-    createdAt
-    name
-    labels
-    dedupeKey
-    maxRuns
-    expiresAt
-    schedule {
-      __typename
-      description
-      ... on CronSchedule { expression timezone startAt endAt }
-      ... on IntervalSchedule { everySeconds startAt endAt }
-      ... on OnceSchedule { runAt }
-    }
-    target {
-      __typename
-      description
-      ... on WebhookTarget { origin url method headerNames payload timeoutSeconds }
-      ... on CommandTarget { agent { id name } command stdin envNames commandTimeoutSeconds: timeoutSeconds }
-      ... on AgentTarget { agent { id name } message payload }
-      ... on MessageTarget { conversationId text }
-      ... on ActionTarget { name input }
-      ... on WorkflowTarget { workflow { id name } input }
-    }
-    policy {
-      missed
-      overlap
-      jitterSeconds
-      maxAttempts
-      claimTimeoutSeconds
-      silenceTimeoutSeconds
-      inactivityTimeoutSeconds
-      pauseAfterLosses
-      pauseAfterSeconds
-    }
-  }
-`)
+/** All that a person sets on a job. ../codegen.ts makes it from the specification. */
+export const DefinitionFragment = Definition_JobFragmentDoc
 
 /** Values by their label. An unset one is empty, and so is content that the viewer may not read. */
 export type Settings = Record<string, string | null | undefined>
 
-const time = (at?: string | null) => at && fullTime(at)
-const seconds = (count?: number | null) => (count ? duration(count * 1000, 4) : null)
+const formats = { json, time: fullTime, seconds: (count: number) => duration(count * 1000, 4) }
+
+function textOf(part: object, field: Field): string {
+  const text = fieldText(part, field, formats)
+  return field.type === 'choice' ? words(text) : text
+}
+
+const settingsOf = (part: object, fields: Field[]): Settings =>
+  Object.fromEntries(fields.map((field) => [field.label, textOf(part, field)]))
 
 /** A setting without the passwords and query values of its URLs. A request is a method and then one URL, blanks and all. */
 export const masked = (label: string, value?: string | null) =>
   label === 'Request' ? value?.replace(/(?<= ).*/s, maskUrl) : value && maskUrls(value)
 
-export function scheduleSettings({ schedule, maxRuns, expiresAt }: Definition): Settings {
-  return {
-    Schedule: localTimes(schedule.description),
-    ...('expression' in schedule && { Expression: schedule.expression, 'Time zone': schedule.timezone }),
-    ...('startAt' in schedule && { Starts: time(schedule.startAt), Ends: time(schedule.endAt) }),
-    'Run limit': maxRuns?.toString(),
-    Expires: time(expiresAt),
-  }
+export function scheduleSettings(job: Definition): Settings {
+  const { schedule } = job
+  // The description says all there is to say of these two.
+  const fields = scheduleKindOf(schedule).fields.filter(({ name }) => name !== 'everySeconds' && name !== 'runAt')
+  const limits = spec.job.filter(({ type }) => type === 'integer' || type === 'instant')
+  return { Schedule: localTimes(schedule.description), ...settingsOf(schedule, fields), ...settingsOf(job, limits) }
 }
 
 export function targetSettings({ target }: Definition): Settings {
-  switch (target.__typename) {
-    case 'WebhookTarget':
-      return {
-        Request: `${target.method} ${target.url ?? target.origin}`,
-        Headers: target.headerNames.join(', '),
-        Timeout: seconds(target.timeoutSeconds),
-        Payload: json(target.payload),
-      }
-    case 'CommandTarget':
-      return {
-        Runner: target.agent.name,
-        Environment: target.envNames.join(', '),
-        Timeout: seconds(target.commandTimeoutSeconds),
-        Command: target.command,
-        'Standard input': target.stdin,
-      }
-    case 'AgentTarget':
-      return { Agent: target.agent.name, Prompt: target.message, Payload: json(target.payload) }
-    case 'MessageTarget':
-      return { Conversation: target.conversationId, Text: target.text }
-    case 'ActionTarget':
-      return { Action: target.name, Input: json(target.input) }
-    case 'WorkflowTarget':
-      return { Workflow: target.workflow.name, Input: json(target.input) }
-  }
+  const settings = settingsOf(target, inOrder(targetKindOf(target).fields, [], ['command', 'stdin']))
+  if (target.__typename !== 'WebhookTarget') return settings
+  const { URL: _, Method, ...rest } = settings
+  return { Request: `${Method} ${target.url ?? target.origin}`, ...rest }
+}
+
+/** For the policy's fields that read better than as a label and a value. */
+const PHRASES: Record<string, (policy: Definition['policy'], field: Field) => Settings> = {
+  maxAttempts: ({ maxAttempts }, { label }) => ({ [label]: `Up to ${maxAttempts}` }),
+  inactivityTimeoutSeconds: (policy, field) => ({ [field.label]: textOf(policy, field) || 'Off' }),
+  pauseAfterSeconds: (policy, field) => ({
+    'Auto-pause': policy.pauseAfterLosses
+      ? `After ${policy.pauseAfterLosses} losses over ${textOf(policy, field) || 'any time'}`
+      : 'Never',
+  }),
+  pauseAfterLosses: () => ({}),
 }
 
 export function policySettings({ policy, target }: Definition): Settings {
-  return {
-    'If missed': words(policy.missed),
-    'On overlap': words(policy.overlap),
-    Jitter: seconds(policy.jitterSeconds),
-    Attempts: `Up to ${policy.maxAttempts}`,
-    'Auto-pause': policy.pauseAfterLosses
-      ? `After ${policy.pauseAfterLosses} losses over ${seconds(policy.pauseAfterSeconds) ?? 'any time'}`
-      : 'Never',
-    ...('agent' in target && {
-      'Claim timeout': seconds(policy.claimTimeoutSeconds),
-      'Silence timeout': seconds(policy.silenceTimeoutSeconds),
-      'Inactivity timeout': seconds(policy.inactivityTimeoutSeconds) ?? 'Off',
-    }),
-  }
+  const forAgents = isClaimed(targetKindOf(target)) ? spec.policy.filter(({ agentsOnly }) => agentsOnly) : []
+  const fields = [...spec.policy.filter(({ agentsOnly }) => !agentsOnly), ...forAgents]
+  return Object.assign(
+    {},
+    ...fields.map((field) => PHRASES[field.name]?.(policy, field) ?? settingsOf(policy, [field])),
+  )
 }
 
 export function allSettings(job: Definition): Settings {

@@ -1,6 +1,7 @@
 import { useState } from 'react'
+import { spec } from '../../client/definition.ts'
 import { type FragmentType, graphql, readFragment } from '../generated/index.ts'
-import { KIND_OF_TARGET, TARGET_KINDS } from '../jobs/target-kinds.ts'
+import { lookOf } from '../jobs/target-kinds.ts'
 import { same } from '../ui/changes-to.ts'
 import { Copyable, Fact, Facts } from '../ui/facts.tsx'
 import { number } from '../ui/format.ts'
@@ -26,7 +27,11 @@ const SettingsFragment = graphql(`
   }
 `)
 
-const VERBATIM = new Set(['Expression', 'Payload', 'Input', 'Command', 'Standard input'])
+const VERBATIM = new Set(
+  [...spec.schedules, ...spec.targets].flatMap(({ fields }) =>
+    fields.filter(({ code }) => code).map(({ label }) => label),
+  ),
+)
 
 function SettingFacts({ settings }: { settings: Settings }) {
   return Object.entries(settings).map(([label, value]) => (
@@ -57,7 +62,7 @@ function TargetFacts({ settings }: { settings: Settings }) {
 export function JobSettings(props: { job: FragmentType<typeof SettingsFragment> }) {
   const job = readFragment(SettingsFragment, props.job)
   const definition = readFragment(DefinitionFragment, job)
-  const { label, icon: Icon } = TARGET_KINDS[KIND_OF_TARGET[definition.target.__typename]]
+  const { label, icon: Icon } = lookOf(definition.target)
 
   return (
     <>

@@ -1,11 +1,11 @@
 import { CalendarClock, Sparkles } from 'lucide-react'
 import { useLocation } from 'wouter'
 import { useAction, useIdempotencyKey } from '../api/action.ts'
-import { CreateJob } from '../editor/new-job-page.tsx'
 import type { CronJobInput } from '../generated/graphql.ts'
 import { useViewer } from '../shell/viewer.ts'
 import { RefusalDialog } from '../ui/dialog.tsx'
 import { Empty } from '../ui/states.tsx'
+import { CreateJob } from './create-job.ts'
 
 const SAMPLE: CronJobInput = {
   name: 'Hello, cronfire',

@@ -6,7 +6,7 @@ import { localTimes } from '../ui/format.ts'
 import { Countdown, RelativeTime } from '../ui/time.tsx'
 import { JobStatus } from './job-status.tsx'
 import { Labels } from './labels.tsx'
-import { KIND_OF_TARGET, TARGET_KINDS } from './target-kinds.ts'
+import { lookOf } from './target-kinds.ts'
 
 const RowFragment = graphql(`
   fragment JobRow_job on CronJob {
@@ -24,7 +24,7 @@ const RowFragment = graphql(`
 
 export function JobRow(props: { job: FragmentType<typeof RowFragment> }) {
   const job = readFragment(RowFragment, props.job)
-  const { icon: TargetIcon } = TARGET_KINDS[KIND_OF_TARGET[job.target.__typename]]
+  const { icon: TargetIcon } = lookOf(job.target)
   const schedule = localTimes(job.schedule.description)
   const [last] = job.recentFires
   const look = last && outcomeOf(last)

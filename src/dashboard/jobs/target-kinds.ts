@@ -1,20 +1,32 @@
-import { Bot, type LucideIcon, MessageSquare, SquareFunction, SquareTerminal, Webhook, Workflow } from 'lucide-react'
+import {
+  Bot,
+  type LucideIcon,
+  MessageSquare,
+  Send,
+  SquareFunction,
+  SquareTerminal,
+  Webhook,
+  Workflow,
+} from 'lucide-react'
+import { spec, targetKindOf } from '../../client/definition.ts'
+import { inOrder } from '../../client/in-order.ts'
 import type { TargetKind } from '../generated/graphql.ts'
 
-export const TARGET_KINDS: Record<TargetKind, { label: string; icon: LucideIcon; purpose: string }> = {
-  WEBHOOK: { label: 'Webhook', icon: Webhook, purpose: 'Sends a signed HTTP request.' },
-  COMMAND: { label: 'Command', icon: SquareTerminal, purpose: 'Runs a shell command on a runner.' },
-  AGENT: { label: 'Agent', icon: Bot, purpose: 'Gives a prompt to an agent, which reports back.' },
-  MESSAGE: { label: 'Message', icon: MessageSquare, purpose: 'Posts a message to a conversation.' },
-  ACTION: { label: 'Action', icon: SquareFunction, purpose: 'Calls a function that is registered on the server.' },
-  WORKFLOW: { label: 'Workflow', icon: Workflow, purpose: 'Starts a run of a saved list of steps.' },
+/** In the order in which the kinds are offered. One that is not here comes last, with a plain icon. */
+const ICONS: Record<string, LucideIcon> = {
+  webhook: Webhook,
+  command: SquareTerminal,
+  agent: Bot,
+  message: MessageSquare,
+  action: SquareFunction,
+  workflow: Workflow,
 }
 
-export const KIND_OF_TARGET = {
-  WebhookTarget: 'WEBHOOK',
-  CommandTarget: 'COMMAND',
-  AgentTarget: 'AGENT',
-  MessageTarget: 'MESSAGE',
-  ActionTarget: 'ACTION',
-  WorkflowTarget: 'WORKFLOW',
-} as const
+export const TARGET_KINDS = Object.fromEntries(
+  inOrder(spec.targets, Object.keys(ICONS)).map(({ kind, name, label, purpose }) => [
+    kind,
+    { label, purpose, icon: ICONS[name] ?? Send },
+  ]),
+) as Record<TargetKind, { label: string; icon: LucideIcon; purpose: string }>
+
+export const lookOf = (target: { __typename: string }) => TARGET_KINDS[targetKindOf(target).kind]
