@@ -8,7 +8,7 @@ import { isSilence, lastRows } from './driver.ts'
 import { Hints, hintChannelOf } from './hints.ts'
 import type { Database } from './open-database.ts'
 import { READ_ONLY } from './server/session.ts'
-import { types } from './types.ts'
+import { rowsOf, types } from './types.ts'
 
 /** Something to run statements on: the pool, or a transaction. */
 export interface Sql {
@@ -73,7 +73,7 @@ export class Db implements Sql {
   }
 
   async query<Row>(text: string, values?: unknown[]): Promise<Row[]> {
-    return (await this.database.pool.query(this.statement(text, values))).rows
+    return rowsOf(await this.database.pool.query(this.statement(text, values)))
   }
 
   /** A statement as the driver takes it. */
@@ -115,7 +115,7 @@ export class Db implements Sql {
       const { now } = only(lastRows<{ now: Date }>(await client.query(this.statement(this.#begin))))
       this.clock.observe(now, askedAt)
       const query = async (text: string, values?: unknown[]) =>
-        (await client.query(this.statement(text, values, this.#nameOf(text)))).rows
+        rowsOf(await client.query(this.statement(text, values, this.#nameOf(text))))
       result = await work({ now, hints, query })
       await client.query(this.statement(hints.size > 0 && this.#notifies ? `${this.#notify(hints)}; COMMIT` : 'COMMIT'))
     } catch (error) {
