@@ -63,3 +63,19 @@ function findZone(name: string): Zone {
     `${quote(name)} is an unknown time zone; use an IANA name such as Europe/London or UTC`,
   )
 }
+
+/** When the zone's clocks read `wall`. A skipped reading takes the offset from before the gap, a repeated one its first pass. */
+export function timeOfWall(zone: Zone, wall: number): number {
+  let span = spanAt(zone, wall - LARGEST_CHANGE)
+  while (wall - span.offset >= span.end) {
+    const next = spanAt(zone, span.end)
+    if (wall - next.offset < next.start) break
+    span = next
+  }
+  return wall - span.offset
+}
+
+/** The reverse of `clockIn`, in epoch milliseconds. */
+export function timeAtClock(timezone: string, clock: number): number {
+  return Math.round(timeOfWall(zoneOf(timezone), clock / 1000) * 1000)
+}
