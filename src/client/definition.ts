@@ -23,6 +23,10 @@ export function fieldValue(part: object, field: Field, by: 'id' | 'name'): unkno
   return field.reference === 'agent' || field.reference === 'workflow' ? value[by] : value
 }
 
+/** A schedule without the start that the server chose, for whoever edits or exports it. */
+export const asGiven = <Schedule extends Part & { startAtGiven?: boolean }>(schedule: Schedule): Schedule =>
+  schedule.startAtGiven === false ? { ...schedule, startAt: null } : schedule
+
 export interface Formats {
   json(value: unknown): string
   seconds(count: number): string

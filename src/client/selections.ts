@@ -18,7 +18,7 @@ function ofKinds(kinds: (Kind & { computed?: object })[]): string {
 
 export const selections = {
   job: ofFields(spec.job),
-  schedule: ofKinds(spec.schedules),
+  schedule: `${ofKinds(spec.schedules)} ... on IntervalSchedule { startAtGiven }`,
   target: ofKinds(spec.targets),
   policy: ofFields(spec.policy),
 }

@@ -48,7 +48,7 @@ export const writeTools = [
     input: { id, expectedVersion, patch, dryRun, idempotencyKey },
     async run(client, { patch, ...input }) {
       const old = await findJob(client, input.id)
-      const schedule = patch.schedule && (await wholeSchedule(client, old, patch.schedule))
+      const schedule = patch.schedule && wholeSchedule(old, patch.schedule)
       const target = patch.target && (await withAgentId(client, wholeTarget(old, patch.target)))
       const { replacedCronJob: _, ...payload } = await client.updateCronJob({
         ...input,

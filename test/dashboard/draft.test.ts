@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { BLANK, draftOf } from '../../src/dashboard/editor/draft.ts'
+import { BLANK, draftOf, sharedBounds } from '../../src/dashboard/editor/draft.ts'
 import { readJob } from '../../src/dashboard/editor/input.ts'
 import { labelsText, readLabels } from '../../src/dashboard/editor/labels.ts'
 
@@ -14,21 +14,26 @@ test('any labels come back from their line as they were', () => {
   )
 })
 
-test.each([
-  ['the server’s own start gives way to a new interval', '2030-01-02T00:00:00.000Z', 'minutes', null],
-  ['it stays with the same interval', '2030-01-02T00:00:00.000Z', 'days', '2030-01-02T00:00:00.000Z'],
-  ['a start further off was chosen, and stays', '2030-02-01T00:00:00.000Z', 'minutes', '2030-02-01T00:00:00.000Z'],
-  ['a start in the past delays nothing, and stays', '2029-01-01T00:00:00.000Z', 'minutes', '2029-01-01T00:00:00.000Z'],
-])('%s', (_, startAt, intervalUnit, sent) => {
-  const draft = draftOf({
+const START = '2030-01-02T00:00:00.000Z'
+const END = '2031-01-01T00:00:00.000Z'
+const daily = (startAtGiven) =>
+  draftOf({
     name: 'Daily',
     labels: [],
-    createdAt: '2030-01-01T00:00:00.000Z',
-    schedule: { __typename: 'IntervalSchedule', everySeconds: 86_400, startAt },
+    schedule: { __typename: 'IntervalSchedule', everySeconds: 86_400, startAt: START, startAtGiven, endAt: END },
     target: { __typename: 'MessageTarget', conversationId: 'team' },
     policy: {},
   })
-  expect(readJob({ ...draft, intervalUnit }).job.schedule.interval.startAt).toBe(sent)
+
+test.each([
+  [true, START],
+  [false, null],
+])('a new interval or kind keeps the end, and the start if it was given (%s)', (startAtGiven, startAt) => {
+  const choose = (draft, schedule) => ({ ...draft, ...Object.fromEntries(sharedBounds(draft)), schedule })
+  const draft = daily(startAtGiven)
+  const bounds = { startAt, endAt: END }
+  expect(readJob({ ...draft, intervalUnit: 'minutes' }).job.schedule.interval).toMatchObject(bounds)
+  expect(readJob(choose(choose(draft, 'once'), 'cron')).job.schedule.cron).toMatchObject(bounds)
 })
 
 test('stray blanks and commas make no difference, and what cannot be read is named', () => {

@@ -239,6 +239,11 @@ function describeTakeover(prepare) {
       await admin.setCronJobEnabled({ id: cronJob.id, enabled: false })
     })
 
+    test('knows which starts of intervals were given', async () => {
+      const given = async (name) => (await admin.cronJob({ id: before.jobs[name].id })).schedule.startAtGiven
+      expect([await given('auto-paused'), await given('due')]).toEqual([true, false])
+    })
+
     test('carries out a confirmation that was pending', async () => {
       await cli(['approve', before.confirmation.id])
       expect(await resultsOf('granted')).toMatchObject([{ status: 'SUCCESS' }])

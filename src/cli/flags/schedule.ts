@@ -24,9 +24,7 @@ export function scheduleFrom(flags: JobFlags, current: ScheduleSpec = {}): Sched
   const timezone = tz ?? current.timezone ?? zone
   const bound = (option: string, text?: string, kept?: string) =>
     text ? readInstant(text, timezone) : unset.includes(option) ? undefined : kept
-  // An interval's start is mostly just its phase, which a new schedule does not inherit.
-  const keptStart = isNew && current.every ? undefined : current.startAt
-  const bounds = { startAt: bound('start', start, keptStart), endAt: bound('end', end, current.endAt) }
+  const bounds = { startAt: bound('start', start, current.startAt), endAt: bound('end', end, current.endAt) }
   if (isCron) return { cron: cron ?? current.cron, timezone, ...bounds }
   return { every: every === undefined ? current.every : exactDuration(every), ...bounds }
 }

@@ -45,9 +45,8 @@ export async function edit(context: Context, reference: string, flags: Flags) {
   const { changedFields } = checked
   const { cronJob, nextOccurrences } =
     flags.dryRun || changedFields.length === 0 ? checked : await client.updateCronJob(update)
-  const current = scheduleSpec(job.schedule)
-  const planned = !cronJob && scheduleFrom(flags, current)
-  const description = planned ? await inWords(client, planned, current) : (cronJob ?? job).schedule.description
+  const planned = !cronJob && scheduleFrom(flags, scheduleSpec(job.schedule))
+  const description = planned ? await inWords(client, planned, job.schedule) : (cronJob ?? job).schedule.description
 
   terminal.report({ ...(cronJob ?? job), changedFields, nextOccurrences, dryRun: flags.dryRun === true }, () => {
     if (changedFields.length === 0) return [[bold(job.name), ' is like that already.']]

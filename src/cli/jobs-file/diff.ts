@@ -8,7 +8,7 @@ import { inWords } from './in-words.ts'
 import { fieldAt } from './paths.ts'
 import type { Step } from './plan.ts'
 import type { JobSpec } from './schema.ts'
-import { scheduleSpec, toSpec } from './to-spec.ts'
+import { toSpec } from './to-spec.ts'
 
 export const enabledChangeOf = (step: Step) =>
   step.action === 'create' || step.action === 'ended' ? undefined : enabledChange(step.job, step.spec)
@@ -16,7 +16,7 @@ export const enabledChangeOf = (step: Step) =>
 /** What the steps change, field by field, with each new schedule as the server understands it. */
 export async function describeSteps({ client, terminal }: Context, steps: Step[]): Promise<Line[]> {
   const described = await mapWithProgress(terminal, 'Describing', steps, async (step) => {
-    const current = step.action === 'create' ? undefined : scheduleSpec(step.job.schedule)
+    const current = step.action === 'create' ? undefined : step.job.schedule
     const isNew = !current || (step.action === 'update' && step.changedFields.includes('schedule'))
     return describeStep(step, isNew ? `  ${await inWords(client, step.spec.schedule, current)}` : '')
   })

@@ -1,5 +1,5 @@
 // From the API's form of a job to the file's.
-import { fieldValue, scheduleKindOf, targetKindOf } from '../../client/definition.ts'
+import { asGiven, fieldValue, scheduleKindOf, targetKindOf } from '../../client/definition.ts'
 import type { Field } from '../../spec/index.ts'
 import { CliError } from '../errors.ts'
 import type { JobDefinitionFragment, ScheduleFragment, TargetFragment } from '../generated/graphql.ts'
@@ -33,7 +33,7 @@ export function toSpec(job: JobDefinitionFragment, key: string, agent?: string):
 
 export function scheduleSpec(schedule: ScheduleFragment): ScheduleSpec {
   const values = scheduleKindOf(schedule).fields.map((field) => {
-    const value = fieldValue(schedule, field, 'name') ?? undefined
+    const value = fieldValue(asGiven(schedule), field, 'name') ?? undefined
     return [field.fileName, field.unit ? exactDuration(Number(value)) : value]
   })
   return Object.fromEntries(values)

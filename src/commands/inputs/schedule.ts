@@ -33,9 +33,10 @@ export function readSchedule(input: ScheduleInput | null | undefined, previous?:
 /** An interval without `startAt` starts one interval from now, or keeps the phase of the same interval before it. */
 export function resolveSchedule(schedule: GivenSchedule, now: Date, previous?: Schedule): Schedule {
   if (schedule.kind !== 'interval') return schedule
-  const isSame = previous?.kind === 'interval' && previous.everySeconds === schedule.everySeconds
-  return {
-    ...schedule,
-    startAt: schedule.startAt ?? (isSame ? previous.startAt : +now + schedule.everySeconds * SECOND),
-  }
+  const { startAt, everySeconds } = schedule
+  const same = previous?.kind === 'interval' && previous.everySeconds === everySeconds ? previous : undefined
+  // A program that reads a job and sends it back has not chosen its start.
+  if (same && (startAt === null || startAt === same.startAt)) return { ...same, ...schedule, startAt: same.startAt }
+  if (startAt !== null) return { ...schedule, startAt }
+  return { ...schedule, startAt: +now + everySeconds * SECOND, isStartDefault: true }
 }

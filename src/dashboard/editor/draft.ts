@@ -1,4 +1,4 @@
-import { fieldValue, scheduleKindOf, spec, targetKindOf } from '../../client/definition.ts'
+import { asGiven, fieldValue, scheduleKindOf, spec, targetKindOf } from '../../client/definition.ts'
 import type { Field, Kind } from '../../spec/index.ts'
 import type { JobFields } from '../../spec/job.ts'
 import type {
@@ -32,8 +32,6 @@ export type Draft = Record<keyof JobFields | `policy.${keyof PolicyInput}` | Pat
     schedule: keyof ScheduleInput
     target: TargetKind
     intervalUnit: keyof typeof UNIT_SECONDS
-    /** A stored start within one interval of the job's making, as the server sets when nobody names one. */
-    intervalFirstTurn: { startAt: string; everySeconds: number } | null
   }
 
 export const prefixOf = (section: 'schedule' | 'target', { name }: Kind) => `${section}.${name}.`
@@ -75,29 +73,27 @@ export const BLANK: Draft = Object.assign(
     'schedule.cron.timezone': localZone,
     'schedule.interval.everySeconds': '15',
     intervalUnit: 'minutes',
-    intervalFirstTurn: null,
     target: 'WEBHOOK',
   } satisfies Partial<Draft>,
 )
 
-/** The start of an interval, unless it merely marked the first turn of one that has since been edited. */
-export function intervalStart(draft: Draft) {
-  const start = draft['schedule.interval.startAt']
-  const seconds = Number(draft['schedule.interval.everySeconds']) * UNIT_SECONDS[draft.intervalUnit]
-  const turn = draft.intervalFirstTurn
-  return turn && start === turn.startAt && seconds !== turn.everySeconds ? '' : start
+/** The start and the end go along to another kind of schedule: these are their values, by the paths of every kind. */
+export function sharedBounds(draft: Draft): [path: keyof Draft, value: string][] {
+  return ['startAt', 'endAt'].flatMap((bound) => {
+    const pathIn = (kind: Kind) => (prefixOf('schedule', kind) + bound) as keyof Draft
+    const value = draft[pathIn(scheduleKindIn(draft))]
+    const paths = spec.schedules.map(pathIn).filter((path) => path in draft)
+    return typeof value === 'string' ? paths.map((path): [keyof Draft, string] => [path, value]) : []
+  })
 }
 
 /** An interval is typed as a number and a unit. */
-function intervalDraft({ schedule, createdAt }: Definition): Partial<Draft> {
+function intervalDraft({ schedule }: Definition): Partial<Draft> {
   if (schedule.__typename !== 'IntervalSchedule') return {}
   const { everySeconds } = schedule
   const unit = keysOf(UNIT_SECONDS).find((unit) => everySeconds % UNIT_SECONDS[unit] === 0) ?? 'seconds'
-  const startAt = schedule.startAt ?? ''
-  const waitMs = Date.parse(startAt) - Date.parse(createdAt)
   return {
     intervalUnit: unit,
-    intervalFirstTurn: waitMs > 0 && waitMs <= everySeconds * 1000 ? { startAt, everySeconds } : null,
     'schedule.interval.everySeconds': String(everySeconds / UNIT_SECONDS[unit]),
   }
 }
@@ -109,7 +105,7 @@ export function draftOf(job: Definition): Draft {
     ...BLANK,
     ...draftPart('', spec.job, job),
     schedule: schedule.name as Draft['schedule'],
-    ...draftPart(prefixOf('schedule', schedule), schedule.fields, job.schedule),
+    ...draftPart(prefixOf('schedule', schedule), schedule.fields, asGiven(job.schedule)),
     ...intervalDraft(job),
     target: target.kind,
     ...draftPart(prefixOf('target', target), target.fields, job.target),

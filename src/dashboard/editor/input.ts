@@ -5,16 +5,7 @@ import type { Field, FieldType } from '../../spec/index.ts'
 import type { Problem } from '../api/action.ts'
 import type { CronJobInput, ScheduleInput } from '../generated/graphql.ts'
 import { instantsOf, isStored } from '../ui/zone.ts'
-import {
-  type Draft,
-  intervalStart,
-  pathOf,
-  prefixOf,
-  type Secret,
-  scheduleKindIn,
-  targetKindIn,
-  UNIT_SECONDS,
-} from './draft.ts'
+import { type Draft, pathOf, prefixOf, type Secret, scheduleKindIn, targetKindIn, UNIT_SECONDS } from './draft.ts'
 import { readLabels } from './labels.ts'
 
 const LARGEST_INT = 2 ** 31 - 1
@@ -73,7 +64,7 @@ export function readSchedule(draft: Draft) {
   const problems: Problem[] = []
   const kind = scheduleKindIn(draft)
   const seconds = Number(draft[EVERY]) * UNIT_SECONDS[draft.intervalUnit]
-  const inSeconds = { ...draft, [EVERY]: String(seconds), 'schedule.interval.startAt': intervalStart(draft) }
+  const inSeconds = { ...draft, [EVERY]: String(seconds) }
   const fields = readFields(inSeconds, prefixOf('schedule', kind), kind.fields, problems)
   // The server would speak of seconds, whatever the unit.
   if (draft.schedule === 'interval' && seconds < 1)

@@ -1,7 +1,7 @@
 import { CalendarCheck, CalendarClock, Repeat } from 'lucide-react'
 import { Choice, SelectField, TextField, TimeField } from '../ui/fields.tsx'
 import type { Fields } from '../ui/form.ts'
-import { type Draft, intervalStart } from './draft.ts'
+import { type Draft, sharedBounds } from './draft.ts'
 
 const KINDS = {
   cron: { label: 'Cron', icon: CalendarClock },
@@ -27,9 +27,13 @@ export function ScheduleFields({ form: { values, bind } }: { form: Fields<Draft>
   const { error: isOver, ...chosen } = bind('schedule')
   const last = bind(kind === 'once' ? 'schedule.once.runAt' : `schedule.${kind}.endAt`)
   const lastTime = { ...last, error: last.error ?? isOver }
+  function choose(next: Draft['schedule']) {
+    for (const [path, value] of sharedBounds(values)) bind(path).onChange(value)
+    chosen.onChange(next)
+  }
   return (
     <div className="card-body stack">
-      <Choice label="Kind of schedule" options={KINDS} {...chosen} />
+      <Choice label="Kind of schedule" options={KINDS} {...chosen} onChange={choose} />
       {kind === 'cron' && <CronFields bind={bind} />}
       {kind === 'interval' && (
         <div className="field-row">
@@ -42,11 +46,7 @@ export function ScheduleFields({ form: { values, bind } }: { form: Fields<Draft>
           <TimeField label="Run at" required {...lastTime} />
         ) : (
           <>
-            <TimeField
-              label="Starts"
-              {...bind(`schedule.${kind}.startAt`)}
-              {...(kind === 'interval' && { value: intervalStart(values) })}
-            />
+            <TimeField label="Starts" {...bind(`schedule.${kind}.startAt`)} />
             <TimeField label="Ends" {...lastTime} />
           </>
         )}

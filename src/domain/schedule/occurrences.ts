@@ -7,6 +7,7 @@ import { zoneOf } from './zone.ts'
 /** Cheap enough to call for every fire: what is costly to compile is cached by its text. */
 export function timelineOf(schedule: Schedule): Timeline {
   if (schedule.kind === 'once') return once(schedule)
+  if ('isStartDefault' in schedule) return bounded(interval(schedule), { startAt: null, endAt: schedule.endAt })
   return bounded(schedule.kind === 'cron' ? cron(schedule) : interval(schedule), schedule)
 }
 

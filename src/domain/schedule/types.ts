@@ -1,8 +1,8 @@
 import type { GivenSchedule } from '../../spec/schedules.ts'
 
 export type CronSchedule = GivenSchedule<'cron'>
-/** Once it is stored, an interval always has a start. */
-export type IntervalSchedule = GivenSchedule<'interval'> & { startAt: number }
+/** Once it is stored, an interval always has a start. One that nobody gave sets the phase, and is no bound. */
+export type IntervalSchedule = GivenSchedule<'interval'> & { startAt: number; isStartDefault?: true }
 export type OnceSchedule = GivenSchedule<'once'>
 
 /** When a job fires. */

@@ -13,12 +13,20 @@ export const Schedule = builder.interfaceRef<Shape>('Schedule').implement({
   resolveType: ({ kind }) => scheduleKinds.find(({ name }) => name === kind)?.typeName,
 })
 
-for (const { typeName, api, fields } of scheduleKinds) {
-  builder.objectRef<Shape>(typeName).implement({
+for (const { name, typeName, api, fields } of scheduleKinds) {
+  const type = builder.objectRef<Shape>(typeName).implement({
     description: api.output,
     interfaces: [Schedule],
     fields: (t) => outputFields(t, fields),
   })
+  if (name !== 'interval') continue
+  builder.objectField(type, 'startAtGiven', (t) =>
+    t.boolean({
+      description:
+        'False if `startAt` is the default, which a new interval or another kind of schedule should not keep.',
+      resolve: (schedule) => !('isStartDefault' in schedule),
+    }),
+  )
 }
 
 export const ScheduleInput = oneOfInput<Given>('ScheduleInput', 'Exactly one kind of schedule.', scheduleKinds)

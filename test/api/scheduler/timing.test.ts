@@ -79,6 +79,18 @@ test('a clock that jumps back repeats nothing, also through a resume or an updat
   for (const job of jobs) await expectFires(server, job, ['SUCCESS', 'SUCCESS'])
 })
 
+test('an interval that was made while the clock ran ahead fires once that is corrected, unless its start was given', async () => {
+  const server = await startCleanServer()
+  const startAt = server.inMs(HOUR)
+  const [plain, bound] = await createJobs(server, [{ schedule: hourly() }, { schedule: hourly({ startAt }) }])
+  await shiftClock(server.app.services.db, -2.5 * HOUR)
+  const nextFireAt = plus(plain.nextFireAt, -3 * HOUR)
+  await until(async () => (await server.job(plain.id)).nextFireAt === nextFireAt)
+  await server.advanceTo(nextFireAt)
+  await expectFires(server, plain, ['SUCCESS'])
+  expect((await server.job(bound.id)).nextFireAt).toBe(startAt)
+})
+
 test('endAt is inclusive and expiresAt exclusive, and a job expires only when its last fire has ended', async () => {
   const server = await startCleanServer()
   const receiver = await startSilentReceiver()
