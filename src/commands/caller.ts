@@ -1,14 +1,27 @@
 import type { Transaction } from '../db/db.ts'
 import { requireManage } from '../domain/access/access.ts'
 import { coversJob, scopeOf } from '../domain/access/scope.ts'
-import type { Job, Principal } from '../domain/model.ts'
-import { found } from '../domain/refusal.ts'
+import type { Actor, Job, Tenant } from '../domain/model.ts'
+import { found, refuse } from '../domain/refusal.ts'
 import type { Services } from '../services.ts'
 import { findCurrentJobs, findJobs, lockJob } from '../store/job/jobs.ts'
+import { lockTenant } from '../store/tenant/tenants.ts'
 
 /** Who runs a command, and what it runs with. */
 export interface Caller extends Services {
-  principal: Principal
+  principal: Actor
+}
+
+/** The `tenantId` of what the caller creates, and of what it names. */
+export const homeIdOf = ({ principal }: Caller): string | null => scopeOf(principal).tenantId
+
+/**
+ * The caller's tenant as it stands, or null in the service. A transaction that adds a row outside any lineage calls
+ * this first, so that its quotas are exact and nothing is added behind an erasure.
+ */
+export async function lockHome(caller: Caller, tx: Transaction): Promise<Tenant | null> {
+  const id = homeIdOf(caller)
+  return id === null ? null : ((await lockTenant(tx, id)) ?? refuse('NOT_FOUND', 'The tenant has been deleted.'))
 }
 
 /** Gives `value` if the caller may manage its job. Outside the caller's scope, the job does not exist. */

@@ -36,6 +36,6 @@ export async function idempotently(
   if (used?.inputHash === inputHash) return used.resultIds
   if (used) refuse('IDEMPOTENCY_CONFLICT', 'This idempotencyKey was already used with other input.', ['idempotencyKey'])
   const resultIds = await make()
-  await saveKey(tx, { principalId: principal.id, key, inputHash, resultIds, createdAt: tx.now })
+  await saveKey(tx, { principalId: principal.id, key, inputHash, resultIds, createdAt: tx.now, tenantId: null })
   return resultIds
 }

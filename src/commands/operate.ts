@@ -8,7 +8,7 @@ import { change } from '../store/change.ts'
 import * as cluster from '../store/cluster/cluster.ts'
 import { restartWaits } from '../store/task/claims.ts'
 import { newSigningSecret } from '../targets/webhook/signature.ts'
-import type { Caller } from './caller.ts'
+import { type Caller, homeIdOf, lockHome } from './caller.ts'
 import { parse, text } from './inputs/parse.ts'
 import { httpUrl, requireReachable } from './inputs/webhook.ts'
 
@@ -17,12 +17,11 @@ const channelInput = z.object({ name: text(255), url: httpUrl })
 export async function saveChannel(caller: Caller, input: { format?: Channel['format'] | null }): Promise<Channel> {
   const { name, url } = parse(channelInput, input)
   await requireReachable(caller, url)
-  const update = { url, format: input.format ?? 'JSON' }
+  const given = { id: newId('Channel'), name, url, format: input.format ?? 'JSON', tenantId: homeIdOf(caller) }
   const { db } = caller
-  const channel = await db.prisma.channel.upsert({
-    where: { name },
-    create: { id: newId('Channel'), name, ...update },
-    update,
+  const channel = await db.transaction(async (tx) => {
+    await lockHome(caller, tx)
+    return pushes.upsertChannel(tx, given)
   })
   await change(db, 'save channel', async (tx) => {
     if ((await pushes.redirectPush(tx, channel)) || !channel.lastError) return

@@ -11,6 +11,7 @@ import type {
   Job,
   Message,
   Notification,
+  Owned,
   Run,
   RunStep,
   Task,
@@ -67,7 +68,6 @@ export class Changes {
   readonly messages: Message[] = []
   readonly notifications: Notification[] = []
   readonly audit: AuditEntry[] = []
-  readonly events: StoredEvent[] = []
   readonly hints = new Set<Hint>()
   /** The newest job of each lineage whose state may have changed. */
   readonly lineages = new Map<string, { job: Job; wasFiring: boolean; wasTroubled: boolean }>()
@@ -78,6 +78,7 @@ export class Changes {
   readonly halted = new Set<Job>()
   /** The job whose due occurrences are being made into fires. It cannot end before the last of them. */
   serving: Job | null = null
+  readonly #events: StoredEvent[] = []
   readonly #firstEvents = new Map<Fire, FireEvent>()
 
   constructor(readonly now: Date) {}
@@ -89,31 +90,42 @@ export class Changes {
     else this.lineages.set(job.lineageId, { job, wasFiring: isFiring(job), wasTroubled: job.troubledFireId !== null })
   }
 
+  get events(): readonly StoredEvent[] {
+    return this.#events
+  }
+
+  /** Adds an event, which only those who see its owner's things will get. */
+  emit({ tenantId }: Owned, event: StoredEvent): void {
+    if (tenantId) event.push(tenantId)
+    this.#events.push(event)
+  }
+
   announce(job: Job, change: JobChange): void {
-    this.events.push(['job', job.id, job.lineageId, change])
+    this.emit(job, ['job', job.id, job.lineageId, change])
   }
 
   announceNew(fire: Fire): void {
     const event: FireEvent = ['fire', fire.id, fire.lineageId, null, fire.status, null]
     this.#firstEvents.set(fire, event)
-    this.events.push(event)
+    this.emit(fire, event)
   }
 
   /** A fire that moves in the transaction that made it simply starts at the later status. */
   announceMove(fire: Fire, from: FireStatus): void {
     const first = this.#firstEvents.get(fire)
     if (first) first.splice(4, 2, fire.status, fire.resultStatus)
-    else this.events.push(['fire', fire.id, fire.lineageId, from, fire.status, fire.resultStatus])
+    else this.emit(fire, ['fire', fire.id, fire.lineageId, from, fire.status, fire.resultStatus])
   }
 
   record(job: Job, principalId: string | null, action: AuditAction, summary: string): void {
-    const { id: cronJobId, lineageId } = job
+    const { id: cronJobId, lineageId, tenantId } = job
     this.audit.push({
       id: newId('AuditEntry'),
       action,
       summary,
       cronJobId,
       lineageId,
+      tenantId,
       principalId,
       createdAt: this.now,
     })

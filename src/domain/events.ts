@@ -3,7 +3,7 @@ import type { FireStatus, ResultStatus } from './model.ts'
 export type JobChange =
   'CREATED' | 'REPLACED' | 'PAUSED' | 'RESUMED' | 'GRANTS' | 'ENDED' | 'FIRING' | 'IDLE' | 'HEALTH'
 
-/** Stored as tuples, since a busy second writes tens of thousands. */
+/** Stored as tuples, since a busy second writes tens of thousands. A tenant's event ends with the tenant's id. */
 export type StoredEvent =
   | [kind: 'fire', id: string, lineageId: string, from: FireStatus | null, to: FireStatus, result: ResultStatus | null]
   | [kind: 'job', id: string, lineageId: string, change: JobChange]
@@ -17,7 +17,7 @@ export type EventKind = StoredEvent[0]
 export type FireEvent = Extract<StoredEvent, { 0: 'fire' }>
 
 /** An event as it is read. `id` is that of the fire, job or other thing that `kind` names. */
-export type DecodedEvent = { id: string; lineageId: string } & (
+export type DecodedEvent = { id: string; lineageId: string; tenantId: string | null } & (
   | { kind: 'fire'; from: FireStatus | null; to: FireStatus; resultStatus: ResultStatus | null }
   | { kind: 'job'; change: JobChange }
   | { kind: 'message'; conversationId: string }
@@ -26,15 +26,24 @@ export type DecodedEvent = { id: string; lineageId: string } & (
 
 export function decodeEvent(stored: StoredEvent): DecodedEvent {
   const [, id, lineageId] = stored
+  const tenantAt = (index: number) => stored[index] ?? null
   switch (stored[0]) {
     case 'fire':
-      return { kind: 'fire', id, lineageId, from: stored[3], to: stored[4], resultStatus: stored[5] }
+      return {
+        kind: 'fire',
+        id,
+        lineageId,
+        tenantId: tenantAt(6),
+        from: stored[3],
+        to: stored[4],
+        resultStatus: stored[5],
+      }
     case 'job':
-      return { kind: 'job', id, lineageId, change: stored[3] }
+      return { kind: 'job', id, lineageId, tenantId: tenantAt(4), change: stored[3] }
     case 'message':
-      return { kind: 'message', id, lineageId, conversationId: stored[3] }
+      return { kind: 'message', id, lineageId, tenantId: tenantAt(4), conversationId: stored[3] }
     default:
-      return { kind: stored[0], id, lineageId }
+      return { kind: stored[0], id, lineageId, tenantId: tenantAt(3) }
   }
 }
 

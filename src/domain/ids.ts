@@ -12,6 +12,7 @@ export const idPrefixes = {
   Notification: 'note',
   Channel: 'chan',
   Principal: 'usr',
+  Tenant: 'ten',
   AuditEntry: 'log',
   Push: 'push',
 } as const

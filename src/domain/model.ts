@@ -111,6 +111,33 @@ export type Run = Typed<Row.WorkflowRun, { input: unknown }>
 
 export type Principal = Typed<Row.Principal, { allowedTargets: TargetKind[]; recentFires: Record<number, number> }>
 
+/** A row that belongs to a tenant or, with null, to the service. */
+export interface Owned {
+  tenantId: string | null
+}
+
+export interface Quotas {
+  maxLiveJobs: number
+  maxFiresPerHour: number | null
+  maxRunning: number | null
+  minIntervalSeconds: number
+  allowedTargets: TargetKind[]
+}
+
+/** A tenant that has not been deleted, with the quotas that hold for it. */
+export type Tenant = Typed<Row.Tenant, { key: string; quotas: Partial<Quotas>; recentFires: Record<number, number> }> &
+  Quotas
+
+/** A principal as it makes a request. Its `tenantId` says where it belongs, and `tenant` where it acts. */
+export interface Actor extends Principal {
+  /** Its own tenant, or the one that a person of the service has named. What it creates belongs there. */
+  tenant: Tenant | null
+  /** The agents of the service that tenants may target. */
+  sharedAgentIds: string[]
+  /** The tenants that have been deleted, and whose rows are not all gone yet. */
+  deletedTenantIds: string[]
+}
+
 export type Outage = [from: number, to: number]
 
 export type Cluster = Typed<Row.Cluster, { outages: Outage[] }>

@@ -1,10 +1,10 @@
 import { LRUCache } from 'lru-cache'
 import { sha256 } from '../domain/access/tokens.ts'
-import type { Principal } from '../domain/model.ts'
+import type { Actor } from '../domain/model.ts'
 import { SECOND } from '../domain/time.ts'
 import { Loop } from '../loop.ts'
 import type { Services } from '../services.ts'
-import { findPrincipalByToken } from '../store/access/principals.ts'
+import { findPrincipalsByTokens } from '../store/access/tokens.ts'
 import { SignIns } from './limits/sign-ins.ts'
 
 /** How long a revocation can go unnoticed if its hint is lost. */
@@ -13,15 +13,15 @@ const TRUSTED_FOR_MS = 2 * SECOND
 const tokenOf = (authorization = '') => /^\s*Bearer\s+(\S+)\s*$/i.exec(authorization)?.[1]
 
 interface Watch {
-  principal: Principal
+  principal: Actor
   end(): void
 }
 
 /** Knows who holds a token, and notices when that changes. */
 export class Authenticator {
   readonly loops: Loop[]
-  readonly #known = new LRUCache<string, Promise<Principal | undefined>>({ max: 10_000, ttl: TRUSTED_FOR_MS })
-  readonly #lastKnown = new LRUCache<string, Principal>({ max: 10_000 })
+  readonly #known = new LRUCache<string, Promise<Actor | undefined>>({ max: 10_000, ttl: TRUSTED_FOR_MS })
+  readonly #lastKnown = new LRUCache<string, Actor>({ max: 10_000 })
   readonly #watches = new Set<Watch>()
   readonly #signIns: SignIns
 
@@ -36,7 +36,7 @@ export class Authenticator {
   }
 
   /** Throws if the token is bad and too many from `address` have been. */
-  async authenticate(authorization: string | undefined, address = ''): Promise<Principal | undefined> {
+  async authenticate(authorization: string | undefined, address = ''): Promise<Actor | undefined> {
     const token = tokenOf(authorization)
     if (!token) return undefined
     const hash = sha256(token)
@@ -45,22 +45,22 @@ export class Authenticator {
   }
 
   /** Who held this token when the database last said. */
-  lastKnown(authorization: string | undefined): Principal | undefined {
+  lastKnown(authorization: string | undefined): Actor | undefined {
     return this.#lastKnown.get(sha256(tokenOf(authorization) ?? ''))
   }
 
   /** Calls `end` if, before `done`, the principal is revoked or its token or role changes. */
-  watch(principal: Principal, end: () => void, done: AbortSignal): void {
+  watch(principal: Actor, end: () => void, done: AbortSignal): void {
     if (done.aborted) return
     const watch = { principal, end }
     this.#watches.add(watch)
     done.addEventListener('abort', () => this.#watches.delete(watch))
   }
 
-  #find(tokenHash: string): Promise<Principal | undefined> {
+  #find(tokenHash: string): Promise<Actor | undefined> {
     const known = this.#known.get(tokenHash)
     if (known) return known
-    const finding = findPrincipalByToken(this.services.db, tokenHash)
+    const finding = findPrincipalsByTokens(this.services.db, [tokenHash]).then(([actor]) => actor)
     this.#known.set(tokenHash, finding)
     // Only a hit is worth remembering: a token that is unknown now may be made a moment later.
     const forget = () => this.#known.delete(tokenHash)
@@ -73,7 +73,7 @@ export class Authenticator {
 
   async #recheck(): Promise<number> {
     for (const { principal, end } of [...this.#watches]) {
-      if ((await this.#find(principal.tokenHash))?.role !== principal.role) end()
+      if ((await this.#find(principal.tokenHash ?? ''))?.role !== principal.role) end()
     }
     return TRUSTED_FOR_MS
   }

@@ -1,11 +1,11 @@
 import type { DocumentNode } from 'graphql'
-import type { Principal } from '../domain/model.ts'
+import type { Actor } from '../domain/model.ts'
 import type { Prepared } from './documents.ts'
 import type { Reservation } from './limits/memory.ts'
 
 /** One admitted and valid operation, from any transport. */
 export interface Call {
-  principal: Principal | undefined
+  principal: Actor | undefined
   prepared: Prepared
   document: DocumentNode
   operationName?: string | null

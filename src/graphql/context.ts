@@ -2,7 +2,7 @@ import type { Caller } from '../commands/caller.ts'
 import type { Sql } from '../db/db.ts'
 import { mayBrowse, mayReadContent } from '../domain/access/access.ts'
 import { scopeOf } from '../domain/access/scope.ts'
-import type { Principal } from '../domain/model.ts'
+import type { Actor } from '../domain/model.ts'
 import type { Feed } from '../feed/feed.ts'
 import type { Services } from '../services.ts'
 import { unauthenticated } from './errors.ts'
@@ -16,7 +16,7 @@ export interface ContextOptions {
   sql: Sql
   feed: Feed
   /** Undefined without a valid token. */
-  principal: Principal | undefined
+  principal: Actor | undefined
   /** For operations that last: aborts when the caller has gone or lost access, or the server stops. */
   ended(): AbortSignal
   /** The feed's head before the operation read anything. */
@@ -38,7 +38,7 @@ export class Context {
     return this.#options.services.db.clock.now()
   }
 
-  get principal(): Principal {
+  get principal(): Actor {
     if (!this.#options.principal) throw unauthenticated()
     return this.#options.principal
   }

@@ -47,7 +47,7 @@ export class Finder {
   notification = (id: Id) => this.#byId('Notification', id, this.load.notification)
   channel = (id: Id) => this.#byId<Channel>('Channel', id)
 
-  #covered<Current extends Pick<Job, 'readers'>>(jobs: Current[]): Current[] {
+  #covered<Current extends Pick<Job, 'readers' | 'tenantId'>>(jobs: Current[]): Current[] {
     return jobs.filter((job) => coversJob(this.scope, job))
   }
 
@@ -67,13 +67,14 @@ export class Finder {
 
   /** The live job with this key or, with `orEnded`, else the newest that has ended. */
   async jobByKey(ownerId: string, key: string, orEnded: boolean): Promise<Job | null> {
-    const [live] = await findLiveJobsByKey(this.sql, ownerId, [key])
-    const job = live ?? (orEnded ? await findNewestJobByKey(this.sql, ownerId, key) : null)
+    const owner = { tenantId: this.scope.tenantId, ownerId }
+    const [live] = await findLiveJobsByKey(this.sql, owner, [key])
+    const job = live ?? (orEnded ? await findNewestJobByKey(this.sql, owner, key) : null)
     return job && coversJob(this.scope, job) ? job : null
   }
 
   async workflowByName(name: string): Promise<Workflow | undefined> {
-    return this.scope.workflows ? findWorkflowByName(this.sql, name) : undefined
+    return this.scope.workflows ? findWorkflowByName(this.sql, this.scope.tenantId, name) : undefined
   }
 
   channels(): Promise<Channel[]> {

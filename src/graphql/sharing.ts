@@ -1,12 +1,12 @@
 import { scopeOf } from '../domain/access/scope.ts'
 import { sha256 } from '../domain/access/tokens.ts'
-import type { Principal } from '../domain/model.ts'
+import type { Actor } from '../domain/model.ts'
 import { SECOND } from '../domain/time.ts'
 import type { Call } from './call.ts'
 import { type Batch, type RunEvents, tryBatch } from './event-batch.ts'
 
 /** Subscribers with the same operation and the same scope and role get the same results, so those are worked out once. */
-export function sharingKey({ document, operationName, variables }: Call, principal: Principal): string {
+export function sharingKey({ document, operationName, variables }: Call, principal: Actor): string {
   return sha256(
     JSON.stringify([scopeOf(principal), principal.role, operationName, variables, document.loc?.source.body]),
   )

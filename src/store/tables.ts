@@ -9,7 +9,7 @@ export const lineageColumns = Object.values(Prisma.LineageScalarFieldEnum)
 /** Jobs as the domain knows them: each version `j` with the state of its lineage `l`. */
 export const JOBS = `"CronJob" j JOIN "Lineage" l ON l."lineageId" = j."lineageId"`
 export const JOB_COLUMNS = `j.*, ${quoted(
-  lineageColumns.filter((column) => column !== 'lineageId'),
+  lineageColumns.filter((column) => column !== 'lineageId' && column !== 'tenantId'),
   'l',
 )}`
 

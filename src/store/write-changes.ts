@@ -10,7 +10,7 @@ import { lineageColumns, Params, quoted } from './tables.ts'
 const EVENTS_PER_PAGE = 500
 
 const allBut = (fields: Record<string, string>, ...fixed: string[]) =>
-  Object.values(fields).filter((field) => !fixed.includes(field))
+  Object.values(fields).filter((field) => field !== 'tenantId' && !fixed.includes(field))
 
 /** Per table: its key, then the columns that can change. */
 const updatable = {
@@ -125,8 +125,13 @@ export async function writeChanges(tx: Transaction, changes: Changes): Promise<v
   writes.insert('Message', changes.messages)
   writes.insert('Notification', notifications)
   writes.forIds(
-    notifications.map(({ id }) => id),
-    (ids) => `INSERT INTO "PendingPush" SELECT channel.id, unnest(${ids}) FROM "Channel" channel`,
+    notifications.flatMap(({ id, tenantId }) => (tenantId ? [] : id)),
+    (ids) => `INSERT INTO "PendingPush" SELECT id, unnest(${ids}) FROM "Channel" WHERE "tenantId" IS NULL`,
+  )
+  writes.forIds(
+    notifications.flatMap(({ id, tenantId }) => (tenantId ? `${tenantId} ${id}` : [])),
+    (pairs) => `INSERT INTO "PendingPush" SELECT id, split_part(pair, ' ', 2)
+      FROM unnest(${pairs}) pair JOIN "Channel" ON "tenantId" = split_part(pair, ' ', 1)`,
   )
   writes.insert('AuditEntry', changes.audit)
   writes.insert('Tally', tally(changes.ended))

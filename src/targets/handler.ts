@@ -1,5 +1,5 @@
 import type { Db } from '../db/db.ts'
-import type { Principal } from '../domain/model.ts'
+import type { Actor } from '../domain/model.ts'
 import type { Attempt } from '../domain/task/attempt.ts'
 import type { Invocation } from '../domain/task/invocation.ts'
 import type { GivenTarget, Target, TargetKind } from '../spec/targets.ts'
@@ -17,7 +17,7 @@ export interface TargetServices {
 
 /** What a check may use while a job or a workflow is being saved. */
 export interface Saving extends TargetServices {
-  principal: Principal
+  principal: Actor
   requireAgent(id: string): Promise<void>
   requireWorkflow(id: string): Promise<void>
 }

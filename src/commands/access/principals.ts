@@ -38,6 +38,8 @@ export function newPrincipal(name: string, role: Role, token: string, now: Date)
     recentFires: {},
     createdAt: now,
     revokedAt: null,
+    tenantId: null,
+    shared: false,
   }
 }
 

@@ -10,7 +10,7 @@ import { lockPrincipals } from '../../store/access/principals.ts'
 import { change } from '../../store/change.ts'
 import { countLiveJobs, findJobs, findLiveJobsByKey } from '../../store/job/jobs.ts'
 import { byId, distinct } from '../../store/tables.ts'
-import { type Caller, readManagedJob } from '../caller.ts'
+import { type Caller, homeIdOf, readManagedJob } from '../caller.ts'
 import { idempotently, type Repeatable } from '../idempotently.ts'
 import { checkValue } from '../inputs/hygiene.ts'
 import { type JobInput, readJob } from '../inputs/job.ts'
@@ -82,7 +82,7 @@ export async function createJobs(
 
   const repeatable = { ...input, jobs: input.jobs.map(withZone) }
   return addJobs(caller, 'create', repeatable, async (tx, changes) => {
-    const holders = await findLiveJobsByKey(tx, ownerIdOf(principal), keys)
+    const holders = await findLiveJobsByKey(tx, { tenantId: homeIdOf(caller), ownerId: ownerIdOf(principal) }, keys)
     const byKey = new Map(holders.map((job) => [job.dedupeKey, job]))
     return checkEach(reading, pathOf, async (pending, index) => {
       const draft = await pending

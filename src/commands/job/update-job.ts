@@ -35,8 +35,7 @@ export async function updateJob(caller: Caller, input: UpdateInput): Promise<Job
       if (dedupeKey !== old.dedupeKey && principal.role === 'AGENT' && old.ownerId !== principal.id) {
         refuse('FORBIDDEN', 'An agent may change the dedupeKey of its own jobs only.', ['patch', 'dedupeKey'])
       }
-      const [holder] =
-        dedupeKey && dedupeKey !== old.dedupeKey ? await findLiveJobsByKey(tx, old.ownerId, [dedupeKey]) : []
+      const [holder] = dedupeKey && dedupeKey !== old.dedupeKey ? await findLiveJobsByKey(tx, old, [dedupeKey]) : []
       if (holder) refuse('DUPLICATE_KEY', 'Another job has this dedupeKey.', ['patch', 'dedupeKey'])
       job = await within(['patch'], () => replaceJob(tx.changes, old, principal, definition))
       if (input.dryRun) tx.discard()

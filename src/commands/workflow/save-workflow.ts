@@ -6,7 +6,7 @@ import { checkEach, refuse } from '../../domain/refusal.ts'
 import { targetKinds } from '../../spec/targets.ts'
 import { findWorkflowByName, upsertWorkflow } from '../../store/workflow/workflows.ts'
 import { targetHandlers } from '../../targets/index.ts'
-import type { Caller } from '../caller.ts'
+import { type Caller, homeIdOf, lockHome } from '../caller.ts'
 import { list, parse, text } from '../inputs/parse.ts'
 import { type TargetInput, targetReader } from '../inputs/target.ts'
 
@@ -30,7 +30,8 @@ const workflowInput = z.object({
 export async function saveWorkflow(caller: Caller, value: unknown): Promise<Workflow> {
   const { db } = caller
   const { name, steps: given } = parse(workflowInput, value)
-  const before = await findWorkflowByName(db, name)
+  const tenantId = homeIdOf(caller)
+  const before = await findWorkflowByName(db, tenantId, name)
   const readTarget = targetReader(caller)
   const steps = await checkEach(
     given,
@@ -45,5 +46,8 @@ export async function saveWorkflow(caller: Caller, value: unknown): Promise<Work
       return { name, target: (await readTarget(target, previous)) as StepTarget }
     },
   )
-  return upsertWorkflow(db, { id: newId('Workflow'), name, steps, updatedAt: db.clock.now() })
+  return db.transaction(async (tx) => {
+    await lockHome(caller, tx)
+    return upsertWorkflow(tx, { id: newId('Workflow'), name, steps, updatedAt: tx.now, tenantId })
+  })
 }

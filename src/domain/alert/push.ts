@@ -49,8 +49,8 @@ function bodiesOf(digest: Digest, now: Date): Push['bodies'] {
   }
 }
 
-export function pushTask({ id: channelId, url, format }: Channel, digest: Digest, now: Date): Task {
+export function pushTask({ id: channelId, url, format, tenantId }: Channel, digest: Digest, now: Date): Task {
   const bodies = bodiesOf(digest, now)
   const push = { channelId, url, body: bodies[format], bodies }
-  return { ...newTask(newId('Push'), 'PUSH', destinationOfUrl(url), PUSH_ATTEMPTS, now), push }
+  return { ...newTask(newId('Push'), 'PUSH', destinationOfUrl(url), PUSH_ATTEMPTS, now), push, tenantId }
 }

@@ -14,11 +14,12 @@ function notify(changes: Changes, { job, fire }: { job: Job; fire?: Fire }, kind
     kind,
     cronJobId: fire?.cronJobId ?? job.id,
     lineageId: job.lineageId,
+    tenantId: job.tenantId,
     fireId: fire?.id ?? null,
     summary: `${job.name}: ${sentence}.`,
     createdAt: changes.now,
   })
-  changes.events.push(['notification', id, job.lineageId])
+  changes.emit(job, ['notification', id, job.lineageId])
 }
 
 /** Counts how a fire or its linked run ended towards the job's streak, and tells the operator what they should know. */

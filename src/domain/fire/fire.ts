@@ -16,6 +16,7 @@ function addFire(changes: Changes, job: Job, id: string, scheduledFor: Date, due
     id,
     cronJobId: job.id,
     lineageId: job.lineageId,
+    tenantId: job.tenantId,
     scheduledFor,
     dueAt,
     manual: false,

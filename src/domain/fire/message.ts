@@ -4,10 +4,14 @@ import type { MessageTarget } from '../job/target.ts'
 import type { Fire } from '../model.ts'
 
 /** A message is stored by the transaction that delivers it, which is what makes it exactly once. */
-export function storeMessage(changes: Changes, fire: Fire, { conversationId, text }: MessageTarget): string {
+export function storeMessage(
+  changes: Changes,
+  fire: Fire,
+  { conversationId, text }: Omit<MessageTarget, 'kind'>,
+): string {
   const id = newId('Message')
-  const { lineageId } = fire
-  changes.messages.push({ id, conversationId, text, fireId: fire.id, lineageId, createdAt: changes.now })
-  changes.events.push(['message', id, lineageId, conversationId])
+  const { lineageId, tenantId } = fire
+  changes.messages.push({ id, conversationId, text, fireId: fire.id, lineageId, tenantId, createdAt: changes.now })
+  changes.emit(fire, ['message', id, lineageId, conversationId])
   return id
 }

@@ -48,7 +48,7 @@ export function closeObsolete(changes: Changes, job: Job, pending: Confirmation[
     const obstacle = lastingObstacle(confirmation, job, subject)
     if (!obstacle) continue
     changes.confirmations.change(Object.assign(confirmation, { obstacle }))
-    changes.events.push(['confirmation', confirmation.id, job.lineageId])
+    changes.emit(job, ['confirmation', confirmation.id, job.lineageId])
   }
   if (pending.some(({ obstacle }) => !obstacle)) return
   changes.touch(job)
@@ -91,6 +91,7 @@ export function addConfirmation(changes: Changes, proposal: Proposal, request: R
     obstacle: null,
     cronJobId: job.id,
     lineageId: job.lineageId,
+    tenantId: job.tenantId,
     expectedVersion: job.version,
     subjectFireId: 'work' in proposal ? proposal.work.fire.id : null,
     madeFireId: null,
@@ -100,7 +101,7 @@ export function addConfirmation(changes: Changes, proposal: Proposal, request: R
     expiresAt: later(changes.now, DAY),
     decidedAt: null,
   })
-  changes.events.push(['confirmation', confirmation.id, job.lineageId])
+  changes.emit(job, ['confirmation', confirmation.id, job.lineageId])
   changes.record(job, request.requester.id, 'REQUEST', `Requested: ${confirmation.summary}`)
   return confirmation
 }
@@ -121,7 +122,7 @@ export function decideConfirmation(
   status: 'APPROVED' | 'REJECTED',
 ): void {
   changes.confirmations.change(Object.assign(confirmation, { status, decidedById: decider.id, decidedAt: changes.now }))
-  changes.events.push(['confirmation', confirmation.id, job.lineageId])
+  changes.emit(job, ['confirmation', confirmation.id, job.lineageId])
   const [action, word] = status === 'APPROVED' ? (['APPROVE', 'Approved'] as const) : (['REJECT', 'Rejected'] as const)
   changes.record(job, decider.id, action, `${word}: ${confirmation.summary}`)
 }

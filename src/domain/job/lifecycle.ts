@@ -1,7 +1,7 @@
 import { ownerIdOf, readersOf } from '../access/access.ts'
 import type { Changes } from '../changes.ts'
 import { newId } from '../ids.ts'
-import type { Definition, GrantLevel, Job, Principal } from '../model.ts'
+import type { Actor, Definition, GrantLevel, Job, Principal } from '../model.ts'
 import { later, MINUTE } from '../time.ts'
 import { changedFields } from './definition.ts'
 import { isEnabled } from './status.ts'
@@ -58,7 +58,7 @@ function addJob(changes: Changes, job: Job): Job {
 
 export function createJob(
   changes: Changes,
-  creator: Principal,
+  creator: Actor,
   definition: Definition,
   state: 'ACTIVE' | 'PAUSED' | 'DRAFT',
 ): Job {
@@ -66,6 +66,7 @@ export function createJob(
   const job: Job = {
     ...version,
     lineageId: version.id,
+    tenantId: creator.tenant?.id ?? null,
     state,
     cancellationReason: null,
     replacesId: null,

@@ -28,6 +28,7 @@ export function newTask(id: string, kind: TaskKind, { host, lane }: Destination,
     kind,
     state: 'READY',
     lineageId: null,
+    tenantId: null,
     fireId: null,
     push: null,
     host,
@@ -51,6 +52,7 @@ export function enqueue(changes: Changes, work: Work): Task {
   const target = targetOf(work)
   const task = newTask(progressOf(work).id, step ? 'STEP' : 'FIRE', destinationOf(target), maxAttempts, changes.now)
   task.lineageId = fire.lineageId
+  task.tenantId = fire.tenantId
   task.fireId = fire.id
   task.giveUpAt = nextDueAt(job)
   if (isPulled(target)) {

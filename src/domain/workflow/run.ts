@@ -39,7 +39,7 @@ export function resultOfRun(steps: RunStep[]): Result {
 
 export function noteRunChange(changes: Changes, run: Run): void {
   if (!changes.runs.added.has(run.id) && !changes.runs.changed.has(run.id)) {
-    changes.events.push(['run', run.id, run.lineageId])
+    changes.emit(run, ['run', run.id, run.lineageId])
   }
   changes.runs.change(run)
 }
@@ -112,6 +112,7 @@ export function startRun(changes: Changes, work: Work, workflow: Workflow, input
     workflowId: workflow.id,
     fireId: fire.id,
     lineageId: fire.lineageId,
+    tenantId: fire.tenantId,
     status: 'PENDING',
     input,
     createdAt: changes.now,
@@ -126,7 +127,7 @@ export function startRun(changes: Changes, work: Work, workflow: Workflow, input
   fire.workflowRunId = run.id
   if (!fire.manual) job.openRuns++
   handOffFire(changes, work)
-  changes.events.push(['run', run.id, run.lineageId])
+  changes.emit(run, ['run', run.id, run.lineageId])
   advance(changes, work, run, changes.now)
 }
 

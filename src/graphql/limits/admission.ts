@@ -1,4 +1,4 @@
-import type { Principal } from '../../domain/model.ts'
+import type { Actor } from '../../domain/model.ts'
 import type { Authenticator } from '../authenticator.ts'
 import { Documents } from '../documents.ts'
 import { anonymousLimits, count, rateLimited, tokenLimits } from './limits.ts'
@@ -11,7 +11,7 @@ const ANONYMOUS_BURST = 200
 
 export interface Admitted {
   /** Undefined without a valid token. */
-  principal: Principal | undefined
+  principal: Actor | undefined
   /** With the limits for this kind of caller. */
   documents: Documents
 }

@@ -1,5 +1,5 @@
 import DataLoader from 'dataloader'
-import type { Principal } from '../../domain/model.ts'
+import type { Actor } from '../../domain/model.ts'
 import type { Services } from '../../services.ts'
 import { findPrincipalsByTokens } from '../../store/access/tokens.ts'
 import { inOrder } from '../../store/tables.ts'
@@ -16,18 +16,18 @@ const SLOW_LANE_MS = 250
  */
 export class SignIns {
   readonly #failures = new Rate(FAILURES_PER_SECOND, FAILURES_IN_A_BURST)
-  readonly #slowLane: DataLoader<string, Principal | null>
+  readonly #slowLane: DataLoader<string, Actor | null>
 
   constructor({ db }: Services) {
     const find = (hashes: readonly string[]) => findPrincipalsByTokens(db, hashes)
     this.#slowLane = new DataLoader(
-      inOrder(find, (principal) => principal.tokenHash),
+      inOrder(find, (principal) => principal.tokenHash ?? ''),
       { cache: false, batchScheduleFn: (run) => setTimeout(run, SLOW_LANE_MS) },
     )
   }
 
   /** For a token that this node has not seen work. `find` looks it up at once. */
-  async attempt(address: string, tokenHash: string, find: () => Promise<Principal | undefined>) {
+  async attempt(address: string, tokenHash: string, find: () => Promise<Actor | undefined>) {
     if (this.#failures.isSpent(address) && !(await this.#slowLane.load(tokenHash))) throw tooMany()
     const principal = await find()
     if (principal || this.#failures.tryTake(address)) return principal

@@ -2,6 +2,7 @@ import { only, type Sql, type Transaction } from '../../db/db.ts'
 import { type Digest, type Listed, NAMES_PER_PUSH, NOTIFICATIONS_PER_PUSH } from '../../domain/alert/push.ts'
 import { destinationOfUrl } from '../../domain/job/target.ts'
 import type { Channel } from '../../domain/model.ts'
+import { sameName } from '../scope.ts'
 import { distinct } from '../tables.ts'
 
 const pushesTo = (channelId: string) => `"lineageId" IS NULL AND push->>'channelId' = ${channelId}`
@@ -57,6 +58,17 @@ export async function redirectPush(tx: Transaction, { id, url, format }: Channel
 
 export async function countBrokenChannels(sql: Sql): Promise<number> {
   return only(await sql.query<{ count: number }>('SELECT count("lastError")::int FROM "Channel"')).count
+}
+
+/** A channel that has this name already keeps its id. */
+export async function upsertChannel(sql: Sql, channel: Omit<Channel, 'lastPushAt' | 'lastError'>): Promise<Channel> {
+  const { id, name, url, format, tenantId } = channel
+  const rows = await sql.query<Channel>(
+    `INSERT INTO "Channel" (id, name, url, format, "tenantId") VALUES ($1, $2, $3, $4, $5)
+     ON CONFLICT ${sameName(tenantId)} DO UPDATE SET (url, format) = (excluded.url, excluded.format) RETURNING *`,
+    [id, name, url, format, tenantId],
+  )
+  return only(rows)
 }
 
 export async function deleteChannel(tx: Transaction, id: string): Promise<Channel | undefined> {

@@ -1,6 +1,7 @@
 import { only, type Sql, type Transaction } from '../../db/db.ts'
 import type { Job, JobVersion, Lineage } from '../../domain/model.ts'
-import { byId, distinct, JOB_COLUMNS, JOBS } from '../tables.ts'
+import { ownedBy } from '../scope.ts'
+import { byId, distinct, JOB_COLUMNS, JOBS, Params } from '../tables.ts'
 import { limitBySize } from '../task/batch-size.ts'
 
 export function findJobs(sql: Sql, ids: readonly string[]): Promise<Job[]> {
@@ -14,12 +15,12 @@ export function findCurrentJobs(sql: Sql, lineageIds: readonly string[]): Promis
   )
 }
 
-export type Outline = Pick<JobVersion, 'id' | 'lineageId' | 'labels' | 'readers'>
+export type Outline = Pick<JobVersion, 'id' | 'lineageId' | 'tenantId' | 'labels' | 'readers'>
 
 /** For each id of a job or a lineage, its current labels and readers, without the target, which may be large. */
 export function findOutlines(sql: Sql, ids: readonly string[]): Promise<Outline[]> {
   return sql.query(
-    `SELECT asked.id, j."lineageId", j.labels, j.readers FROM unnest($1::text[]) asked(id)
+    `SELECT asked.id, j."lineageId", j."tenantId", j.labels, j.readers FROM unnest($1::text[]) asked(id)
      JOIN "Lineage" l ON l."lineageId" = coalesce((SELECT "lineageId" FROM "CronJob" WHERE id = asked.id), asked.id)
      JOIN "CronJob" j ON j.id = l."currentJobId"`,
     [ids],
@@ -122,19 +123,28 @@ export async function nextHerd(sql: Sql, after: Date, until: Date, minSize: numb
   return herds[0]
 }
 
-export async function findLiveJobsByKey(sql: Sql, ownerId: string, keys: string[]): Promise<Job[]> {
+/** Whose set of dedupe keys: an agent's, or that of the people of a tenant or of the service. */
+export type KeyOwner = Pick<JobVersion, 'tenantId' | 'ownerId'>
+
+const keysOf = ({ tenantId, ownerId }: KeyOwner, params: Params) =>
+  `${ownedBy(tenantId, params, 'j."tenantId"')} AND j."ownerId" = ${params.add(ownerId)}`
+
+export async function findLiveJobsByKey(sql: Sql, owner: KeyOwner, keys: string[]): Promise<Job[]> {
   if (keys.length === 0) return []
+  const params = new Params()
   return sql.query(
-    `SELECT ${JOB_COLUMNS} FROM ${JOBS} WHERE j."ownerId" = $1 AND j."dedupeKey" = ANY($2) AND j."endedAt" IS NULL`,
-    [ownerId, keys],
+    `SELECT ${JOB_COLUMNS} FROM ${JOBS}
+     WHERE ${keysOf(owner, params)} AND j."dedupeKey" = ANY(${params.add(keys)}) AND j."endedAt" IS NULL`,
+    params.values,
   )
 }
 
-export async function findNewestJobByKey(sql: Sql, ownerId: string, key: string): Promise<Job | undefined> {
+export async function findNewestJobByKey(sql: Sql, owner: KeyOwner, key: string): Promise<Job | undefined> {
+  const params = new Params()
   const jobs = await sql.query<Job>(
-    `SELECT ${JOB_COLUMNS} FROM ${JOBS} WHERE j."ownerId" = $1 AND j."dedupeKey" = $2 AND j."replacedById" IS NULL
-     ORDER BY j.id DESC LIMIT 1`,
-    [ownerId, key],
+    `SELECT ${JOB_COLUMNS} FROM ${JOBS} WHERE ${keysOf(owner, params)} AND j."dedupeKey" = ${params.add(key)}
+       AND j."replacedById" IS NULL ORDER BY j.id DESC LIMIT 1`,
+    params.values,
   )
   return jobs[0]
 }

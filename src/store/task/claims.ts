@@ -17,7 +17,8 @@ const UNCLAIMED = `"Task" o JOIN "Lineage" l ON l."lineageId" = o."lineageId"
 /** Locks the agent's oldest waiting fires, passing over those that another worker is claiming. */
 export function lockUnclaimed(tx: Transaction, { agentId, kind, labels }: Wanted, limit: number): Promise<TaskRef[]> {
   return tx.query(
-    `SELECT o.id, o."lineageId" FROM ${UNCLAIMED} ORDER BY o."createdAt", o.id LIMIT $4 FOR UPDATE OF l SKIP LOCKED`,
+    `SELECT o.id, o."lineageId" FROM ${UNCLAIMED} ORDER BY o."tenantId", o."createdAt", o.id LIMIT $4
+     FOR UPDATE OF l SKIP LOCKED`,
     [agentId, kind, labels, limit],
   )
 }

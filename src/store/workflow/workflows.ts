@@ -1,20 +1,28 @@
 import { only, type Sql } from '../../db/db.ts'
 import type { Workflow } from '../../domain/model.ts'
 import { stringifyJson } from '../../json.ts'
+import { ownedBy, sameName } from '../scope.ts'
+import { Params } from '../tables.ts'
 
 // Not through Prisma, which would round the long numbers of a step's payload.
 
-export async function findWorkflowByName(sql: Sql, name: string): Promise<Workflow | undefined> {
-  return (await sql.query<Workflow>('SELECT * FROM "Workflow" WHERE name = $1', [name]))[0]
+export async function findWorkflowByName(
+  sql: Sql,
+  tenantId: string | null,
+  name: string,
+): Promise<Workflow | undefined> {
+  const params = new Params()
+  const text = `SELECT * FROM "Workflow" WHERE ${ownedBy(tenantId, params)} AND name = ${params.add(name)}`
+  return (await sql.query<Workflow>(text, params.values))[0]
 }
 
 /** A workflow that has this name already keeps its id. */
 export async function upsertWorkflow(sql: Sql, workflow: Workflow): Promise<Workflow> {
-  const { id, name, steps, updatedAt } = workflow
+  const { id, name, steps, updatedAt, tenantId } = workflow
   const rows = await sql.query<{ id: string }>(
-    `INSERT INTO "Workflow" (id, name, steps, "updatedAt") VALUES ($1, $2, $3, $4)
-     ON CONFLICT (name) DO UPDATE SET (steps, "updatedAt") = (excluded.steps, excluded."updatedAt") RETURNING id`,
-    [id, name, stringifyJson(steps), updatedAt],
+    `INSERT INTO "Workflow" (id, name, steps, "updatedAt", "tenantId") VALUES ($1, $2, $3, $4, $5)
+     ON CONFLICT ${sameName(tenantId)} DO UPDATE SET (steps, "updatedAt") = (excluded.steps, excluded."updatedAt") RETURNING id`,
+    [id, name, stringifyJson(steps), updatedAt, tenantId],
   )
   return { ...workflow, ...only(rows) }
 }

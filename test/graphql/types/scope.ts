@@ -2,7 +2,7 @@
 import type { Sql } from '../../../src/db/db.ts'
 import { scopeOf } from '../../../src/domain/access/scope.ts'
 import type { Period } from '../../../src/domain/fire/statistics.ts'
-import type { Principal } from '../../../src/domain/model.ts'
+import type { Actor } from '../../../src/domain/model.ts'
 import { builder } from '../../../src/graphql/builder.ts'
 import type { Context } from '../../../src/graphql/context.ts'
 import { CronJob, checkedId } from '../../../src/graphql/schema/refs.ts'
@@ -10,7 +10,7 @@ import { sumEverything } from '../../../src/store/fire/statistics.ts'
 import { fireListing, idListing } from '../../../src/store/listings.ts'
 import { countRows, readRows, readSlice } from '../../../src/store/pages.ts'
 
-export function storeReads(sql: Sql, principal: Principal, period: Period) {
+export function storeReads(sql: Sql, principal: Actor, period: Period) {
   const [scope, fires, slice] = [scopeOf(principal), fireListing({}), { end: 'newest', limit: 1 } as const]
 
   readSlice(sql, scope, fires, slice)
