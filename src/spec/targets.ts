@@ -9,6 +9,7 @@ interface AboutTarget<Fields> extends AboutKind {
   purpose: string
   /** The field whose flag chooses this kind on the command line. By default, the first. */
   mainField?: string
+  /** Only an admin may give a job this kind, or change such a job. */
   adminsOnly?: true
   /** Where this kind's defaults differ from the policy's own. */
   policy?: Partial<Policy>

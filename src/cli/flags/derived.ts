@@ -15,9 +15,14 @@ export interface Flag {
 
 const dashed = (name: string) => name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)
 
+function placeholderOf({ type, unit, choice }: Field): string {
+  if (unit) return 'duration'
+  if (choice) return Object.keys(choice.values).join('|').toLowerCase().replaceAll('_', '-')
+  return type === 'boolean' ? 'yes|no' : type === 'prose' ? 'text' : type
+}
+
 function flagOf(field: Field, ownName: string, ownHelp: string): Flag {
-  const value = field.unit ? 'duration' : field.type === 'boolean' ? 'yes|no' : field.type
-  const [usage, help] = field.flag ?? [`--${dashed(ownName)} <${value}>`, ownHelp.toLowerCase()]
+  const [usage, help] = field.flag ?? [`--${dashed(ownName)} <${placeholderOf(field)}>`, ownHelp.toLowerCase()]
   const name = usage.slice(2, usage.indexOf(' '))
   return { name, key: name.replace(/-(.)/g, (_, letter) => letter.toUpperCase()), usage, help, field }
 }

@@ -3,7 +3,7 @@ import type { Transaction } from '../../db/db.ts'
 import { DEFAULT_MAX_LIVE_JOBS } from '../../domain/access/access.ts'
 import { newToken, sha256 } from '../../domain/access/tokens.ts'
 import { newId } from '../../domain/ids.ts'
-import type { TargetKind } from '../../domain/job/target.ts'
+import { isForAdmins, type TargetKind } from '../../domain/job/target.ts'
 import type { Principal, Role } from '../../domain/model.ts'
 import { found, refuse } from '../../domain/refusal.ts'
 import { countAdmins, lockPrincipals, savePrincipals } from '../../store/access/principals.ts'
@@ -22,7 +22,11 @@ const principalInput = z.object({
   maxLiveJobs: integer(0, MAX_INT).nullish(),
   maxFiresPerHour: integer(0, MAX_INT).nullish(),
   allowedTargets: z
-    .array(z.custom<TargetKind>((kind) => kind !== 'COMMAND', 'cannot be COMMAND, which is for admins only'))
+    .array(
+      z
+        .custom<TargetKind>()
+        .refine((kind) => !isForAdmins(kind), { error: ({ input }) => `cannot be ${input}, which is for admins only` }),
+    )
     .nullish(),
 })
 

@@ -2,6 +2,7 @@ import { only } from '../../db/db.ts'
 import { requireTarget } from '../../domain/access/access.ts'
 import { replaceJob } from '../../domain/job/lifecycle.ts'
 import { requireState, requireVersion } from '../../domain/job/status.ts'
+import { isForAdmins } from '../../domain/job/target.ts'
 import type { Job } from '../../domain/model.ts'
 import { refuse, within } from '../../domain/refusal.ts'
 import { change } from '../../store/change.ts'
@@ -21,8 +22,8 @@ interface UpdateInput extends Repeatable {
 export async function updateJob(caller: Caller, input: UpdateInput): Promise<Job> {
   const { principal, db } = caller
   const base = await readManagedJob(caller, input.id)
-  if (base.target.kind === 'COMMAND') requireTarget(principal, base.target, ['id'])
-  const draft = await within(['patch'], () => readJob(caller, targetReader(caller), input.patch, base))
+  if (isForAdmins(base.target.kind)) requireTarget(principal, base.target, ['id'])
+  const definitionAt = await within(['patch'], () => readJob(caller, targetReader(caller), input.patch, base))
 
   return change(db, 'update', async (tx) => {
     let job: Job | undefined
@@ -30,7 +31,7 @@ export async function updateJob(caller: Caller, input: UpdateInput): Promise<Job
       const old = await lockManagedJob(caller, tx, input.id)
       requireVersion(old, input.expectedVersion)
       requireState('UPDATE', old)
-      const definition = draft(tx.now)
+      const definition = definitionAt(tx.now)
       const { dedupeKey } = definition
       if (dedupeKey !== old.dedupeKey && principal.role === 'AGENT' && old.ownerId !== principal.id) {
         refuse('FORBIDDEN', 'An agent may change the dedupeKey of its own jobs only.', ['patch', 'dedupeKey'])

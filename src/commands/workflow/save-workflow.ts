@@ -10,8 +10,9 @@ import { type Caller, homeIdOf, lockHome } from '../caller.ts'
 import { list, parse, text } from '../inputs/parse.ts'
 import { type TargetInput, targetReader } from '../inputs/target.ts'
 
+/** A kind for admins is no step, as others may start a workflow. */
 const stepKinds = targetKinds
-  .filter(({ kind }) => kind === 'MESSAGE' || targetHandlers[kind].sender)
+  .filter(({ kind, adminsOnly }) => !adminsOnly && (kind === 'MESSAGE' || targetHandlers[kind].sender))
   .map(({ name }) => name)
 
 const STEP_KINDS_IN_WORDS = new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(

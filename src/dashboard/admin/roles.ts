@@ -1,4 +1,6 @@
-import type { Role } from '../generated/graphql.ts'
+import { spec } from '../../client/definition.ts'
+import { inOrder } from '../../client/in-order.ts'
+import type { Role, TargetKind } from '../generated/graphql.ts'
 
 export const ROLES: Record<Role, { label: string; rights: string }> = {
   VIEWER: { label: 'Viewer', rights: 'Reads everything but content, such as payloads and prompts.' },
@@ -8,4 +10,8 @@ export const ROLES: Record<Role, { label: string; rights: string }> = {
 }
 
 /** What an agent may be allowed to target, besides itself and messages. */
-export const EXTRA_TARGETS = { WEBHOOK: 'Webhooks', ACTION: 'Actions', WORKFLOW: 'Workflows', AGENT: 'Other agents' }
+export const EXTRA_TARGETS = Object.fromEntries(
+  inOrder(spec.targets, [], ['agent'])
+    .filter(({ kind, adminsOnly }) => kind !== 'MESSAGE' && !adminsOnly)
+    .map(({ kind, label }) => [kind, kind === 'AGENT' ? 'Other agents' : `${label}s`]),
+) as Record<TargetKind, string>

@@ -1,5 +1,5 @@
 import { isEnabled, type JobAction, jobActions, obstacleTo } from '../job/status.ts'
-import { isPulled, type Target, type TargetKind, targetKinds } from '../job/target.ts'
+import { isForAdmins, isPulled, type Target, type TargetKind, targetKinds } from '../job/target.ts'
 import { nextFireAfter } from '../job/timing.ts'
 import type { GrantLevel, Job, JobVersion, Principal, Role } from '../model.ts'
 import { refuse } from '../refusal.ts'
@@ -45,7 +45,7 @@ export function requireManage(principal: Principal, current: JobVersion): void {
 export function targetKindsOf({ role, allowedTargets }: Principal): TargetKind[] {
   if (role === 'VIEWER') return []
   if (role === 'AGENT') return targetKinds.filter((kind) => kind === 'MESSAGE' || allowedTargets.includes(kind))
-  return targetKinds.filter((kind) => kind !== 'COMMAND' || role === 'ADMIN')
+  return targetKinds.filter((kind) => !isForAdmins(kind) || role === 'ADMIN')
 }
 
 export const mayTarget = (principal: Principal, target: Target): boolean =>
@@ -56,10 +56,9 @@ export const mayBrowse = (principal: Principal, kind: 'ACTION' | 'WORKFLOW'): bo
   principal.role !== 'AGENT' || principal.allowedTargets.includes(kind)
 
 function forbid(kind: TargetKind, field: string[]): never {
-  const message =
-    kind === 'COMMAND'
-      ? 'Only an admin may create, change or duplicate a job that runs a command.'
-      : `An agent may target only itself or a message, unless an admin adds ${kind} to its allowedTargets.`
+  const message = isForAdmins(kind)
+    ? `Only an admin may create, change or duplicate a job that runs a ${kind.toLowerCase()}.`
+    : `An agent may target only itself or a message, unless an admin adds ${kind} to its allowedTargets.`
   refuse('FORBIDDEN', message, field)
 }
 
@@ -75,7 +74,7 @@ export function requireTarget(principal: Principal, target: Target, field: strin
 export function availableActions(principal: Principal, job: Job, current: Job, now: Date): JobAction[] {
   if (!mayManage(principal, current)) return []
   const applies: Record<JobAction, () => boolean> = {
-    UPDATE: () => job.target.kind !== 'COMMAND' || mayTarget(principal, job.target),
+    UPDATE: () => !isForAdmins(job.target.kind) || mayTarget(principal, job.target),
     PAUSE: () => isEnabled(job),
     RESUME: () => !isEnabled(job) && nextFireAfter(job, now) !== null,
     RUN_NOW: () => true,

@@ -15,6 +15,8 @@ export type StepTarget = PushedTarget | MessageTarget
 
 export const targetKinds = Object.keys(targetOutlines) as TargetKind[]
 
+export const isForAdmins = (kind: TargetKind): boolean => targetOutlines[kind].adminsOnly === true
+
 export const isPulled = (target: Target): target is PulledTarget => 'agentId' in target
 
 /** What the target points at, by which jobs can be filtered. */
