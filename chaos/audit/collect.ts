@@ -18,7 +18,7 @@ async function readStored(sql: Sql): Promise<Stored> {
        FROM "WorkflowRun" r`),
     messages: await sql.query('SELECT id, "fireId" FROM "Message"'),
     notifications: await sql.query('SELECT id, kind, "fireId" FROM "Notification"'),
-    outbox: await sql.query('SELECT id FROM "Task"'),
+    tasks: await sql.query('SELECT id FROM "Task"'),
     feed: await sql.query(
       `SELECT event->>0 AS kind, 'e' || e.position || '.' || (number - 1) AS cursor
        FROM "Event" e, json_array_elements(events::json) WITH ORDINALITY AS page(event, number)

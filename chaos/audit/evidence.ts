@@ -108,7 +108,7 @@ export interface Stored {
   runs: StoredRun[]
   messages: { id: string; fireId: string }[]
   notifications: { id: string; kind: string; fireId: string | null }[]
-  outbox: { id: string }[]
+  tasks: { id: string }[]
   /** Every event, in order. */
   feed: { kind: string; cursor: string }[]
 }

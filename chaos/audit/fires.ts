@@ -3,10 +3,10 @@ import { type Evidence, groupBy, type StoredFire, type StoredRun, show } from '.
 const isOpen = ({ status }: { status: string }) => status === 'PENDING' || status === 'RUNNING'
 
 /** No fire or run stays open for ever. */
-export function* checkEndings({ stuck, fires, runs, outbox }: Evidence): Iterable<string> {
+export function* checkEndings({ stuck, fires, runs, tasks }: Evidence): Iterable<string> {
   for (const id of stuck) yield `${id} was still open long after the last fault`
   for (const work of [...fires, ...runs].filter(isOpen)) yield `${show(work)} is open at the end`
-  for (const { id } of outbox) yield `${id} is left in the outbox`
+  for (const { id } of tasks) yield `${id} is left as an open task`
 }
 
 /** A finished fire has one result: the one that was announced. */

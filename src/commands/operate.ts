@@ -3,14 +3,15 @@ import { pushTask } from '../domain/alert/push.ts'
 import { newId } from '../domain/ids.ts'
 import type { Channel } from '../domain/model.ts'
 import { found } from '../domain/refusal.ts'
+import { httpUrl } from '../spec/values.ts'
 import * as pushes from '../store/alert/pushes.ts'
 import { change } from '../store/change.ts'
 import * as cluster from '../store/cluster/cluster.ts'
 import { restartWaits } from '../store/task/claims.ts'
+import { requireReachable } from '../targets/webhook/check.ts'
 import { newSigningSecret } from '../targets/webhook/signature.ts'
 import { type Caller, homeIdOf, lockHome } from './caller.ts'
 import { parse, text } from './inputs/parse.ts'
-import { httpUrl, requireReachable } from './inputs/webhook.ts'
 
 const channelInput = z.object({ name: text(255), url: httpUrl })
 

@@ -5,14 +5,14 @@ import { countBrokenChannels } from '../store/alert/pushes.ts'
 import { readSchedulerState } from '../store/cluster/cluster.ts'
 import { jobListing } from '../store/listings.ts'
 import { countRows } from '../store/pages.ts'
-import { measureClockRegression, measureOutbox, measureSchedulerLag, OUTBOX_STATES } from '../store/task/backlog.ts'
+import { BACKLOG_STATES, measureBacklog, measureClockRegression, measureSchedulerLag } from '../store/task/backlog.ts'
 import { countAbsentAgents } from '../store/task/claims.ts'
 
 /** What the database knows, which is the same through every node. */
 export async function readClusterMetrics(sql: Sql, now: Date): Promise<Registry> {
-  const outbox = await measureOutbox(sql)
+  const backlog = await measureBacklog(sql)
   const lag = await measureSchedulerLag(sql)
-  const setback = await measureClockRegression(sql)
+  const regression = await measureClockRegression(sql)
   const failing = await countRows(sql, systemScope, jobListing({ failing: true }, now))
   const absent = await countAbsentAgents(sql)
   const broken = await countBrokenChannels(sql)
@@ -22,14 +22,14 @@ export async function readClusterMetrics(sql: Sql, now: Date): Promise<Registry>
   const gauge = (name: string, help: string, ...labelNames: string[]) =>
     new Gauge({ name: `cronfire_${name}`, help, labelNames, registers: [registry] })
   const depth = gauge('outbox_depth', 'Open fires, workflow steps and channel pushes, by state.', 'state')
-  const age = gauge('outbox_oldest_age_seconds', 'The age of the oldest outbox entry, by state.', 'state')
-  for (const state of OUTBOX_STATES) {
-    const share = outbox.find((share) => share.state === state)
+  const age = gauge('outbox_oldest_age_seconds', 'The age of the oldest task, by state.', 'state')
+  for (const state of BACKLOG_STATES) {
+    const share = backlog.find((share) => share.state === state)
     depth.set({ state }, share?.tasks ?? 0)
     age.set({ state }, share?.oldestSeconds ?? 0)
   }
   gauge('scheduler_lag_seconds', 'How long the most overdue job has waited for its fire to be made.').set(lag)
-  gauge('clock_setback_seconds', 'How far the newest fire lies ahead of the clock.').set(setback)
+  gauge('clock_setback_seconds', 'How far the newest fire lies ahead of the clock.').set(regression)
   gauge('jobs_failing', 'Jobs that need attention.').set(failing)
   gauge('agents_absent', 'Agents and runners that a fire waits for, and that show no sign of a worker.').set(absent)
   gauge('channels_broken', 'Channels whose last push failed.').set(broken)

@@ -36,7 +36,7 @@ const violations = {
     ['a fire that ended only once its job was paused', (e) => e.stuck.push('agent'), /agent was still open/],
     ['an open fire', (e) => change(e.fires, 'agent', { status: 'RUNNING' }), /agent.* is open/],
     ['an open run', (e) => change(e.runs, 'run', { status: 'PENDING' }), /run.* is open/],
-    ['a forgotten outbox entry', (e) => e.outbox.push({ id: 'safe' }), /safe is left/],
+    ['a forgotten task', (e) => e.tasks.push({ id: 'safe' }), /safe is left/],
   ],
   results: [
     ['two endings', (e) => e.transitions.push(e.transitions[1]), /\["SUCCESS","SUCCESS"\]/],

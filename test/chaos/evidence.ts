@@ -16,7 +16,7 @@ export function soundEvidence() {
     runs: [],
     messages: ['tick@10', 'tick@20', 'tick@50', 'workflow'].map((fireId) => ({ id: `msg ${fireId}`, fireId })),
     notifications: [],
-    outbox: [],
+    tasks: [],
     feed: [],
     jobEvents: [],
     runEvents: [],

@@ -1,5 +1,4 @@
 // Where a job may not do what its line did, or what its author meant.
-import type { Entry } from './parse.ts'
 
 /** What a word processor or a web page puts in place of the shell's own characters. */
 const LOOKALIKES: [pattern: RegExp, name: string, effect: string][] = [
@@ -10,6 +9,12 @@ const LOOKALIKES: [pattern: RegExp, name: string, effect: string][] = [
   [/(?<=\s)[–—−](?=[a-z-])/i, 'a typographic dash', 'does not take for the - of an option'],
 ]
 
+interface Line {
+  expression: string
+  timezone: string | null
+  command: string
+}
+
 interface Marks {
   /** The line starts with `-`. */
   hasDash: boolean
@@ -17,7 +22,7 @@ interface Marks {
   hasOption: boolean
 }
 
-export function remarksOn({ expression, timezone, command }: Omit<Entry, 'line'>, { hasDash, hasOption }: Marks) {
+export function remarksOn({ expression, timezone, command }: Line, { hasDash, hasOption }: Marks) {
   const weekdays = expression.split(' ')[4] ?? ''
   const [toSunday] = /\b(?!sun)[a-z1-6]+-sun/i.exec(weekdays) ?? []
   const [week] = /#\d/.exec(weekdays) ?? []

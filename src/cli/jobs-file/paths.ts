@@ -1,7 +1,7 @@
 // From a path in the API's input to the same place in a file.
 import { spec } from '../../client/definition.ts'
 import type { Field, Kind } from '../../spec/index.ts'
-import type { Path } from './read.ts'
+import type { Path } from './problem.ts'
 import type { JobSpec } from './schema.ts'
 
 /** The field of a job, schedule or target that a path such as `target.webhook.url` leads to or into. */

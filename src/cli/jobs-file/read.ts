@@ -2,17 +2,9 @@ import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocume
 import type { z } from 'zod'
 import { CliError } from '../errors.ts'
 import { count } from '../output/text.ts'
+import type { Path, Problem } from './problem.ts'
 import { type JobsFile, jobsFile } from './schema.ts'
 import { commentInJson, NO_COMMENTS, QUOTE_ADVICE, readAsWritten } from './traps.ts'
-
-export type Path = readonly PropertyKey[]
-
-export interface Problem {
-  path: Path
-  message: string
-  /** Where in the text, if the path does not tell. */
-  offset?: number
-}
 
 export interface Source {
   file: JobsFile

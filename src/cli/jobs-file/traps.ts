@@ -3,7 +3,7 @@ import { type Document, isMap, isNode, isPair, isScalar, type Node, type Scalar,
 import { spec } from '../../client/definition.ts'
 import { numberOf } from '../../json.ts'
 import type { Field, FieldType } from '../../spec/index.ts'
-import type { Problem } from './read.ts'
+import type { Problem } from './problem.ts'
 
 export const QUOTE_ADVICE = 'A value that starts with * or @, as a cron expression may, needs quotes.'
 export const NO_COMMENTS = 'JSON has no comments, and those of YAML start with #.'

@@ -22,7 +22,7 @@ export type JobInput = Given<Definition> & {
 }
 
 /** A checked input. It still needs the time, and the job whose phase an interval may keep. */
-export type Draft = (now: Date, inPhaseWith?: Definition) => Definition
+export type CheckedJob = (now: Date, inPhaseWith?: Definition) => Definition
 
 /** What `given` leaves out is taken from `kept`, and a null restores the default. The rest is as `parsed` has it. */
 function patched<T extends object>(defaults: T, kept: Partial<T>, given: Given<T>, parsed?: Partial<T> | null): T {
@@ -43,7 +43,7 @@ export async function readJob(
   readTarget: TargetReader,
   input: JobInput,
   base?: Definition,
-): Promise<Draft> {
+): Promise<CheckedJob> {
   const parsed = parse(plainFields, input)
   const schedule = base && input.schedule === undefined ? base.schedule : readSchedule(input.schedule, base?.schedule)
   const target = base && input.target === undefined ? base.target : await readTarget(input.target ?? null, base?.target)

@@ -76,20 +76,18 @@ export async function createJobs(
   })
   // Bad jobs are reported below, together with those that only the database can find fault with.
   const read = await Promise.allSettled(reading)
-  const keys = distinct(
-    read.map((draft) => draft.status === 'fulfilled' && draft.value(caller.db.clock.now()).dedupeKey),
-  )
+  const keys = distinct(read.map((each) => each.status === 'fulfilled' && each.value(caller.db.clock.now()).dedupeKey))
 
   const repeatable = { ...input, jobs: input.jobs.map(withZone) }
   return addJobs(caller, 'create', repeatable, async (tx, changes) => {
     const holders = await findLiveJobsByKey(tx, { tenantId: homeIdOf(caller), ownerId: ownerIdOf(principal) }, keys)
     const byKey = new Map(holders.map((job) => [job.dedupeKey, job]))
     return checkEach(reading, pathOf, async (pending, index) => {
-      const draft = await pending
-      const definition = draft(tx.now)
+      const definitionAt = await pending
+      const definition = definitionAt(tx.now)
       const holder = byKey.get(definition.dedupeKey)
       if (holder) {
-        const differences = changedFields(holder, draft(tx.now, holder))
+        const differences = changedFields(holder, definitionAt(tx.now, holder))
         if (differences.length === 0) return holder
         const other = changes.jobs.added.has(holder.id) ? 'An earlier job in this call' : `Job ${holder.id}`
         refuse('DUPLICATE_KEY', `${other} has this dedupeKey, and differs in ${differences.join(', ')}.`, ['dedupeKey'])

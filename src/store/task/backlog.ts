@@ -1,15 +1,15 @@
 import { only, type Sql } from '../../db/db.ts'
 
-export const OUTBOX_STATES = ['due', 'later', 'delivering', 'held', 'unclaimed', 'claimed'] as const
+export const BACKLOG_STATES = ['due', 'later', 'delivering', 'held', 'unclaimed', 'claimed'] as const
 
-export interface OutboxShare {
-  state: (typeof OUTBOX_STATES)[number]
+export interface BacklogShare {
+  state: (typeof BACKLOG_STATES)[number]
   tasks: number
   oldestSeconds: number
 }
 
 /** The tasks by state, as the metrics name those. A task that is due counts its age from then, and the others from when they were made. */
-export function measureOutbox(sql: Sql): Promise<OutboxShare[]> {
+export function measureBacklog(sql: Sql): Promise<BacklogShare[]> {
   return sql.query(
     `WITH time AS MATERIALIZED (SELECT cronfire_now() AS now)
      SELECT shown AS state, count(*)::int AS tasks,
