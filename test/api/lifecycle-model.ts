@@ -2,11 +2,15 @@
 // just after the hour. Each method returns the code of its refusal, if it is refused.
 
 const isOpen = ({ state }) => ['HELD', 'PENDING', 'RUNNING'].includes(state)
+/** A fire that was handed off has ended, but counts for overlap until its run has too. */
+const isAtWork = (fire) => isOpen(fire) || fire.run === 'RUNNING'
 const isSkip = ({ state }) => state.startsWith('SKIPPED')
 
 /** Further than any generated schedule looks ahead. */
 const HORIZON = 48
 export const PAUSE_AFTER_LOSSES = 2
+/** The workflow's steps that wait for an answer. */
+export const STEPS = ['first', 'last']
 
 export class ModelJob {
   version = 1
@@ -29,6 +33,15 @@ export class ModelJob {
 
   get open() {
     return this.fires.filter((fire) => !fire.manual && isOpen(fire))
+  }
+
+  /** Those that wait for their agent's report or their receiver's answer. */
+  get running() {
+    return this.fires.filter(({ state, run }) => state === 'RUNNING' || run === 'RUNNING')
+  }
+
+  get #atWork() {
+    return this.fires.filter((fire) => !fire.manual && isAtWork(fire))
   }
 
   get runCount() {
@@ -68,7 +81,7 @@ export class ModelJob {
 
   obstacleTo(action) {
     if (!this.isLive) return 'JOB_TERMINAL'
-    const wouldOverlap = this.definition.overlap !== 'ALLOW' && this.fires.some(isOpen)
+    const wouldOverlap = this.definition.overlap !== 'ALLOW' && this.fires.some(isAtWork)
     if (action === 'runCronJobNow' && (this.status === 'FIRING' || wouldOverlap)) return 'JOB_FIRING'
   }
 
@@ -94,7 +107,8 @@ export class ModelJob {
   }
 
   report(fire, status) {
-    this.#finish(fire, status)
+    if (fire.run) this.#finishStep(fire, status)
+    else this.#finish(fire, status)
     this.#settle()
     if (this.state === 'ACTIVE' && !fire.manual && this.failures >= PAUSE_AFTER_LOSSES) this.#halt('PAUSED')
     this.#startHeld()
@@ -112,8 +126,9 @@ export class ModelJob {
   }
 
   #startHeld() {
-    const open = this.fires.filter(isOpen)
+    const open = this.fires.filter(isAtWork)
     if (open.length > 0 && open.every(({ state }) => state === 'HELD')) this.#start(open[0])
+    this.#settle()
   }
 
   #hasRunsLeft() {
@@ -129,13 +144,13 @@ export class ModelJob {
   #fireNewest(times, skip = null) {
     if (times.length === 0 || !this.#hasRunsLeft()) return
     const { overlap } = this.definition
-    if (!skip && overlap === 'REPLACE') for (const old of this.open) this.#stop(old)
+    if (!skip && overlap === 'REPLACE') for (const old of this.#atWork) this.#stop(old)
     // Time moves by the hour, so a fire that is still unclaimed has seen no worker for that long.
     else if (!skip && this.fires.some(({ state }) => state === 'PENDING')) {
       for (const old of this.open) if (old.state !== 'RUNNING') this.#finish(old, 'SKIPPED MISSED')
     }
-    const before = this.open
-    const isFree = overlap === 'ALLOW' || !this.fires.some(isOpen)
+    const before = this.#atWork
+    const isFree = overlap === 'ALLOW' || !this.fires.some(isAtWork)
     const fire = this.#add({ at: times.at(-1), missed: times.length - 1 })
     const isFull = before.length > 0 && (overlap === 'SKIP' || before.some(({ state }) => state === 'HELD'))
     if (skip || (!isFree && isFull)) this.#finish(fire, `SKIPPED ${skip ?? 'OVERLAP'}`)
@@ -143,23 +158,39 @@ export class ModelJob {
   }
 
   #start(fire) {
-    if (this.definition.target === 'message') this.#finish(fire, 'SUCCESS')
-    else fire.state = 'PENDING'
+    const { target } = this.definition
+    if (target === 'message') this.#finish(fire, 'SUCCESS')
+    if (target === 'agent') fire.state = 'PENDING'
+    if (target === 'webhook') fire.state = 'RUNNING'
+    if (target === 'workflow') this.#finish(Object.assign(fire, { run: 'RUNNING', step: STEPS[0] }), 'HANDED_OFF')
   }
 
   #stop(fire) {
-    this.#finish(fire, fire.state === 'RUNNING' ? 'UNKNOWN CANCELLED' : 'SKIPPED CANCELLED')
+    if (fire.run) fire.run = 'CANCELLED'
+    else this.#finish(fire, fire.state === 'RUNNING' ? 'UNKNOWN CANCELLED' : 'SKIPPED CANCELLED')
+  }
+
+  #finishStep(fire, result) {
+    if (result === 'SUCCESS' && fire.step !== STEPS.at(-1)) fire.step = STEPS[STEPS.indexOf(fire.step) + 1]
+    else {
+      fire.run = result === 'SUCCESS' ? 'SUCCEEDED' : 'FAILED'
+      if (!fire.manual) this.#count(result)
+    }
+  }
+
+  #count(result) {
+    if (result === 'SUCCESS') this.failures = this.skips = 0
+    if (result.startsWith('FAILED')) this.failures++
+    if (result.startsWith('SKIPPED')) this.skips++
   }
 
   #finish(fire, result) {
     fire.state = result
     if (fire.manual) return
-    if (result === 'SUCCESS') this.failures = this.skips = 0
-    if (result === 'FAILED') this.failures++
-    if (isSkip(fire)) this.skips++
+    this.#count(result)
     const { first, every } = this.definition.schedule
     if (!this.isLive || every !== null || first !== fire.at) return
-    if (result === 'SUCCESS') this.#become('COMPLETED')
+    if (['SUCCESS', 'HANDED_OFF'].includes(result)) this.#become('COMPLETED')
     else if (this.state === 'ACTIVE' && result !== 'SKIPPED SCHEDULE_EXHAUSTED') this.#become('FAILED')
   }
 

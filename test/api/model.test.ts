@@ -1,13 +1,17 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { eventually, HOUR } from '../support/api.ts'
+import { message, startSilentReceiver, webhook } from '../support/jobs.ts'
+import { saveWorkflow } from '../support/runs.ts'
 import { startServer } from '../support/server.ts'
-import { ModelJob, PAUSE_AFTER_LOSSES } from './lifecycle-model.ts'
+import { ModelJob, PAUSE_AFTER_LOSSES, STEPS } from './lifecycle-model.ts'
 
 /** A sequence stays within a day, after which waiting fires and confirmations end by themselves. */
 const LAST_HOUR = 22
 const VIEW = `status version nextFireAt runCount consecutiveFailures consecutiveSkips
-  fires(first: 100) { nodes { scheduledFor manual missedOccurrences status result { status reason } } }`
+  fires(first: 100) {
+    nodes { id scheduledFor manual missedOccurrences status result { status reason } workflowRun { status } }
+  }`
 
 const some = (...values) => fc.constantFrom(...values)
 /** Deadlines fall on the half hour, between occurrences. */
@@ -25,6 +29,11 @@ const definitions = fc.record({
     'agent FIRE_ONCE',
     'agent FIRE_ONCE',
     'agent SKIP',
+    'webhook FIRE_ONCE',
+    'webhook SKIP',
+    'workflow FIRE_ONCE',
+    'workflow FIRE_ONCE',
+    'workflow SKIP',
   ),
   enabled: some(true, true, true, false),
 })
@@ -41,7 +50,7 @@ const steps = fc.oneof(
   step(2, 'request', { action: some('runCronJobNow', 'runCronJobNow', 'cancelCronJob') }),
   step(2, 'decide', { approve: some(true, true, true, false) }),
   step(4, 'claim'),
-  step(5, 'report', { status: some('SUCCESS', 'FAILED') }),
+  step(8, 'report', { status: some('SUCCESS', 'FAILED') }),
 )
 
 /** Takes each step on the server and in the model, and compares their refusals. */
@@ -49,6 +58,17 @@ async function pairOn(server) {
   const origin = Math.ceil(+server.now() / HOUR) * HOUR
   await server.advanceTo(origin)
   const agent = await server.principal('AGENT')
+  const receiver = await startSilentReceiver()
+  const hook = webhook(receiver.url, { timeoutSeconds: 300 })
+  const workflowId = await saveWorkflow(server, { [STEPS[0]]: hook, between: message(), [STEPS[1]]: hook })
+  const targets = {
+    message: message(),
+    agent: { agent: { agentId: agent.id, message: 'work' } },
+    webhook: hook,
+    workflow: { workflow: { workflowId } },
+  }
+  const openRequests = (fireId) =>
+    receiver.requests.filter(({ body, response }) => body.data.fireId === fireId && !response.closed)
   const clock = { now: 0 }
   const [jobs, confirmations, claimTokens] = [[], [], new Map()]
   const pick = (items, index) => items[index % items.length]
@@ -89,7 +109,7 @@ async function pairOn(server) {
         schedule: scheduleInput(schedule),
         expiresAt: timeOf(expiresAt),
         policy: { missed, overlap, pauseAfterLosses: PAUSE_AFTER_LOSSES, pauseAfterSeconds: 0, ...patience },
-        ...(target === 'agent' && { target: { agent: { agentId: agent.id, message: 'work' } } }),
+        target: targets[target],
       })
       jobs.push({ id, model: new ModelJob(clock, definition, enabled ? 'ACTIVE' : 'PAUSED') })
     },
@@ -134,27 +154,33 @@ async function pairOn(server) {
       for (const fire of waiting) fire.state = 'RUNNING'
     },
     async report({ index, status }) {
-      const isRunning = ({ state }) => state === 'RUNNING'
       const job = pick(
-        jobs.filter(({ model }) => model.fires.some(isRunning)),
+        jobs.filter(({ model }) => model.running.length > 0),
         index,
       )
       if (!job) return
-      const position = job.model.fires.findIndex(isRunning)
-      const { id } = (await server.fires(job.id, 'id'))[position]
-      await agent.mutate('recordRunResult', { claimToken: claimTokens.get(id), status })
-      job.model.report(job.model.fires[position], status)
+      const [fire] = job.model.running
+      const { id } = (await server.fires(job.id, 'id'))[job.model.fires.indexOf(fire)]
+      const [request] = openRequests(id)
+      if (request) request.response.writeHead(status === 'SUCCESS' ? 200 : 400).end()
+      else await agent.mutate('recordRunResult', { claimToken: claimTokens.get(id), status })
+      job.model.report(fire, request && status === 'FAILED' ? 'FAILED TARGET_ERROR' : status)
     },
   }
 
   async function compare({ id, model }) {
     const { fires, nextFireAt, ...job } = await server.job(id, VIEW)
-    const seen = fires.nodes.reverse().map(({ scheduledFor, manual, missedOccurrences, status, result }) => ({
-      at: hourOf(scheduledFor),
-      manual,
-      missed: missedOccurrences,
-      state: result ? `${result.status} ${result.reason ?? ''}`.trim() : status,
-    }))
+    const seen = fires.nodes
+      .reverse()
+      .map(({ id, scheduledFor, manual, missedOccurrences, status, result, workflowRun }) => ({
+        at: hourOf(scheduledFor),
+        manual,
+        missed: missedOccurrences,
+        state: result ? `${result.status} ${result.reason ?? ''}`.trim() : status,
+        run: workflowRun?.status,
+        requests: openRequests(id).map(({ body }) => body.data.step ?? 'webhook'),
+      }))
+    const isSent = (fire) => model.definition.target !== 'agent' && model.running.includes(fire)
     expect({ ...job, nextFireAt: hourOf(nextFireAt), fires: seen }).toEqual({
       status: model.status,
       version: model.version,
@@ -163,8 +189,12 @@ async function pairOn(server) {
       consecutiveFailures: model.failures,
       consecutiveSkips: model.skips,
       fires: model.fires.map((fire) => ({
-        ...fire,
+        at: fire.at,
+        manual: fire.manual,
+        missed: fire.missed,
         state: fire.state.replace('HELD', 'PENDING'),
+        run: fire.run,
+        requests: isSent(fire) ? [fire.step ?? 'webhook'] : [],
       })),
     })
   }
@@ -175,17 +205,18 @@ async function pairOn(server) {
   }
 }
 
-test.each([1, 2, 3])('random calls and clock moves agree with a model of the lifecycle (seed %i)', async (seed) => {
-  const server = await startServer()
-  const sequences = fc.tuple(
-    fc.array(definitions, { minLength: 3, maxLength: 3 }),
-    fc.array(steps, { minLength: 25, maxLength: 25 }),
-  )
+const sequences = fc.tuple(
+  fc.array(definitions, { minLength: 4, maxLength: 4 }),
+  fc.array(steps, { minLength: 30, maxLength: 30 }),
+)
+const seeds = Array.from({ length: 20 }, (_, index) => index + 1)
+
+test.each(seeds)('random calls and clock moves agree with a model of the lifecycle (seed %i)', async (seed) => {
   const agree = fc.asyncProperty(sequences, async ([first, rest]) => {
-    const take = await pairOn(server)
+    const take = await pairOn(await startServer())
     for (const definition of first) await take({ name: 'create', definition })
     for (const next of rest) await take(next)
   })
   // A disagreement shows only once the wait for agreement has run out, which makes shrinking too slow.
-  await fc.assert(agree, { seed, numRuns: 5, endOnFailure: true, unbiased: true, includeErrorInReport: true })
+  await fc.assert(agree, { seed, numRuns: 1, endOnFailure: true, unbiased: true, includeErrorInReport: true })
 })
