@@ -13,7 +13,7 @@ export async function quickDatabase() {
 
 /** A server in this process, and the command line pointed at it. */
 export async function startOperator(serverOptions = {}) {
-  const server = await startServer({ database: await quickDatabase(), ...serverOptions })
+  const server = await startServer(serverOptions)
   const pointed = (options: Options = {}) => ({
     ...options,
     env: { CRONFIRE_URL: server.url, CRONFIRE_TOKEN: server.token, ...options.env },

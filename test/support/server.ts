@@ -1,17 +1,19 @@
-import { onTestFinished } from 'vitest'
+import { inject, onTestFinished } from 'vitest'
 import { startApp } from '../../src/app.ts'
 import { apiOf } from './api.ts'
 import { shiftClock } from './clock.ts'
-import { freshDatabase } from './database.ts'
+import { freshPostgres } from './database.ts'
+import { keptEmbedded } from './kept-database.ts'
 
 export const ADMIN_TOKEN = 'test-admin-token'
 
 /**
- * A real server in this process, on a fresh database of the project's kind, stopped when the test ends.
+ * A real server in this process, on an empty database of the project's kind, stopped when the test ends.
  * It is also the API as its admin sees it. Pass another server's `database` to add a node to it.
  */
 export async function startServer({ database: shared = undefined, ...options } = {}) {
-  const database = shared ?? (await freshDatabase())
+  const database = shared ?? (await (inject('backend') === 'postgres' ? freshPostgres() : keptEmbedded()))
+  if (!shared) onTestFinished(database.drop)
   const logs = []
   const start = (more = {}) =>
     startApp({
@@ -26,10 +28,7 @@ export async function startServer({ database: shared = undefined, ...options } =
       ...more,
     })
   let app = await start()
-  onTestFinished(async () => {
-    await app.stop()
-    if (!shared) await database.drop()
-  })
+  onTestFinished(() => app.stop())
 
   async function move(ms, { wasUp }) {
     const { db } = app.services
