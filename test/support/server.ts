@@ -7,13 +7,19 @@ import { keptEmbedded } from './kept-database.ts'
 
 export const ADMIN_TOKEN = 'test-admin-token'
 
+/** An empty database of the project's kind, for servers in this process, until the test ends. */
+export async function testDatabase() {
+  const database = await (inject('backend') === 'postgres' ? freshPostgres() : keptEmbedded())
+  onTestFinished(database.drop)
+  return database
+}
+
 /**
  * A real server in this process, on an empty database of the project's kind, stopped when the test ends.
  * It is also the API as its admin sees it. Pass another server's `database` to add a node to it.
  */
 export async function startServer({ database: shared = undefined, ...options } = {}) {
-  const database = shared ?? (await (inject('backend') === 'postgres' ? freshPostgres() : keptEmbedded()))
-  if (!shared) onTestFinished(database.drop)
+  const database = shared ?? (await testDatabase())
   const logs = []
   const start = (more = {}) =>
     startApp({

@@ -2,17 +2,16 @@ import { randomBytes } from 'node:crypto'
 import { cpSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { gunzipSync, gzipSync } from 'node:zlib'
-import { expect, inject, test } from 'vitest'
+import { expect, test } from 'vitest'
 import { readBackup } from '../../../src/backup/format.ts'
 import { restoreBackup } from '../../../src/backup/restore.ts'
 import { fromDatabase, fromServer, saveBackup } from '../../../src/backup/save.ts'
 import { migrationsDirectory, readMigrations, tablesOf } from '../../../src/db/migrate.ts'
 import { openBackend } from '../../../src/db/open-database.ts'
 import { eventually, HOUR, until } from '../../support/api.ts'
-import { postgresUrl, scratchDirectory } from '../../support/database.ts'
-import { createDatabase } from '../../support/postgres.ts'
+import { scratchDirectory } from '../../support/database.ts'
 import { startReceiver } from '../../support/receiver.ts'
-import { startServer } from '../../support/server.ts'
+import { startServer, testDatabase } from '../../support/server.ts'
 import { get } from './support.ts'
 
 const scratchFile = () => join(scratchDirectory(), 'backup.gz')
@@ -25,9 +24,11 @@ async function backUp(server) {
 
 /** Unmigrated, of this project's kind. */
 async function emptyDatabase() {
-  const dataDir = scratchDirectory()
-  const databaseUrl = inject('backend') === 'postgres' ? await createDatabase(await postgresUrl()) : undefined
-  return { dataDir, databaseUrl, location: databaseUrl ?? dataDir }
+  const database = await testDatabase()
+  const location = database.databaseUrl ?? database.dataDir
+  const { pool, close } = await openBackend(location)
+  await pool.query('DROP SCHEMA public CASCADE; CREATE SCHEMA public').finally(close)
+  return { ...database, location }
 }
 
 async function rowsIn(file) {

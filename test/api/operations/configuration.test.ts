@@ -6,7 +6,8 @@ import { startServer } from '../../support/server.ts'
 const read = (path) => readFileSync(new URL(`../../../${path}`, import.meta.url), 'utf8')
 
 test('the table in docs/configuration.md lists every setting, with its default and meaning', () => {
-  const rows = read('docs/configuration.md').match(/^\| `CRONFIRE_.*/gm)
+  const withoutLinks = read('docs/configuration.md').replace(/\[([^\]]+)\]\([^)]+\)/g, '$1')
+  const rows = withoutLinks.match(/^\| `CRONFIRE_.*/gm)
   const expected = Object.entries(settingsSchema.shape).map(([name, schema]) => {
     const fallback = String(schema.parse(undefined) ?? '')
     return `| \`${variableOf(name)}\` | ${fallback ? `\`${fallback}\`` : 'none'} | ${schema.description} |`

@@ -63,7 +63,11 @@ const jobs = rowsOf({
 })
 
 /** Every open fire has a task. */
-const tablesOf = (rows) => ({ CronJob: rows, Lineage: rows, Task: rows.filter(({ openFires }) => openFires > 0) })
+const tablesOf = (rows) => ({
+  CronJob: rows,
+  Lineage: rows,
+  Task: rows.filter(({ openFires }) => openFires > 0).map(({ lineageId }) => ({ lineageId })),
+})
 
 test('a job is listed under the status that it shows', () => {
   const statuses = [...Object.values(enums.JobState).filter((state) => state !== 'DRAFT'), 'FIRING']
