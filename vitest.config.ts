@@ -13,16 +13,24 @@ const missing = [
   !chromium && 'the browser tests: chromium was not found on the PATH, and CHROMIUM is not set',
 ].filter((line) => line !== false)
 
-function project(name: string, folders: string[], except: string[] = []): TestProjectInlineConfiguration {
-  const files = (folder: string) => `${folder}/**/*.test.{ts,tsx}`
-  return {
+/** Every test of these starts server processes. Two files stay in `npm test`, to try the built server. */
+const LONG_FILES = ['test/e2e/!(serve|crash).test.ts']
+
+const filesIn = (...folders: string[]) => folders.map((folder) => `test/${folder}/**/*.test.{ts,tsx}`)
+
+// `npm test` is the mode "quick". Any other run, as of one file, leaves nothing out.
+export default defineConfig(({ mode }) => {
+  const quick = mode === 'quick'
+
+  const project = (name: string, include: string[], exclude: string[] = []): TestProjectInlineConfiguration => ({
     // Without the alias, graphql is loaded twice: as a module by our code and as CommonJS by libraries.
     resolve: { alias: [{ find: /^graphql$/, replacement: createRequire(import.meta.url).resolve('graphql') }] },
     test: {
       name,
-      include: folders.map(files),
-      exclude: except.map(files),
-      provide: { backend: name === 'postgres' ? 'postgres' : 'embedded' },
+      include,
+      exclude: quick ? [...exclude, ...LONG_FILES] : exclude,
+      tags: [{ name: 'long', description: 'Takes several seconds, so it is left to `npm run test:all`.' }],
+      provide: { backend: name === 'postgres' ? 'postgres' : 'embedded', quick },
       setupFiles: 'test/support/keep-compiled.ts',
       // Loading the server anew for each file would take longer than most files' tests.
       isolate: false,
@@ -30,20 +38,20 @@ function project(name: string, folders: string[], except: string[] = []): TestPr
       hookTimeout: 120_000,
       expect: { poll: { timeout: 30_000 } },
     },
-  }
-}
+  })
 
-export default defineConfig({
-  test: {
-    globalSetup: 'test/support/global-setup.ts',
-    reporters: ['default', leftOutReporter(missing, strict)],
-    // Vitest would use one worker on two cores, and these tests mostly wait on sockets and disks.
-    maxWorkers: Math.min(Math.max(availableParallelism() - 1, 3), 6),
-    projects: [
-      project('main', ['test'], ['test/api', 'test/postgres', 'test/browser', 'test/release']),
-      project('embedded', ['test/api']),
-      ...(postgres ? [project('postgres', ['test/api', 'test/postgres'])] : []),
-      ...(chromium ? [project('browser', ['test/browser'])] : []),
-    ],
-  },
+  return {
+    test: {
+      globalSetup: 'test/support/global-setup.ts',
+      reporters: quick ? ['default'] : ['default', leftOutReporter(missing, strict)],
+      // Vitest would use one worker on two cores, and these tests mostly wait on sockets and disks.
+      maxWorkers: Math.min(Math.max(availableParallelism() - 1, 3), 6),
+      projects: [
+        project('main', filesIn('**'), filesIn('api', 'postgres', 'browser', 'release')),
+        project('embedded', filesIn('api')),
+        ...(postgres && !quick ? [project('postgres', filesIn('api', 'postgres'))] : []),
+        ...(chromium && !quick ? [project('browser', filesIn('browser'))] : []),
+      ],
+    },
+  }
 })

@@ -209,9 +209,8 @@ const sequences = fc.tuple(
   fc.array(definitions, { minLength: 4, maxLength: 4 }),
   fc.array(steps, { minLength: 30, maxLength: 30 }),
 )
-const seeds = Array.from({ length: 20 }, (_, index) => index + 1)
 
-test.each(seeds)('random calls and clock moves agree with a model of the lifecycle (seed %i)', async (seed) => {
+async function agreeOn(seed) {
   const agree = fc.asyncProperty(sequences, async ([first, rest]) => {
     const take = await pairOn(await startServer())
     for (const definition of first) await take({ name: 'create', definition })
@@ -219,4 +218,9 @@ test.each(seeds)('random calls and clock moves agree with a model of the lifecyc
   })
   // A disagreement shows only once the wait for agreement has run out, which makes shrinking too slow.
   await fc.assert(agree, { seed, numRuns: 1, endOnFailure: true, unbiased: true, includeErrorInReport: true })
-})
+}
+
+for (let seed = 1; seed <= 20; seed++) {
+  const tags = seed > 4 ? ['long'] : []
+  test(`random calls and clock moves agree with a model of the lifecycle (seed ${seed})`, { tags }, () => agreeOn(seed))
+}

@@ -2,10 +2,9 @@ import { once } from 'node:events'
 import { connect, createServer } from 'node:net'
 import axe from 'axe-core'
 import { chromium } from 'playwright-core'
-import { test as base, expect, onTestFinished } from 'vitest'
+import { test as base, expect } from 'vitest'
 import { createClient } from '../../src/client/index.ts'
 import { defineAction, z } from '../../src/index.ts'
-import { freshEmbedded, freshPostgres, hasPostgres } from '../support/database.ts'
 import { findChromium } from '../support/programs.ts'
 import { startServer } from '../support/server.ts'
 
@@ -25,12 +24,7 @@ export const test = base.extend({
   ],
 
   // biome-ignore lint/correctness/noEmptyPattern: as above
-  async server({}, use) {
-    // Either would do, but PostgreSQL makes a database in a fraction of the time.
-    const database = await (hasPostgres ? freshPostgres() : freshEmbedded())
-    onTestFinished(database.drop)
-    await use(await startServer({ database, actions: [echo] }))
-  },
+  server: async ({}, use) => use(await startServer({ actions: [echo] })),
 
   timezoneId: 'UTC',
 

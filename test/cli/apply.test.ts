@@ -268,7 +268,7 @@ test('a job keeps its agent through export, apply and edit, though another has t
   expect(await agents()).toEqual(ids.with(2, 'runner'))
 })
 
-test('a file may hold more jobs than one call takes', async () => {
+test('a file may hold more jobs than one call takes', { tags: 'long' }, async () => {
   const { json, file } = await startWithFile()
   await json('apply', file(...Array.from({ length: 1001 }, (_, index) => job(`k${index}`))))
   expect((await json('show k1000')).name).toBe('k1000')

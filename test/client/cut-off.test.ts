@@ -8,7 +8,9 @@ import { startReceiver } from '../support/receiver.ts'
 import { fireNext } from '../support/runs.ts'
 import { serverWithAgent, stoppedAfterTest } from './support.ts'
 
-test('a runner that was cut off lets its command finish, and starts no second copy beside it', async () => {
+test('a runner that was cut off lets its command finish, and starts no second copy beside it', {
+  tags: 'long',
+}, async () => {
   const { server, agent, access, awaitField } = await serverWithAgent()
   const link = { isCut: false, claims: 0 }
   const proxy = await startReceiver(async ({ body }, response) => {

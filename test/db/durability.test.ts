@@ -30,7 +30,7 @@ function node(args: string[], env = {}) {
 
 const writer = (directory: string, mode: 'once' | 'forever') => node([fixture('writer.mjs'), directory, mode])
 
-test('kill -9 during the very first start leaves a directory that opens', async () => {
+test('kill -9 during the very first start leaves a directory that opens', { tags: 'long' }, async () => {
   const directory = scratchDirectory()
   const first = writer(directory, 'once')
   await until(() => existsSync(join(directory, 'pgdata.init', 'base')))
@@ -50,7 +50,7 @@ test('a second process is refused until the first one closes', async () => {
   expect(await writer(dataDir, 'once').done).toMatchObject({ code: 0 })
 })
 
-test('kill -9 loses no acknowledged write, and the directory reopens at once', async () => {
+test('kill -9 loses no acknowledged write, and the directory reopens at once', { tags: 'long' }, async () => {
   const { dataDir } = await freshEmbedded()
   const acknowledged: number[] = []
   for (let round = 0; round < 2; round++) {

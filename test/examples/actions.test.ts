@@ -6,7 +6,9 @@ import { until } from '../support/api.ts'
 import { freshDatabase, scratchDirectory } from '../support/database.ts'
 import { startProcess } from '../support/process.ts'
 
-it('the example actions load with --config, and run alone or as the steps of a workflow', async () => {
+it('the example actions load with --config, and run alone or as the steps of a workflow', {
+  tags: 'long',
+}, async () => {
   const server = await startProcess(await freshDatabase(), { args: ['--config', 'examples/actions.mjs'] })
   const client = createClient(server)
   const path = scratchDirectory()

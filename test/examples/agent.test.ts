@@ -32,7 +32,9 @@ async function slowSite() {
 }
 
 describe('the example agent, as its own process', () => {
-  it('keeps its claim through a run that is longer than its silence timeout, and succeeds', async () => {
+  it('keeps its claim through a run that is longer than its silence timeout, and succeeds', {
+    tags: 'long',
+  }, async () => {
     const { server, access, fireAgentJob, awaitField } = await serverWithAgent()
     const site = await slowSite()
     const pages = [1, 2, 3, 4]
@@ -94,7 +96,7 @@ describe('the example agent, as its own process', () => {
     expect((await server.fire(fire.id)).result).toMatchObject(timedOut)
   })
 
-  it('loses no result to a kill -9 of the server, and exits cleanly on SIGTERM', async () => {
+  it('loses no result to a kill -9 of the server, and exits cleanly on SIGTERM', { tags: 'long' }, async () => {
     const database = await freshDatabase()
     const env = { CRONFIRE_PORT: String(await freePort()) }
     const first = await startProcess(database, { env })

@@ -4,7 +4,7 @@ import { promisify } from 'node:util'
 import { expect, it } from 'vitest'
 import { startServer } from '../support/server.ts'
 
-it('the GraphQL Code Generator example generates, passes the type checker and runs', async () => {
+it('the GraphQL Code Generator example generates, passes the type checker and runs', { tags: 'long' }, async () => {
   const server = await startServer()
   await server.createJob({ name: 'once', schedule: { once: { runAt: '2099-01-01T00:00:00Z' } } })
   const env = { ...process.env, CRONFIRE_URL: server.url, CRONFIRE_TOKEN: server.token }

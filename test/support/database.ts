@@ -12,7 +12,8 @@ export interface TestDatabase {
   drop(): Promise<void>
 }
 
-export const hasPostgres = Boolean(findPostgres())
+/** False in `npm test`, which keeps to the embedded database on every machine. */
+export const hasPostgres = !inject('quick') && Boolean(findPostgres())
 export const hasPgBouncer = hasPostgres && Boolean(findPgBouncer())
 
 /** An empty directory, removed at the end of the run. */

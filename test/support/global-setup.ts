@@ -15,6 +15,7 @@ declare module 'vitest' {
     templatesUrl: string
     scratchDirectory: string
     backend: 'embedded' | 'postgres'
+    quick: boolean
   }
 }
 

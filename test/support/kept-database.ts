@@ -22,11 +22,16 @@ const SHAPE = `
     ORDER BY 1
   )::text AS shape`
 
-const EMPTY_TABLES = `DO $$ DECLARE used text; BEGIN
-  SELECT string_agg(oid::regclass::text, ', ') INTO used FROM pg_class
-  WHERE relnamespace = 'public'::regnamespace AND relkind = 'r' AND relname <> '_prisma_migrations'
-    AND pg_relation_size(oid) > 0;
-  IF used IS NOT NULL THEN EXECUTE 'TRUNCATE ' || used || ' RESTART IDENTITY CASCADE'; END IF;
+/** DELETE is ten times quicker than TRUNCATE on a few rows, but leaves them as dead ones that later scans pay for. */
+const EMPTY_TABLES = `DO $$ DECLARE used record; BEGIN
+  SET LOCAL session_replication_role = replica;
+  FOR used IN SELECT oid::regclass AS name, pg_table_size(oid) > 128 * 1024 AS large FROM pg_class
+    WHERE relnamespace = 'public'::regnamespace AND relkind = 'r' AND relname <> '_prisma_migrations'
+      AND pg_relation_size(oid) > 0
+  LOOP
+    EXECUTE format(CASE WHEN used.large THEN 'TRUNCATE %s CASCADE' ELSE 'DELETE FROM %s' END, used.name);
+  END LOOP;
+  PERFORM setval(seqrelid, seqstart, false) FROM pg_sequence;
 END $$`
 
 async function startKept() {

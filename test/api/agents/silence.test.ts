@@ -27,6 +27,7 @@ async function call(server, agent) {
 }
 
 test('a six-hour run that keeps working keeps its claim, while a wedged one is released at two hours', {
+  tags: 'long',
   timeout: 3 * MINUTE,
 }, async () => {
   const server = await startServer()

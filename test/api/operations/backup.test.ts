@@ -93,7 +93,9 @@ test('a delivery under way at the backup is repeated by the copy, under the same
   expect(receiver.requests[1].headers['webhook-id']).toBe(receiver.requests[0].headers['webhook-id'])
 })
 
-test('a backup is of one instant, is for admins, and a reader that stalls holds up nothing', async () => {
+test('a backup is of one instant, is for admins, and a reader that stalls holds up nothing', {
+  tags: 'long',
+}, async () => {
   const server = await startServer()
   const big = () => ({ target: { message: { conversationId: 'c', text: randomBytes(70_000).toString('base64') } } })
   for (let made = 0; made < 3; made++) {

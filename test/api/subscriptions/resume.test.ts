@@ -75,7 +75,9 @@ test('a cursor lasts for 24 hours, and a bad or older one ends the subscription 
     expect(await failureOf(after)).toEqual(twice('BAD_CURSOR'))
 })
 
-test('a subscriber that stops reading falls behind in the feed, holds up nobody, and then gets everything', async () => {
+test('a subscriber that stops reading falls behind in the feed, holds up nobody, and then gets everything', {
+  tags: 'long',
+}, async () => {
   const server = await startCleanServer()
   const after = await server.eventCursor()
   const heavy = 'subscription($after: String) { messageCreated(after: $after) { message { id text } } }'

@@ -26,15 +26,19 @@ test.skipIf(!curl)('curl --http2 is answered in HTTP/1.1, with and without a bod
   expect(output).toBe(`ok\n 200 1\n${ADMIN} 200 0\n${ADMIN} 200 0\nok\n 200 0\n`)
 })
 
-test.skipIf(!java)("Java's default client is answered, and its WebSocket signs in with a header", async () => {
-  const { url, token } = await startServer()
-  const output = await run(java, [fileURLToPath(new URL('DefaultClient.java', import.meta.url)), url, token])
-  expect(output.trim().split('\n')).toEqual([
-    '200 ok',
-    ...times(2, () => `200 ${ADMIN}`),
-    `{"id":"1","type":"next","payload":${ADMIN}}`,
-  ])
-})
+test.skipIf(!java)(
+  "Java's default client is answered, and its WebSocket signs in with a header",
+  { tags: 'long' },
+  async () => {
+    const { url, token } = await startServer()
+    const output = await run(java, [fileURLToPath(new URL('DefaultClient.java', import.meta.url)), url, token])
+    expect(output.trim().split('\n')).toEqual([
+      '200 ok',
+      ...times(2, () => `200 ${ADMIN}`),
+      `{"id":"1","type":"next","payload":${ADMIN}}`,
+    ])
+  },
+)
 
 test('a WebSocket takes its token from the parameters, or else from a bearer header', async () => {
   const server = await startServer()
@@ -65,10 +69,10 @@ test.each(['ping', 'pong'])('without a token, a %s between fragments does not li
   expect(await answer).toMatchObject({ code: 1009, reason: expect.stringContaining('32 KiB') })
 })
 
-test('a WebSocket that does not sign in is closed, and no other', async () => {
+test('a WebSocket that does not sign in is closed, and no other', { tags: 'long' }, async () => {
   const server = await startServer()
   const [member, stranger] = [await connect(server), await connect(server, '')]
   expect(await stranger.next()).toMatchObject({ code: 4408, reason: expect.stringContaining('token') })
   member.subscribe(1, VIEWER)
   expect((await member.next()).payload).toEqual(JSON.parse(ADMIN))
-}, 40_000)
+})
