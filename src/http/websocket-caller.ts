@@ -2,6 +2,7 @@ import type { IncomingMessage } from 'node:http'
 import type { SubscribePayload } from 'graphql-ws'
 import type { Api } from '../graphql/api.ts'
 import type { Call } from '../graphql/call.ts'
+import { isOutage } from '../graphql/errors.ts'
 import { anonymousLimits, LimitError, type Limits, tokenLimits } from '../graphql/limits/limits.ts'
 import type { Reservation } from '../graphql/limits/memory.ts'
 import type { Peer, Prepare } from './graphql-ws.ts'
@@ -12,6 +13,8 @@ const TRY_AGAIN_LATER = 1013
 export class SocketCaller {
   /** Set while the token is known to be valid. */
   principalId?: string
+  /** The token has come, and the database has not yet said whose it is. */
+  isSigningIn = false
   #authorization?: string
   readonly #address?: string
   readonly #closeListeners = new Set<() => void>()
@@ -30,17 +33,21 @@ export class SocketCaller {
     return this.principalId ? tokenLimits : anonymousLimits
   }
 
-  /** Without a token only introspection answers, as over HTTP. False only for a token that is known to be bad. */
+  /** Without a token only introspection answers, as over HTTP. One that cannot be checked now may come again. */
   async signIn(parameters: Record<string, unknown>): Promise<boolean> {
     const [, given] = Object.entries(parameters).find(([key]) => key.toLowerCase() === 'authorization') ?? []
     if (typeof given === 'string') this.#authorization = given
+    this.isSigningIn = true
     try {
       this.principalId = (await this.api.authenticator.authenticate(this.#authorization, this.#address))?.id
       return this.#authorization === undefined || this.principalId !== undefined
     } catch (error) {
-      if (!(error instanceof LimitError)) return true
-      this.socket.close(TRY_AGAIN_LATER, this.api.refusal(error).message)
+      if (error instanceof LimitError) this.socket.close(TRY_AGAIN_LATER, this.api.refusal(error).message)
+      else if (isOutage(error as Error)) this.socket.close(TRY_AGAIN_LATER, 'The database is not available')
+      else throw error
       return false
+    } finally {
+      this.isSigningIn = false
     }
   }
 

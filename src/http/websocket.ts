@@ -105,7 +105,8 @@ function open(api: Api, socket: WebSocket, request: IncomingMessage): void {
   // A late pong is not held against the client, which may only be slow.
   const pings = setInterval(() => socket.bufferedAmount === 0 && socket.ping(), PING_EVERY_MS)
   const tokenChecks = setInterval(() => {
-    if (!caller.principalId) dismiss(CloseCode.ConnectionInitialisationTimeout, 'No valid token came in time')
+    if (caller.principalId || caller.isSigningIn) return
+    dismiss(CloseCode.ConnectionInitialisationTimeout, 'No valid token came in time')
   }, SIGN_IN_WITHIN_MS)
   // ws closes the connection itself, with the code for the cause.
   socket.on('error', () => {})

@@ -1,5 +1,6 @@
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { startProxy } from '../../chaos/rig/proxy.ts'
+import { connect } from '../api/limits/support.ts'
 import { get, scrape } from '../api/operations/support.ts'
 import { eventually, HOUR, until } from '../support/api.ts'
 import { scratchDirectory } from '../support/database.ts'
@@ -23,6 +24,7 @@ test('while the database is away a node is alive, not ready and still measured, 
   expect(metrics).toMatchObject({ cronfire_database_up: 0, cronfire_subscribers: 0 })
   expect(metrics).not.toHaveProperty('cronfire_nodes')
   expect((await get(server, '/metrics', 'never-seen')).status).toBe(503)
+  expect((await connect(server)).greeting).toEqual({ code: 1013, reason: 'The database is not available' })
 
   await postgres.restart()
   await eventually(async () => expect(await statuses()).toEqual([200, 200]))

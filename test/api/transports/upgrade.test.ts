@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process'
 import { once } from 'node:events'
 import { fileURLToPath } from 'node:url'
 import { promisify } from 'node:util'
-import { expect, test } from 'vitest'
+import { expect, test, vi } from 'vitest'
 import { findProgram } from '../../support/programs.ts'
 import { startServer } from '../../support/server.ts'
 import { connect, times } from '../limits/support.ts'
@@ -71,8 +71,21 @@ test.each(['ping', 'pong'])('without a token, a %s between fragments does not li
 
 test('a WebSocket that does not sign in is closed, and no other', { tags: 'long' }, async () => {
   const server = await startServer()
-  const [member, stranger] = [await connect(server), await connect(server, '')]
+  const member = await connect(server)
+  // The check of this token outlasts the stranger's time, as with a slow database.
+  const { authenticator } = server.app.api
+  const authenticate = authenticator.authenticate.bind(authenticator)
+  let answer = () => {}
+  const check = vi.spyOn(authenticator, 'authenticate').mockImplementationOnce(async (...given) => {
+    await new Promise((resolve) => (answer = resolve))
+    return authenticate(...given)
+  })
+  const waiting = connect(server)
+  await expect.poll(() => check.mock.calls.length).toBe(1)
+  const stranger = await connect(server, '')
   expect(await stranger.next()).toMatchObject({ code: 4408, reason: expect.stringContaining('token') })
+  answer()
+  expect((await waiting).greeting).toMatchObject({ type: 'connection_ack' })
   member.subscribe(1, VIEWER)
   expect((await member.next()).payload).toEqual(JSON.parse(ADMIN))
 })
