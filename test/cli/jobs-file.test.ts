@@ -107,6 +107,9 @@ test.each([
   'echo "issue #12" done',
   "echo 'a # b'",
   'Post in #general',
+  'Order # 12',
+  'Press # to go on',
+  'Press #',
   '#ff0000',
   '! grep -q x y',
   '{ text: Hello, world }',
@@ -117,8 +120,10 @@ test.each([
 })
 
 test.each([
-  ['echo "a" # a "comment"', '"echo \\"a\\""'],
-  ["it's late # isn't it", '"it\'s late"'],
+  ['echo "a"  # a "comment"', '"echo \\"a\\""'],
+  ['5 # five', '5'],
+  ['true # why', 'true'],
+  ["it's late  # isn't it", '"it\'s late"'],
   ['"issue #12" #comment', '"issue #12"'],
   ['http://a/#b', '"http://a/#b"'],
   ['[1234567890123456789, 0.1234567890123456789, -1.5, 0]', '[1234567890123456789,0.1234567890123456789,-1.5,0]'],
@@ -126,6 +131,39 @@ test.each([
   ['{ 01234: a, 1.10: b, null: c, __proto__: d }', '{"01234":"a","1.10":"b","null":"c","__proto__":"d"}'],
 ])('YAML keeps %s', (value, expected) => {
   expect(inputOf(withInput(value))).toBe(expected)
+})
+
+test('free text and commands may go on after a #, and names do not', () => {
+  const text = (comment) => `name: shop # the file
+jobs:
+  - key: a # the first
+    name: Order${comment}
+    labels:
+      - nightly # for the report
+    schedule:
+      every: 1h # or so
+    target:
+      command:
+        agent: web-1 # the old one
+        command: echo Order${comment}
+        env:
+          NOTE: Order${comment}
+          KEY:
+            fromEnv: KEY # from the vault
+  - key: b
+    schedule: { every: 1h } # likewise
+    target:
+      message:
+        conversationId: room # ours
+        text: Order${comment}`
+  expect(problems(text(' # 12')).map((problem) => /^f:(\d+): .*quotes/.exec(problem)[1])).toEqual([
+    '4',
+    '12',
+    '14',
+    '22',
+  ])
+  expect(readJobsFile(text('  # a comment'), 'f').file).toEqual(readJobsFile(text(''), 'f').file)
+  expect(problems(text('').replace('# ours', '# 12'))).toEqual([expect.stringMatching(/^f:21: .*quotes/)])
 })
 
 test('a setting that is a number or a fixed word may be spelled freely', () => {

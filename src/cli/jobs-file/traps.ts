@@ -24,6 +24,19 @@ const SETTINGS = new Set<unknown>([
 ])
 /** Fields whose keys are the user's own. */
 const FREE_FORM = new Set<unknown>(ofType('json', 'secrets'))
+/** Fields that hold one name or address. */
+const NAMES = new Set<unknown>([
+  ...namesOf(FIELDS.filter(({ reference }) => reference)),
+  ...ofType('labels'),
+  'key',
+  'url',
+])
+
+/** By the keys that lead to the value. A job's `name` is free text, unlike a file's, an action's or a workflow's. */
+function isName(keys: unknown[]): boolean {
+  if (keys.some((key) => FREE_FORM.has(key))) return keys.at(-1) === 'fromEnv'
+  return NAMES.has(keys.at(-1)) && !(keys.length === 2 && keys.at(-1) === 'name')
+}
 
 const looksLikeJson = (text: string) => /^\s*(\/[/*]|\{\s*["/])/.test(text)
 
@@ -65,7 +78,7 @@ export function readAsWritten(document: Document, text: string): Problem[] {
       }
       const keys = ancestors.filter(isPair).map(({ key }) => isScalar(key) && key.value)
       if (SETTINGS.has(keys.at(-1)) && !keys.some((key) => FREE_FORM.has(key))) return
-      report(node, lostText(node, text) ?? keepDigits(node, isJson))
+      report(node, lostText(node, text, isName(keys)) ?? keepDigits(node, isJson))
     },
     Alias(_, node, ancestors) {
       const anchored = anchors.get(node.source)
@@ -76,16 +89,18 @@ export function readAsWritten(document: Document, text: string): Problem[] {
   return problems
 }
 
-function lostText({ tag, type, source = '', range }: Scalar, text: string): string | undefined {
+function lostText({ tag, type, value, source = '', range }: Scalar, text: string, isName: boolean): string | undefined {
   if (tag === '!') return 'YAML drops a ! at the start. Put the whole value in quotes.'
   if (type !== 'PLAIN' || !range) return undefined
-  const comment = /[ \t]*#(.*)/y
+  const comment = /([ \t]*)#(.*)/y
   comment.lastIndex = range[1]
-  const [, cut] = comment.exec(text) ?? []
+  const [, gap, cut] = comment.exec(text) ?? []
   if (cut === undefined) return undefined
+  // A sentence has one space before its #, where a comment can be set further off.
+  const mayGoOn = typeof value === 'string' && gap === ' ' && (!isName || /^\s*\d+\s*$/.test(cut))
   const [, openQuote] = /(?:^|\W)(["'])/.exec(source.replace(/"[^"]*"|(?<!\w)'[^']*'/g, '')) ?? []
-  if (!/^[^\s#]/.test(cut) && !(openQuote && cut.includes(openQuote))) return undefined
-  return 'YAML drops all from the # on. Put the whole value in quotes, or the comment on a line of its own.'
+  if (!mayGoOn && !/^[^\s#]/.test(cut) && !(openQuote && cut.includes(openQuote))) return undefined
+  return 'YAML drops all from the # on. Put the whole value in quotes, with any comment after them.'
 }
 
 function keepDigits(node: Scalar, isJson: boolean): string | undefined {
