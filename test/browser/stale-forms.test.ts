@@ -67,6 +67,15 @@ test('a daily interval that is edited to five minutes fires in five minutes', as
   expect(Date.parse(nextFireAt) - Date.parse(createdAt)).toBeLessThanOrEqual(301_000)
 })
 
+test('a typed start and an end stay under another kind of schedule', async ({ page, open, api }) => {
+  const bounds = { startAt: new Date(Date.now() + 3_600_000).toISOString(), endAt: '2099-01-01T00:00:00.000Z' }
+  const job = await addJob(api, { schedule: { interval: { everySeconds: 86_400, ...bounds } } })
+  await open(`/jobs/${job.id}/edit`)
+  for (const name of ['Once', 'Cron']) await page.getByRole('radio', { name }).check()
+  await save(page)
+  expect((await newest(api)).schedule).toMatchObject({ __typename: 'CronSchedule', ...bounds })
+})
+
 test('a label with a comma stays whole', async ({ page, open, api }) => {
   await open(`/jobs/${(await addJob(api, { labels: ['Acme, Inc.'] })).id}/edit`)
   await field(page, 'Labels').fill(`${await field(page, 'Labels').inputValue()}, billing`)

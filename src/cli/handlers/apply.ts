@@ -2,8 +2,9 @@ import type { Context } from '../context.ts'
 import { CliError } from '../errors.ts'
 import { carryOut } from '../jobs-file/carry-out.ts'
 import { describeSteps, enabledChangeOf } from '../jobs-file/diff.ts'
+import { ownerOf } from '../jobs-file/owner.ts'
 import { plan, type Step } from '../jobs-file/plan.ts'
-import { describeOwnerless, describeUnlisted, ownerOf, unlistedJobs } from '../jobs-file/prune.ts'
+import { describeUnlisted, unlistedJobs } from '../jobs-file/prune.ts'
 import { readJobsFile } from '../jobs-file/read.ts'
 import { count } from '../output/text.ts'
 import { inputName, readInput } from '../read-input.ts'
@@ -17,17 +18,13 @@ interface Options {
 export async function apply(context: Context, path: string, { dryRun = false, prune = false, yes }: Options) {
   const { terminal } = context
   const source = readJobsFile(await readInput(context.io, path), inputName(path))
-  const owner = ownerOf(path, source.file.name)
-  if (prune && !owner) throw new CliError('To prune from a pipe, give the file a top-level "name".')
+  const owner = ownerOf(path, source.file)
+  if (prune && !owner.label) throw new CliError('To prune from a pipe, give the file a top-level "name".')
 
-  const steps = await plan(context, source, { owner, dryRun })
-  const unlisted = await unlistedJobs(context, owner, steps)
+  const steps = await plan(context, source, { owner: owner.label, dryRun })
+  const unlisted = await unlistedJobs(context, owner, steps, prune)
   const toCancel = prune ? unlisted.removed : []
-  const difference = [
-    ...(await describeSteps(context, steps)),
-    ...describeUnlisted(unlisted, prune),
-    ...(await describeOwnerless(context, steps)),
-  ]
+  const difference = [...(await describeSteps(context, steps)), ...describeUnlisted(unlisted, owner, prune)]
 
   const mustAsk = toCancel.length > 0 && !dryRun && !yes
   if (mustAsk) {
@@ -47,7 +44,7 @@ export async function apply(context: Context, path: string, { dryRun = false, pr
     ),
     paused: keysOf((step) => enabledChangeOf(step) === 'pause'),
     resumed: keysOf((step) => enabledChangeOf(step) === 'resume'),
-    cancelled: toCancel.map(({ dedupeKey }) => dedupeKey),
+    cancelled: toCancel.map(({ dedupeKey, lineageId }) => dedupeKey ?? lineageId),
     unchanged: keysOf((step) => ['unchanged', 'ended'].includes(step.action) && !enabledChangeOf(step)),
   }
   const totals = Object.entries(summary).flatMap(([word, { length }]) => (length > 0 ? `${length} ${word}` : []))

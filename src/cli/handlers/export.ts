@@ -24,7 +24,8 @@ export async function exportJobs(context: Context, options: { label?: string[] }
     return { ...toSpec(job, key, references.get(agentOf(job.target)?.id)), policy: await ownPolicy(context, job) }
   })
   jobs.sort((a, b) => (a.key < b.key ? -1 : 1))
-  terminal.document(terminal.wantsJson ? stringifyJson({ jobs }, undefined, 2) : toYaml({ jobs }))
+  const file = { exported: true, jobs }
+  terminal.document(terminal.wantsJson ? stringifyJson(file, undefined, 2) : toYaml(file))
 }
 
 /** Without the fields that are at their default; all of them for a job that this token may not update. */

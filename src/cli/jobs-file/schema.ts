@@ -112,6 +112,7 @@ export const jobsFile = z
     {
       $schema: z.string().optional(),
       name: text.optional().describe('Marks the jobs that this file makes, for --prune. Without it, its path does.'),
+      exported: z.boolean().optional().describe('Marks an export, which takes over only the jobs that have no file.'),
       templates: z.unknown().optional().describe('Ignored: a place for YAML anchors.'),
       jobs: z.array(job),
     },

@@ -116,6 +116,7 @@ export async function pruneCompletedJobs(tx: Transaction, before: Date, limit: n
     `SELECT l."lineageId" FROM "CronJob" j JOIN "Lineage" l ON l."lineageId" = j."lineageId"
      WHERE j.state = 'COMPLETED' AND j."endedAt" < $1 AND NOT EXISTS (SELECT FROM "Task" WHERE "lineageId" = l."lineageId")
        AND (j."dedupeKey" IS NULL OR NOT EXISTS (SELECT FROM unnest(j.labels) label WHERE label LIKE 'file:%'))
+       AND l."lastFile" IS NULL
      ORDER BY j.id LIMIT $2 FOR UPDATE OF l SKIP LOCKED`,
     [before, limit],
   )
