@@ -240,7 +240,9 @@ function describeTakeover(prepare) {
     })
 
     test('knows which starts of intervals were given', async () => {
-      const given = async (name) => (await admin.cronJob({ id: before.jobs[name].id })).schedule.startAtGiven
+      const query = 'query ($id: ID!) { cronJob(id: $id) { schedule { ... on IntervalSchedule { startAtGiven } } } }'
+      const given = async (name) =>
+        (await admin.request(query, { id: before.jobs[name].id })).cronJob.schedule.startAtGiven
       expect([await given('auto-paused'), await given('due')]).toEqual([true, false])
     })
 
