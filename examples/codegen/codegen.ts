@@ -8,7 +8,11 @@ const config: CodegenConfig = {
   generates: {
     'generated/': {
       preset: 'client',
-      config: { useTypeImports: true, enumsAsTypes: true, scalars: { DateTime: 'string', JSON: 'unknown' } },
+      config: {
+        useTypeImports: true,
+        enumsAsTypes: true,
+        scalars: { DateTime: 'string', Date: 'string', JSON: 'unknown' },
+      },
     },
   },
 }

@@ -71,7 +71,7 @@ const config: CodegenConfig = {
     enumsAsTypes: true,
     skipTypename: true,
     strictScalars: true,
-    scalars: { DateTime: { input: 'string | Date', output: 'string' }, JSON: 'unknown' },
+    scalars: { DateTime: { input: 'string | Date', output: 'string' }, Date: 'string', JSON: 'unknown' },
   },
   generates: {
     'src/client/generated/spec.ts': { plugins: [{ add: { content: SPEC } }] },

@@ -16,7 +16,11 @@ export default {
       preset: 'client',
       // It is no hook, so it should not be named like one.
       presetConfig: { fragmentMasking: { unmaskFunctionName: 'readFragment' } },
-      config: { useTypeImports: true, enumsAsTypes: true, scalars: { DateTime: 'string', JSON: 'unknown' } },
+      config: {
+        useTypeImports: true,
+        enumsAsTypes: true,
+        scalars: { DateTime: 'string', Date: 'string', JSON: 'unknown' },
+      },
     },
   },
 } satisfies CodegenConfig

@@ -1,7 +1,7 @@
 import type { FireStatus, ResultStatus } from './model.ts'
 
 export type JobChange =
-  'CREATED' | 'REPLACED' | 'PAUSED' | 'RESUMED' | 'GRANTS' | 'ENDED' | 'FIRING' | 'IDLE' | 'HEALTH'
+  'CREATED' | 'REPLACED' | 'PAUSED' | 'RESUMED' | 'GRANTS' | 'ENDED' | 'FIRING' | 'IDLE' | 'HEALTH' | 'RESCHEDULED'
 
 /** Stored as tuples, since a busy second writes tens of thousands. A tenant's event ends with the tenant's id. */
 export type StoredEvent =
@@ -61,6 +61,7 @@ export type Hint =
   | 'notifications'
   | 'access'
   | 'secrets'
+  | 'calendars'
   | 'nodes'
   /** For when hints may have been missed, or are too many to name. */
   | 'everything'

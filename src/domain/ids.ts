@@ -11,6 +11,7 @@ export const idPrefixes = {
   Confirmation: 'conf',
   Notification: 'note',
   Channel: 'chan',
+  Calendar: 'cal',
   Principal: 'usr',
   Tenant: 'ten',
   AuditEntry: 'log',

@@ -1,6 +1,9 @@
 import type * as Row from '../generated/client.ts'
+import type { Except } from '../spec/except.ts'
 import type { JobFields } from '../spec/job.ts'
 import type { Policy } from '../spec/policy.ts'
+import type { Blocks, LoadedCalendar } from './calendar/calendar.ts'
+import type { Plan } from './job/replan.ts'
 import type { StepTarget, Target, TargetKind } from './job/target.ts'
 import type { Schedule } from './schedule/index.ts'
 
@@ -12,7 +15,6 @@ export type {
   ConfirmationAction,
   FireStatus,
   JobState,
-  Lineage,
   Message,
   Notification,
   NotificationKind,
@@ -31,6 +33,9 @@ export type { Policy }
 /** What the author of a job decides. */
 export interface Definition extends JobFields {
   schedule: Schedule
+  except: Except | null
+  /** Those that `except` names. They are no column: a locked job has them, and others must be given them. */
+  calendars?: LoadedCalendar[]
   target: Target
   policy: Policy
 }
@@ -39,8 +44,12 @@ export type GrantLevel = 'READ' | 'MANAGE'
 
 export type JobVersion = Typed<Row.CronJob, Definition & { grants: Record<string, GrantLevel> }>
 
+export type Lineage = Typed<Row.Lineage, { skips: number[] | null; plan: Plan | null }>
+
+export type Calendar = Typed<Row.Calendar, { blocks: Blocks }>
+
 /** A version of a job, together with the state of its lineage. */
-export type Job = JobVersion & Row.Lineage
+export type Job = JobVersion & Lineage
 
 export const resultReasons = [
   'QUOTA',

@@ -10,6 +10,7 @@ export type UserErrorCode =
   | 'IDEMPOTENCY_CONFLICT'
   | 'CONFIRMATION_CLOSED'
   | 'CLAIM_LOST'
+  | 'IN_USE'
   | 'QUOTA_EXCEEDED'
 
 export interface UserError {

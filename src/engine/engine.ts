@@ -12,6 +12,7 @@ import { judgeAgents } from './delivery/judge-agents.ts'
 import { leaseReadyTasks } from './delivery/lease-ready.ts'
 import { pushDigests } from './delivery/push-digests.ts'
 import { leaseAudit, recoverOrphans } from './delivery/recovery.ts'
+import { prepareHolidays, sweepCalendars } from './scheduling/calendar-sweep.ts'
 import { Rescheduler } from './scheduling/reschedule.ts'
 import { Scheduler } from './scheduling/scheduler.ts'
 import { prune } from './upkeep/prune.ts'
@@ -46,6 +47,7 @@ export class Engine {
     db.hints.on('secrets', this.membership.loop.wake)
 
     this.#add(reschedule)
+    this.#add(new Loop('calendars', log, (stopping) => sweepCalendars(db, stopping)), 'calendars')
     this.#every('hints', db.pooled ? POOLED_POLL_MS : HOUR, async () => {
       if (db.pooled && this.membership.hasPeers) db.hints.emit(['everything'])
     })
@@ -65,6 +67,7 @@ export class Engine {
   }
 
   async start(): Promise<void> {
+    await prepareHolidays(this.services.db)
     await this.#rescheduler.prepare()
     await this.membership.check()
     for (const loop of [this.membership.loop, this.dispatcher.recorder.loop, ...this.#loops]) loop.start()

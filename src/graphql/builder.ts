@@ -12,6 +12,7 @@ export const builder = new SchemaBuilder<{
   Scalars: {
     ID: { Input: GivenId; Output: string }
     DateTime: { Input: Date; Output: Date | number }
+    Date: { Input: string; Output: string }
     JSON: { Input: unknown; Output: unknown }
   }
 }>({ defaultFieldNullability: false })

@@ -1,9 +1,11 @@
 import type { Sql } from '../db/db.ts'
-import { coversAllJobs, coversJob, type Scope } from '../domain/access/scope.ts'
+import { coversAllJobs, coversJob, coversOwner, type Scope } from '../domain/access/scope.ts'
+import type { LoadedCalendar } from '../domain/calendar/calendar.ts'
 import type { Period, Sum } from '../domain/fire/statistics.ts'
-import type { Channel, Fire, Job, Workflow } from '../domain/model.ts'
+import type { Calendar, Channel, Fire, Job, Workflow } from '../domain/model.ts'
 import { MINUTE } from '../domain/time.ts'
 import { countBrokenChannels } from '../store/alert/pushes.ts'
+import { findCalendarByName } from '../store/calendar/calendars.ts'
 import { readAdminDigest, readCluster, readSchedulerState, type SchedulerState } from '../store/cluster/cluster.ts'
 import { sumEverything, sumLineages } from '../store/fire/statistics.ts'
 import { findCurrentJobs, findLiveJobsByKey, findNewestJobByKey, findOutlines } from '../store/job/jobs.ts'
@@ -45,6 +47,7 @@ export class Finder {
   confirmation = (id: Id) => this.#byId('Confirmation', id, this.load.confirmation)
   message = (id: Id) => this.#byId('Message', id, this.load.message)
   notification = (id: Id) => this.#byId('Notification', id, this.load.notification)
+  calendar = (id: Id) => this.#byId<Calendar>('Calendar', id)
   channel = (id: Id) => this.#byId<Channel>('Channel', id)
 
   #covered<Current extends Pick<Job, 'readers' | 'tenantId'>>(jobs: Current[]): Current[] {
@@ -75,6 +78,20 @@ export class Finder {
 
   async workflowByName(name: string): Promise<Workflow | undefined> {
     return this.scope.workflows ? findWorkflowByName(this.sql, this.scope.tenantId, name) : undefined
+  }
+
+  /** The tenant in which the caller's names are looked up. */
+  get homeId(): string | null {
+    return this.scope.tenantId
+  }
+
+  async loadedCalendars(ids: string[]): Promise<LoadedCalendar[]> {
+    const calendars = await Promise.all(ids.map(this.load.calendar))
+    return calendars.flatMap((calendar) => (calendar && coversOwner(this.scope, calendar) ? calendar : []))
+  }
+
+  calendarByName(name: string): Promise<Calendar | undefined> {
+    return findCalendarByName(this.sql, this.homeId, name)
   }
 
   channels(): Promise<Channel[]> {

@@ -3,6 +3,7 @@ import type { Sql } from '../db/db.ts'
 import type { LinkId } from '../domain/access/scope.ts'
 import type { Run, RunStep } from '../domain/model.ts'
 import { refuse } from '../domain/refusal.ts'
+import { loadCalendars } from '../store/calendar/calendars.ts'
 import { findJobs } from '../store/job/jobs.ts'
 import {
   findConfirmations,
@@ -66,6 +67,7 @@ export class Loaders {
   confirmation = this.#link('confirmation', findConfirmations)
   message = this.#link('message', findMessages)
   notification = this.#link('notification', findNotifications)
+  calendar = this.#link('calendar', loadCalendars)
   agentSigns = this.#link('signs', findAgentSigns)
   nextAttempt = this.#link('attempt', findNextAttempts)
 

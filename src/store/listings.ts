@@ -5,8 +5,9 @@ import { ENDED_JOB_SHOWN_MS, type JobStatus, OVERDUE_AFTER_MS } from '../domain/
 import type { TargetKind } from '../domain/job/target.ts'
 import type { FireStatus, ResultStatus, Role, WorkflowRunStatus } from '../domain/model.ts'
 import { later } from '../domain/time.ts'
+import { usesCalendar } from './calendar/users.ts'
 import type { Listing } from './pages.ts'
-import type { ScopedTable } from './scope.ts'
+import { ownedBy, type ScopedTable } from './scope.ts'
 import { JOB_COLUMNS, type Params } from './tables.ts'
 
 /** A filter as GraphQL gives it: what is left out or null does not narrow. */
@@ -76,6 +77,7 @@ export type JobFilter = Filter<{
   targetKind: TargetKind
   agentId: string
   conversationId: string
+  calendarId: string
   includeReplaced: boolean
 }>
 
@@ -93,6 +95,7 @@ export function jobListing(filter: JobFilter, now: Date): Listing {
     equals(params, 'j."targetKind"', filter.targetKind),
     agentId && `j."targetKind" IN ('AGENT', 'COMMAND') AND j."targetRef" = ${params.add(agentId)}`,
     conversationId != null && `j."targetKind" = 'MESSAGE' AND j."targetRef" = ${params.add(conversationId.trim())}`,
+    filter.calendarId && usesCalendar(params.add(filter.calendarId)),
     whether(filter.overdue, () => {
       const isLate = `"nextFireAt" IS NOT NULL AND "dueAt" < ${params.add(later(now, -OVERDUE_AFTER_MS))}`
       return `j.state = 'ACTIVE' AND ${filter.overdue ? inTrouble(isLate) : isLate}`
@@ -182,3 +185,6 @@ export const workflowListing = table('Workflow')
 export const auditListing = table('AuditEntry')
 
 export const channelListing = table('Channel')
+
+export const calendarListing = (tenantId: string | null): Listing =>
+  table('Calendar', (params) => [ownedBy(tenantId, params)])

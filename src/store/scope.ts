@@ -34,6 +34,7 @@ const conditions = {
   AuditEntry: ofCoveredJobs,
   Principal: ({ agentId }, params, alias) => agentId !== null && `${alias}.id = ${params.add(agentId)}`,
   Workflow: ({ workflows }) => !workflows && 'false',
+  Calendar: () => false,
   Channel: ({ channels }) => !channels && 'false',
 } satisfies Record<string, Condition>
 

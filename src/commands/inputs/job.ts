@@ -4,6 +4,7 @@ import { defaultsOf } from '../../spec/field.ts'
 import { type JobFields, job, jobFields } from '../../spec/job.ts'
 import { policy } from '../../spec/policy.ts'
 import type { Caller } from '../caller.ts'
+import { readExcept } from './except.ts'
 import { parse } from './parse.ts'
 import { readSchedule, resolveSchedule, type ScheduleInput } from './schedule.ts'
 import type { TargetInput, TargetReader } from './target.ts'
@@ -51,6 +52,7 @@ export async function readJob(
   const kept = base && input.policy !== null ? ownPolicy(base.policy, defaultPolicy(base.target.kind, server)) : {}
   const rest = {
     ...patched(NO_FIELDS, base ?? {}, input, parsed),
+    except: base && input.except === undefined ? base.except : readExcept(input.except),
     target,
     policy: patched(defaultPolicy(target.kind, server), kept, input.policy ?? {}, parsed.policy),
   }

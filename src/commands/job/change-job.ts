@@ -1,33 +1,40 @@
 import type { Changes } from '../../domain/changes.ts'
 import { declareEnabled, grantJob, setEnabled } from '../../domain/job/lifecycle.ts'
+import { replan } from '../../domain/job/replan.ts'
+import { skipNext, undoSkips } from '../../domain/job/skip.ts'
 import { requireState } from '../../domain/job/status.ts'
 import type { GrantLevel, Job } from '../../domain/model.ts'
-import { found, Refusal } from '../../domain/refusal.ts'
+import { found, Refusal, refuse } from '../../domain/refusal.ts'
 import { change } from '../../store/change.ts'
 import { findPrincipals } from '../../store/rows.ts'
 import { type Caller, lockManagedJob } from '../caller.ts'
 import { parse, text } from '../inputs/parse.ts'
 
-/** Changes a job in place. Whatever stands in the way lies with the job, so refusals point at `field`. */
+/** Changes a job in place. A refusal that is about the job, and not about another input, points at `field`. */
 async function changeJob(caller: Caller, id: string, field: string, alter: (changes: Changes, job: Job) => void) {
   try {
     return await change(caller.db, 'change job', async (tx) => {
       const job = await lockManagedJob(caller, tx, id)
+      replan(tx.changes, job)
       alter(tx.changes, job)
       return job
     })
   } catch (error) {
-    throw error instanceof Refusal ? new Refusal(error.errors.map((each) => ({ ...each, field: [field] }))) : error
+    if (!(error instanceof Refusal)) throw error
+    const isOwn = (path: string[] | null) => path?.[0] === 'until' || path?.[0] === 'occurrence'
+    throw new Refusal(error.errors.map((each) => (isOwn(each.field) ? each : { ...each, field: [field] })))
   }
 }
 
 interface EnabledInput {
   id: string
   enabled: boolean
+  until?: Date | null
   file?: { label: string; madeJob?: boolean | null } | null
 }
 
-export async function setJobEnabled(caller: Caller, { id, enabled, file }: EnabledInput): Promise<Job> {
+export async function setJobEnabled(caller: Caller, { id, enabled, until, file }: EnabledInput): Promise<Job> {
+  if (until && (enabled || file)) refuse('INVALID_INPUT', 'until goes only with a pause, and without file.', ['until'])
   const declaration = file && {
     file: parse(text(100), file.label, ['file', 'label']),
     enabled,
@@ -37,7 +44,23 @@ export async function setJobEnabled(caller: Caller, { id, enabled, file }: Enabl
   return changeJob(caller, id, 'id', (changes, job) => {
     requireState(enabled ? 'RESUME' : 'PAUSE', job)
     if (declaration) declareEnabled(changes, job, principalId, declaration)
-    else setEnabled(changes, job, principalId, enabled)
+    else setEnabled(changes, job, principalId, enabled, until)
+  })
+}
+
+export async function skipNextOccurrence(caller: Caller, { id, occurrence }: { id: string; occurrence?: Date | null }) {
+  let skipped: Date | undefined
+  const job = await changeJob(caller, id, 'id', (changes, job) => {
+    requireState('PAUSE', job)
+    skipped = skipNext(changes, job, caller.principal.id, occurrence)
+  })
+  return { job, skipped }
+}
+
+export function restoreSkips(caller: Caller, { id }: { id: string }): Promise<Job> {
+  return changeJob(caller, id, 'id', (changes, job) => {
+    requireState('RESUME', job)
+    undoSkips(changes, job, caller.principal.id)
   })
 }
 

@@ -1,5 +1,6 @@
 import type { Transaction } from '../../db/db.ts'
 import { ownerIdOf, requireTarget } from '../../domain/access/access.ts'
+import { exceptOfCopy } from '../../domain/calendar/check.ts'
 import type { Changes } from '../../domain/changes.ts'
 import { changedFields } from '../../domain/job/definition.ts'
 import { createJob } from '../../domain/job/lifecycle.ts'
@@ -7,6 +8,7 @@ import type { Job } from '../../domain/model.ts'
 import { checkEach, refuse } from '../../domain/refusal.ts'
 import { plural } from '../../domain/time.ts'
 import { lockPrincipals } from '../../store/access/principals.ts'
+import { attachCalendars } from '../../store/calendar/calendars.ts'
 import { change } from '../../store/change.ts'
 import { countLiveJobs, findJobs, findLiveJobsByKey } from '../../store/job/jobs.ts'
 import { byId, distinct } from '../../store/tables.ts'
@@ -82,9 +84,11 @@ export async function createJobs(
   return addJobs(caller, 'create', repeatable, async (tx, changes) => {
     const holders = await findLiveJobsByKey(tx, { tenantId: homeIdOf(caller), ownerId: ownerIdOf(principal) }, keys)
     const byKey = new Map(holders.map((job) => [job.dedupeKey, job]))
+    const definitions = read.map((each) => (each.status === 'fulfilled' ? each.value(tx.now) : undefined))
+    await attachCalendars(tx, distinct(definitions), true)
     return checkEach(reading, pathOf, async (pending, index) => {
       const definitionAt = await pending
-      const definition = definitionAt(tx.now)
+      const definition = definitions[index] ?? definitionAt(tx.now)
       const holder = byKey.get(definition.dedupeKey)
       if (holder) {
         const differences = changedFields(holder, definitionAt(tx.now, holder))
@@ -103,8 +107,14 @@ export async function createJobs(
 export async function duplicateJob(caller: Caller, input: Repeatable & { id: string }): Promise<Job | undefined> {
   const original = await readManagedJob(caller, input.id)
   requireTarget(caller.principal, original.target, ['id'])
-  const [draft] = await addJobs(caller, 'duplicate', input, async (_, changes) => {
-    const job = createJob(changes, caller.principal, { ...original, dedupeKey: null }, 'DRAFT')
+  const [draft] = await addJobs(caller, 'duplicate', input, async (tx, changes) => {
+    await attachCalendars(tx, [original], true)
+    const job = createJob(
+      changes,
+      caller.principal,
+      { ...original, dedupeKey: null, except: exceptOfCopy(original) },
+      'DRAFT',
+    )
     changes.record(job, caller.principal.id, 'DUPLICATE', `Duplicated from ${original.id}`)
     return [job]
   })

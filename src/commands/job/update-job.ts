@@ -5,6 +5,7 @@ import { requireState, requireVersion } from '../../domain/job/status.ts'
 import { isForAdmins } from '../../domain/job/target.ts'
 import type { Job } from '../../domain/model.ts'
 import { refuse, within } from '../../domain/refusal.ts'
+import { attachCalendars } from '../../store/calendar/calendars.ts'
 import { change } from '../../store/change.ts'
 import { findJobs, findLiveJobsByKey } from '../../store/job/jobs.ts'
 import { type Caller, lockManagedJob, readManagedJob } from '../caller.ts'
@@ -32,6 +33,7 @@ export async function updateJob(caller: Caller, input: UpdateInput): Promise<Job
       requireVersion(old, input.expectedVersion)
       requireState('UPDATE', old)
       const definition = definitionAt(tx.now)
+      await attachCalendars(tx, [definition], true)
       const { dedupeKey } = definition
       if (dedupeKey !== old.dedupeKey && principal.role === 'AGENT' && old.ownerId !== principal.id) {
         refuse('FORBIDDEN', 'An agent may change the dedupeKey of its own jobs only.', ['patch', 'dedupeKey'])

@@ -1,4 +1,18 @@
-import { Check, Copy, Hand, History, KeyRound, type LucideIcon, Pause, Pencil, Play, Plus, X } from 'lucide-react'
+import {
+  CalendarOff,
+  Check,
+  Copy,
+  Hand,
+  History,
+  KeyRound,
+  type LucideIcon,
+  Pause,
+  Pencil,
+  Play,
+  Plus,
+  SkipForward,
+  X,
+} from 'lucide-react'
 import * as changes from '../api/changes.ts'
 import { useLiveQuery } from '../api/live-query.ts'
 import type { AuditAction } from '../generated/graphql.ts'
@@ -40,6 +54,8 @@ const ICONS: Record<AuditAction, LucideIcon> = {
   PAUSE: Pause,
   RESUME: Play,
   SET_GRANT: KeyRound,
+  SKIP: SkipForward,
+  CALENDAR: CalendarOff,
   REQUEST: Hand,
   APPROVE: Check,
   REJECT: X,

@@ -1,6 +1,6 @@
 import type { Changes } from '../changes.ts'
+import { timelineOfJob } from '../job/timeline.ts'
 import type { Job, Work } from '../model.ts'
-import { occurrencesBetween } from '../schedule/index.ts'
 import { MINUTE } from '../time.ts'
 
 /** An open fire needs attention once it has failed this many tries, or kept this many occurrences from running. */
@@ -35,7 +35,7 @@ export function noteProgress(changes: Changes, work: Work): void {
 /** Whether serving the job now could show its work to be stuck, so that the blocker is worth measuring. */
 export function mayBeStuck(job: Job, now: Date): boolean {
   if (job.troubledFireId || !job.nextFireAt || job.policy.overlap === 'ALLOW') return false
-  return job.blockedOccurrences + occurrencesBetween(job.schedule, +job.nextFireAt - 1, +now, 0).count >= TROUBLE_AFTER
+  return job.blockedOccurrences + timelineOfJob(job).count(+job.nextFireAt - 1, +now) >= TROUBLE_AFTER
 }
 
 /** Counts occurrences that could not run for the work under way. That work is never stopped for it. */

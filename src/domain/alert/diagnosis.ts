@@ -1,3 +1,4 @@
+import { isBlockedForEver } from '../calendar/check.ts'
 import { isAtWork, isOpen, succeeded } from '../fire/results.ts'
 import { TOO_MANY_LOSSES, UNSERVABLE } from '../job/lifecycle.ts'
 import { isEnabled, isOverdue } from '../job/status.ts'
@@ -7,6 +8,7 @@ import { isInactive } from '../task/claim.ts'
 import { MINUTE, plural, spanInWords } from '../time.ts'
 import { resultOfRun } from '../workflow/run.ts'
 import { TROUBLE_AFTER } from './attention.ts'
+import { blockedNotes } from './blocked.ts'
 import { explain, type Stage } from './explanations.ts'
 
 export interface Diagnosis {
@@ -132,7 +134,7 @@ function diagnoseHistory(job: Job, recent: FireAndRun[], now: Date): Diagnosis |
   return all.find(({ stage }) => stage !== 'HEALTHY') ?? all[0] ?? calledOff
 }
 
-function diagnoseStatus(job: Job, history: Diagnosis | undefined): Diagnosis {
+function diagnoseStatus(job: Job, history: Diagnosis | undefined, now: Date): Diagnosis {
   const last = history ? ` ${history.summary}` : ''
   const again = 'Duplicate it to schedule it again.'
   if (job.replacedById) return say('STATUS', 'This job was replaced.', `Look at the current one, ${job.currentJobId}.`)
@@ -144,6 +146,10 @@ function diagnoseStatus(job: Job, history: Diagnosis | undefined): Diagnosis {
         const hint = "Read the server's log for the cause, then update the job and resume it."
         return say('STATUS', 'This job was paused because the scheduler could not work with it.', hint)
       }
+      if (job.resumeAt) {
+        const summary = `This job is paused until ${job.resumeAt.toISOString()}, and then resumes by itself.`
+        return say('STATUS', summary, 'To have it fire sooner, resume it.')
+      }
       return job.cancellationReason === TOO_MANY_LOSSES
         ? say('STATUS', `This job was paused after too many losses.${last}`, 'Fix the cause, then resume it.')
         : say('STATUS', `This job is paused, so it does not fire.${job.troubledFireId ? last : ''}`, 'Resume it.')
@@ -153,6 +159,9 @@ function diagnoseStatus(job: Job, history: Diagnosis | undefined): Diagnosis {
       if (history?.stage === 'HEALTHY') return say('STATUS', `This one-time job has ended.${last}`)
       return say('STATUS', `This one-time job failed.${last}`, history?.hint ?? again)
     case 'EXPIRED':
+      if (job.schedule.kind === 'once' && job.except && !history) {
+        return say('STATUS', ['This one-time job never ran.', ...blockedNotes(job, now)].join(' '), again)
+      }
       return say('STATUS', `This job has expired.${last}`, history?.hint ?? again)
     default:
       return say(history?.stage ?? 'HEALTHY', `This job has completed.${last}`, history?.hint)
@@ -162,7 +171,7 @@ function diagnoseStatus(job: Job, history: Diagnosis | undefined): Diagnosis {
 /** Walks status, schedule, fire, delivery and result, and stops at the first thing wrong. `recent` is newest first. */
 export function diagnoseJob(job: Job, recent: FireAndRun[], scheduler: SchedulerHealth, now: Date): Diagnosis {
   const history = diagnoseHistory(job, recent, now)
-  if (!isEnabled(job)) return diagnoseStatus(job, history)
+  if (!isEnabled(job)) return diagnoseStatus(job, history, now)
   if (scheduler.suspended) {
     return say('SCHEDULE', 'The scheduler is suspended, so nothing fires.', 'Run `cronfire scheduler resume`.')
   }
@@ -180,5 +189,13 @@ export function diagnoseJob(job: Job, recent: FireAndRun[], scheduler: Scheduler
     return say('SCHEDULE', summary, `${misread}.`)
   }
   const first = job.nextFireAt ? ` Its next fire is at ${job.nextFireAt.toISOString()}.` : ''
-  return history ?? say('HEALTHY', `This job has not run yet.${first}`)
+  if (!job.nextFireAt && isBlockedForEver(job, now)) {
+    return say(
+      'SCHEDULE',
+      'The exceptions block every occurrence of this job.',
+      'Change its calendars or its schedule.',
+    )
+  }
+  const diagnosis = history ?? say('HEALTHY', `This job has not run yet.${first}`)
+  return { ...diagnosis, summary: [diagnosis.summary, ...blockedNotes(job, now)].join(' ') }
 }

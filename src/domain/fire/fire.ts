@@ -3,8 +3,10 @@ import { countResult, pauseIfHopeless } from '../alert/streak.ts'
 import type { Changes } from '../changes.ts'
 import { manualFireId, scheduledFireId } from '../ids.ts'
 import { isEnabled, isLive } from '../job/status.ts'
+import { timelineOfJob } from '../job/timeline.ts'
 import { endJob, jitterMs, nextFireAfter, settleJob } from '../job/timing.ts'
 import type { Fire, FireStatus, Job, Result, Work } from '../model.ts'
+import { END_OF_TIME } from '../schedule/index.ts'
 import { dequeue } from '../task/task.ts'
 import { later } from '../time.ts'
 import { isLoss, succeeded } from './results.ts'
@@ -88,7 +90,10 @@ export function markDelivered(fire: Fire, now: Date): void {
 
 /** A once job ends with its fire. `result` is null for a hand-off. */
 function settleOnceJob(changes: Changes, { job, fire }: Work, result: Result | null): void {
-  if (!isLive(job) || job.schedule.kind !== 'once' || job.schedule.runAt !== +fire.scheduledFor) return
+  if (!isLive(job) || job.schedule.kind !== 'once') return
+  // A shift may have moved it.
+  const occurrence = job.except && timelineOfJob(job).next(0, END_OF_TIME)
+  if (fire.cronJobId !== job.id && (occurrence ?? job.schedule.runAt) !== +fire.scheduledFor) return
   if (!result || succeeded(result)) endJob(changes, job, 'COMPLETED')
   else if (isEnabled(job) && result.reason !== 'SCHEDULE_EXHAUSTED') {
     endJob(changes, job, 'FAILED')

@@ -1,10 +1,10 @@
+import { describeTiming } from '../calendar/describe.ts'
 import type { Changes } from '../changes.ts'
 import { isAtWork } from '../fire/results.ts'
 import { obstacleToFire } from '../fire/stop.ts'
 import { newId } from '../ids.ts'
 import type { Confirmation, ConfirmationAction, Job, Principal, Work } from '../model.ts'
 import { refuse } from '../refusal.ts'
-import { describeSchedule } from '../schedule/index.ts'
 import { DAY, later } from '../time.ts'
 import { isLive, requireState, requireVersion } from './status.ts'
 import { describeTarget } from './target.ts'
@@ -61,7 +61,7 @@ function summaryOf(proposal: Proposal, targetName?: string): string {
   const target = describeTarget(job.target, targetName)
   const fire = 'work' in proposal ? `the fire of ${name} for ${proposal.work.fire.scheduledFor.toISOString()}` : ''
   const summaries: Record<ConfirmationAction, () => string> = {
-    CANCEL: () => `Cancel ${name} (${describeSchedule(job.schedule)}). It will never fire again; its history stays.`,
+    CANCEL: () => `Cancel ${name} (${describeTiming(job)}). It will never fire again; its history stays.`,
     RUN_NOW: () => `Run ${name} once, now: ${target}. Its schedule does not change.`,
     STOP_FIRE: () => `Stop ${fire}. What it has already done is not undone.`,
     RETRY_FIRE: () => `Retry ${fire}: ${target}. Any work that the first one did may be done again.`,

@@ -19,6 +19,7 @@ export function changedFields(before: Definition, after: Definition): string[] {
     ...changedKeys('', before, after, PLAIN_FIELDS),
     ...(isDeepStrictEqual(before.labels.toSorted(), after.labels.toSorted()) ? [] : ['labels']),
     ...(sameSchedule(before.schedule, after.schedule) ? [] : ['schedule']),
+    ...changedKeys('', before, after, ['except']),
     ...(before.target.kind === after.target.kind ? changedKeys('target.', before.target, after.target) : ['target']),
     ...changedKeys('policy.', before.policy, after.policy),
   ]

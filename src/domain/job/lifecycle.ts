@@ -1,9 +1,12 @@
 import { ownerIdOf, readersOf } from '../access/access.ts'
+import { checkExcept, requireFreeOccurrence } from '../calendar/check.ts'
 import type { Changes } from '../changes.ts'
 import { newId } from '../ids.ts'
 import type { Actor, Definition, GrantLevel, Job, Principal } from '../model.ts'
+import { refuse } from '../refusal.ts'
 import { later, MINUTE } from '../time.ts'
 import { changedFields } from './definition.ts'
+import { planOf, replan } from './replan.ts'
 import { isEnabled } from './status.ts'
 import { referenceOf } from './target.ts'
 import { endJob, nextFireAfter, requireFutureOccurrence, settleJob } from './timing.ts'
@@ -26,7 +29,7 @@ export const noStreak = {
 
 /** The columns that a new version takes from its definition. */
 function versionOf(definition: Definition, author: Principal, now: Date) {
-  const { name, dedupeKey, labels, schedule, target, policy, maxRuns, expiresAt } = definition
+  const { name, dedupeKey, labels, schedule, except, calendars, target, policy, maxRuns, expiresAt } = definition
   const id = newId('CronJob')
   return {
     id,
@@ -36,6 +39,8 @@ function versionOf(definition: Definition, author: Principal, now: Date) {
     dedupeKey,
     labels,
     schedule,
+    except,
+    calendars,
     target,
     policy,
     maxRuns,
@@ -50,6 +55,7 @@ function versionOf(definition: Definition, author: Principal, now: Date) {
 
 function addJob(changes: Changes, job: Job): Job {
   job.readers = readersOf(job)
+  job.plan = planOf(job, changes.now)
   changes.jobs.add(job)
   changes.announce(job, 'CREATED')
   settleJob(changes, job)
@@ -95,8 +101,13 @@ export function createJob(
     lastSuccessId: null,
     filePause: null,
     lastFile: null,
+    resumeAt: null,
+    skips: null,
+    plan: null,
     ...noStreak,
   }
+  checkExcept(job, job.tenantId, changes.now)
+  if (state === 'PAUSED') requireFreeOccurrence(job, changes.now)
   if (state === 'ACTIVE') {
     job.nextFireAt = nextFireAfter(job, later(changes.now, job.schedule.kind === 'once' ? -JUST_NOW_MS - 1 : 0))
     if (!job.nextFireAt) requireFutureOccurrence(job, changes.now)
@@ -110,21 +121,30 @@ function nextFireOfReplacement(job: Job, now: Date): Date | null {
   if (changed('schedule') || (isEnabled(job) && (changed('maxRuns') || changed('expiresAt')))) {
     requireFutureOccurrence(job, now)
   }
+  if (changed('except') && job.except) requireFreeOccurrence(job, now)
   if (!isEnabled(job)) return null
+  if (changed('except') && !changed('schedule')) {
+    return nextFireAfter(job, new Date(Math.min(+now, +(job.nextFireAt ?? Infinity) - 1)))
+  }
   return (changed('schedule') ? null : job.nextFireAt) ?? nextFireAfter(job, now)
 }
 
 export function replaceJob(changes: Changes, old: Job, author: Principal, definition: Definition): Job {
+  replan(changes, old)
   const job: Job = {
     ...old,
     ...versionOf(definition, author, changes.now),
     replacesId: old.id,
     changedFields: changedFields(old, definition),
   }
+  checkExcept(job, job.tenantId, changes.now)
   job.nextFireAt = nextFireOfReplacement(job, changes.now)
   const isOthersAgent = author.role === 'AGENT' && author.id !== job.ownerId
   if (job.changedFields.includes('schedule')) job.scheduledById = null
-  if (isOthersAgent && job.changedFields.some((field) => ['schedule', 'maxRuns', 'expiresAt'].includes(field))) {
+  if (
+    isOthersAgent &&
+    job.changedFields.some((field) => ['schedule', 'except', 'maxRuns', 'expiresAt'].includes(field))
+  ) {
     job.scheduledById = author.id
   }
   Object.assign(old, { replacedById: job.id, currentJobId: job.id, readers: [] })
@@ -144,27 +164,58 @@ function changeState(changes: Changes, job: Job, patch: Partial<Job>, change: 'P
 }
 
 /** The system's own pauses have a reason in place of a principal. */
-export function pauseJob(changes: Changes, job: Job, by: { principalId?: string; reason?: string }): void {
-  const { principalId = null, reason: cancellationReason = null } = by
-  changeState(changes, job, { state: 'PAUSED', nextFireAt: null, cancellationReason }, 'PAUSED')
-  changes.record(job, principalId, 'PAUSE', principalId ? 'Paused' : `Paused: ${cancellationReason}`)
+export function pauseJob(
+  changes: Changes,
+  job: Job,
+  by: { principalId?: string; reason?: string; until?: Date | null },
+): void {
+  const { principalId = null, reason: cancellationReason = null, until: resumeAt = null } = by
+  changeState(changes, job, { state: 'PAUSED', nextFireAt: null, cancellationReason, resumeAt }, 'PAUSED')
+  const paused = resumeAt ? `Paused until ${resumeAt.toISOString()}` : 'Paused'
+  changes.record(job, principalId, 'PAUSE', principalId ? paused : `Paused: ${cancellationReason}`)
   changes.halted.add(job)
+}
+
+function activate(changes: Changes, job: Job, nextFireAt: Date | null): void {
+  const fresh = { cancellationReason: null, resumeAt: null, plan: planOf(job, changes.now), ...noStreak }
+  changeState(changes, job, { state: 'ACTIVE', nextFireAt, ...fresh }, 'RESUMED')
 }
 
 function resumeJob(changes: Changes, job: Job, principalId: string): void {
   requireFutureOccurrence(job, changes.now)
   const nextFireAt = nextFireAfter(job, changes.now)
   changes.record(job, principalId, 'RESUME', job.state === 'DRAFT' ? 'Enabled' : 'Resumed')
-  changeState(changes, job, { state: 'ACTIVE', nextFireAt, cancellationReason: null, ...noStreak }, 'RESUMED')
+  activate(changes, job, nextFireAt)
+}
+
+/** Ends a pause whose time is up. The occurrences from that time on are owed, even if no scheduler ran then. */
+export function resumeIfDue(changes: Changes, job: Job): boolean {
+  if (!job.resumeAt || job.resumeAt > changes.now) return false
+  changes.record(job, null, 'RESUME', 'Resumed at the end of its pause')
+  activate(changes, job, nextFireAfter(job, later(job.resumeAt, -1)))
+  return true
+}
+
+function requireOccurrenceAfterPause(job: Job, until: Date, now: Date): void {
+  if (until <= now) refuse('INVALID_INPUT', `until must be after now (${now.toISOString()}).`, ['until'])
+  if (nextFireAfter(job, later(until, -1))) return
+  refuse('NO_FUTURE_OCCURRENCE', 'The job has no occurrence from that time on, so it could not resume.', ['until'])
 }
 
 /** Whoever pauses or resumes a job by hand has the last word over its file, even if it is paused already. */
-export function setEnabled(changes: Changes, job: Job, principalId: string, enabled: boolean): void {
+export function setEnabled(
+  changes: Changes,
+  job: Job,
+  principalId: string,
+  enabled: boolean,
+  until: Date | null = null,
+): void {
   const overrulesFile = job.filePause === 'OWN'
-  if (enabled === isEnabled(job) && !overrulesFile) return
+  if (enabled === isEnabled(job) && +(until ?? 0) === +(job.resumeAt ?? 0) && !overrulesFile) return
+  if (until) requireOccurrenceAfterPause(job, until, changes.now)
   if (overrulesFile) job.filePause = 'OVERRULED'
   if (enabled) resumeJob(changes, job, principalId)
-  else pauseJob(changes, job, { principalId })
+  else pauseJob(changes, job, { principalId, until })
 }
 
 export interface Declaration {
@@ -185,7 +236,7 @@ export function declareEnabled(changes: Changes, job: Job, principalId: string, 
   } else if (!job.filePause) {
     const isAsMade = job.state === 'PAUSED' && job.version === 1 && !job.replacesId
     job.filePause = isEnabled(job) || (madeJob && isAsMade) ? 'OWN' : 'OVERRULED'
-    if (isEnabled(job)) pauseJob(changes, job, { principalId })
+    if (isEnabled(job) || job.resumeAt) pauseJob(changes, job, { principalId })
   }
 }
 

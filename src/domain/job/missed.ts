@@ -1,6 +1,7 @@
 import type { Job, ResultReason } from '../model.ts'
-import { occurrencesBetween } from '../schedule/index.ts'
+import { newestBetween } from '../schedule/index.ts'
 import { MINUTE } from '../time.ts'
+import { timelineOfJob } from './timeline.ts'
 
 export const MISSED_AFTER_MS = MINUTE
 export const MAX_CATCH_UP = 1000
@@ -14,9 +15,11 @@ export interface Owed {
 }
 
 /** Applies the missed policy to the occurrences from `first` to `now`. */
-export function owedFires({ schedule, policy, expiresAt }: Job, first: number, now: number): Owed[] {
+export function owedFires(job: Job, first: number, now: number): Owed[] {
+  const { policy, expiresAt } = job
+  const timeline = timelineOfJob(job)
   const newestOf = (after: number, until: number, skip?: ResultReason): Owed[] => {
-    const { count, newest } = occurrencesBetween(schedule, after, until, 1)
+    const { count, newest } = newestBetween(timeline, after, until, 1)
     return newest.map((at) => ({ at, others: count - 1, skip }))
   }
   if (expiresAt && now >= +expiresAt) return newestOf(first - 1, +expiresAt - 1, 'SCHEDULE_EXHAUSTED')
@@ -25,7 +28,7 @@ export function owedFires({ schedule, policy, expiresAt }: Job, first: number, n
     return [...newestOf(first - 1, tooOld, 'MISSED'), ...newestOf(tooOld, now)]
   }
   if (policy.missed !== 'FIRE_ALL') return newestOf(first - 1, now)
-  const { count, newest } = occurrencesBetween(schedule, first - 1, now, MAX_CATCH_UP)
+  const { count, newest } = newestBetween(timeline, first - 1, now, MAX_CATCH_UP)
   const catchUp = count > 1 || first <= tooOld
   return newest.map((at, index) => ({ at, others: index === 0 ? count - newest.length : 0, catchUp }))
 }

@@ -6,8 +6,10 @@ import { type References, startFire } from '../fire/start.ts'
 import type { Job, OpenWork, Work } from '../model.ts'
 import { abandonRetry } from '../task/delivery.ts'
 import { hold } from '../task/task.ts'
+import { resumeIfDue } from './lifecycle.ts'
 import { type Owed, owedFires } from './missed.ts'
 import { isUnclaimed, makeWay, overlapVerdict, type Past } from './overlap.ts'
+import { replan } from './replan.ts'
 import { hasWorkUnderWay, isEnabled } from './status.ts'
 import { hasHeldFireToStart, hasRunsLeft, jitterMs, nextFireAfter, settleJob } from './timing.ts'
 
@@ -55,6 +57,8 @@ function serveOccurrence(changes: Changes, job: Job, owed: Owed, past: Past, ref
 
 /** Does all that a due job asks for: gives up overtaken tries, starts a held fire, and makes the fires that it owes. */
 export function serveJob(changes: Changes, job: Job, past: Past, references: References): void {
+  // A job whose next fire has just moved is served in the next batch, which reads its past for that time.
+  if (replan(changes, job) || resumeIfDue(changes, job)) return
   changes.touch(job)
   changes.serving = job
   const now = +changes.now - jitterMs(job)

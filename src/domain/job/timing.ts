@@ -1,9 +1,11 @@
+import { requireFreeOccurrence } from '../calendar/check.ts'
 import type { Changes } from '../changes.ts'
 import type { Definition, Job, JobState } from '../model.ts'
 import { refuse } from '../refusal.ts'
-import { nextOccurrences } from '../schedule/index.ts'
+import { listAfter } from '../schedule/index.ts'
 import { dateOrNull, later, SECOND } from '../time.ts'
 import { hasWorkUnderWay, isEnabled, isLive } from './status.ts'
+import { timelineOfJob } from './timeline.ts'
 
 /** A share of the policy's bound, taken from the random part of the lineage's id. */
 export function jitterMs({ lineageId, policy }: Job): number {
@@ -17,13 +19,13 @@ const runsLeft = (job: Pick<Job, 'maxRuns' | 'runCount'>): number => (job.maxRun
 
 export const hasRunsLeft = (job: Job): boolean => runsLeft(job) > 0
 
-type Timing = Definition & Pick<Job, 'runCount' | 'lastScheduledFor'>
+type Timing = Definition & Pick<Job, 'runCount' | 'lastScheduledFor' | 'skips'>
 
 /** The next occurrences that would fire. The last one served is none of them, wherever the clock stands. */
 export function upcoming(job: Timing, now: Date, count: number): Date[] {
   const wanted = Math.max(0, Math.min(count, runsLeft(job)))
   const served = +(job.lastScheduledFor ?? 0)
-  const times = nextOccurrences(job.schedule, +now, served > +now ? wanted + 1 : wanted)
+  const times = listAfter(timelineOfJob(job), +now, served > +now ? wanted + 1 : wanted)
   return (served > +now ? times.filter((time) => time !== served).slice(0, wanted) : times)
     .filter((time) => time < +(job.expiresAt ?? Infinity))
     .map((time) => new Date(time))
@@ -41,11 +43,15 @@ export function requireFutureOccurrence(job: Timing, now: Date): void {
   if (nextFireAfter({ ...job, expiresAt: null }, now)) {
     refuse('NO_FUTURE_OCCURRENCE', 'The job expires before its next occurrence.', ['expiresAt'])
   }
+  requireFreeOccurrence(job, now)
   refuse('NO_FUTURE_OCCURRENCE', `The schedule has no occurrence after now (${now.toISOString()}).`, ['schedule'])
 }
 
-function deadlineOf({ schedule, expiresAt }: Job): Date | null {
-  const deadline = Math.min((schedule.kind !== 'once' && schedule.endAt) || Infinity, +(expiresAt ?? Infinity))
+function deadlineOf(job: Job): Date | null {
+  const { schedule, expiresAt } = job
+  // A calendar may have blocked a job's one occurrence since it was made.
+  const end = schedule.kind === 'once' ? job.except && isEnabled(job) && schedule.runAt : schedule.endAt
+  const deadline = Math.min(end || Infinity, +(expiresAt ?? Infinity))
   return dateOrNull(deadline === Infinity ? null : deadline)
 }
 
@@ -61,12 +67,13 @@ function dueAtOf(job: Job, now: Date): Date | null {
   if (!isLive(job) || job.state === 'DRAFT') return null
   if (job.nextFireAt) return nextDueAt(job)
   // With a fire open, its end settles the job.
-  return job.openFires === 0 ? deadlineOf(job) : null
+  const deadline = job.openFires === 0 ? deadlineOf(job) : null
+  return job.resumeAt && !(deadline && deadline < job.resumeAt) ? job.resumeAt : deadline
 }
 
 export function endJob(changes: Changes, job: Job, state: JobState, reason: string | null = null): void {
   changes.touch(job)
-  Object.assign(job, { state, cancellationReason: reason, endedAt: changes.now, nextFireAt: null })
+  Object.assign(job, { state, cancellationReason: reason, endedAt: changes.now, nextFireAt: null, resumeAt: null })
   job.version++
   job.dueAt = dueAtOf(job, changes.now)
   changes.jobs.change(job)

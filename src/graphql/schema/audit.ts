@@ -12,6 +12,8 @@ const AuditAction = enumOf('AuditAction', 'What was done to a job.', {
   PAUSE: '',
   RESUME: '',
   SET_GRANT: '',
+  SKIP: 'An occurrence was skipped, or the skips were taken back.',
+  CALENDAR: 'One of its calendars was changed.',
   REQUEST: 'A confirmation was requested.',
   APPROVE: 'A confirmation was approved, and its action carried out.',
   REJECT: 'A confirmation was rejected.',

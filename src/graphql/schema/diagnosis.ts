@@ -1,8 +1,10 @@
 import { diagnoseFire, diagnoseJob, type FireAndRun, type Diagnosis as Shape } from '../../domain/alert/diagnosis.ts'
+import { plannedNextFire } from '../../domain/job/replan.ts'
 import { isBusy } from '../../domain/job/status.ts'
 import type * as Model from '../../domain/model.ts'
 import { builder, enumOf } from '../builder.ts'
 import { type Loaders, required } from '../loaders.ts'
+import { withCalendars } from '../timing.ts'
 import { CronJob, Fire } from './refs.ts'
 
 const DiagnosisStage = enumOf('DiagnosisStage', 'Where the first thing wrong was found.', {
@@ -42,7 +44,10 @@ builder.objectField(CronJob, 'diagnosis', (t) =>
       ])
       // A stuck fire may lie behind any number of skips that it has caused.
       const fires = oldestOpen ? [...recent, oldestOpen] : recent
-      return diagnoseJob(job, await Promise.all(fires.map((fire) => withRun(load, fire))), scheduler, now)
+      const history = await Promise.all(fires.map((fire) => withRun(load, fire)))
+      return withCalendars(job, load, (job) =>
+        diagnoseJob({ ...job, nextFireAt: plannedNextFire(job, now) }, history, scheduler, now),
+      )
     },
   }),
 )

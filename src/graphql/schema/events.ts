@@ -55,6 +55,7 @@ const CronJobChange = enumOf('CronJobChange', 'What happened to a job.', {
   ENDED: 'It became terminal, other than by replacement.',
   FIRING: 'It went from ACTIVE to FIRING.',
   IDLE: 'It went from FIRING to ACTIVE.',
+  RESCHEDULED: 'A skip or a saved calendar moved its next fire.',
   HEALTH: 'One of its open fires began or ceased to need attention, which `failing` shows.',
 })
 

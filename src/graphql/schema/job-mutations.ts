@@ -5,6 +5,7 @@ import type { Job } from '../../domain/model.ts'
 import { jobFields } from '../../spec/job.ts'
 import { builder } from '../builder.ts'
 import { clamped, sentAt } from '../field-options.ts'
+import { ExceptInput } from './except.ts'
 import { inputFields } from './from-spec.ts'
 import { comingOccurrences } from './job.ts'
 import { PolicyInput } from './policy.ts'
@@ -17,6 +18,7 @@ const CronJobInput = builder.inputType('CronJobInput', {
   fields: (t) => ({
     ...inputFields(t, jobFields),
     schedule: t.field({ type: ScheduleInput, required: true }),
+    except: t.field({ type: ExceptInput }),
     target: t.field({ type: TargetInput, required: true }),
     policy: t.field({ type: PolicyInput }),
     enabled: t.boolean({ description: 'False creates it paused.' }),
@@ -31,6 +33,7 @@ const CronJobPatch = builder.inputType('CronJobPatch', {
       jobFields.map((field) => ({ ...field, required: false, api: undefined })),
     ),
     schedule: t.field({ type: ScheduleInput }),
+    except: t.field({ type: ExceptInput, description: 'Replaced whole.' }),
     target: t.field({ type: TargetInput }),
     policy: t.field({ type: PolicyInput }),
   }),
@@ -79,6 +82,7 @@ const SetCronJobEnabledInput = builder.inputType('SetCronJobEnabledInput', {
   fields: (t) => ({
     id: t.id({ required: true }),
     enabled: t.boolean({ required: true }),
+    until: t.field({ type: 'DateTime', description: 'For a pause: when the job resumes by itself.' }),
     file: t.field({
       type: JobsFileInput,
       description:
@@ -109,7 +113,7 @@ function plannedPayload(name: string, description: string) {
     nextOccurrences: t.field({
       type: ['DateTime'],
       description: 'The next five, also after a dry run.',
-      resolve: ({ planned }, _, { now }) => (planned ? comingOccurrences(planned, now, USUAL_OCCURRENCES) : []),
+      resolve: ({ planned }, _, context) => (planned ? comingOccurrences(planned, context, USUAL_OCCURRENCES) : []),
     }),
   }))
   return ref

@@ -1,11 +1,18 @@
 import { availableActions, ownerIdOf } from '../../domain/access/access.ts'
+import { plannedNextFire } from '../../domain/job/replan.ts'
+import { comingSkips } from '../../domain/job/skip.ts'
 import { isEnabled, isFailing, isLive, isOverdue, statusOf } from '../../domain/job/status.ts'
+import { blockedBetween } from '../../domain/job/timeline.ts'
 import { upcoming } from '../../domain/job/timing.ts'
 import type * as Model from '../../domain/model.ts'
 import { jobListing } from '../../store/listings.ts'
 import { builder, enumOf } from '../builder.ts'
 import { connectionOf, listPage, pageArgs } from '../connection.ts'
+import type { Context } from '../context.ts'
+import { FEW } from '../field-options.ts'
 import { required } from '../loaders.ts'
+import { lookAhead, withCalendars } from '../timing.ts'
+import { BlockedOccurrence, Except } from './except.ts'
 import { Policy } from './policy.ts'
 import { CronJob, checkedId, Node, Principal } from './refs.ts'
 import { occurrenceCount, occurrencesAsked, Schedule, USUAL_OCCURRENCES } from './schedule.ts'
@@ -36,9 +43,13 @@ const FilePause = enumOf('FilePause', "What became of a jobs file's `enabled: fa
 })
 
 /** The occurrence that the job waits for, even if it is overdue, and those after it. */
-export function comingOccurrences(job: Model.Job, now: Date, count: number): Date[] {
-  if (!isLive(job)) return []
-  return upcoming(job, job.nextFireAt ? new Date(+job.nextFireAt - 1) : now, count)
+export function comingOccurrences(stored: Model.Job, { load, now }: Context, count: number): Date[] | Promise<Date[]> {
+  if (!isLive(stored)) return []
+  return withCalendars(stored, load, async (job) => {
+    const first = plannedNextFire(job, now) ?? job.resumeAt
+    await lookAhead(job, now, count)
+    return upcoming(job, first ? new Date(+first - 1) : now, count)
+  })
 }
 
 CronJob.implement({
@@ -70,7 +81,35 @@ CronJob.implement({
       nullable: true,
       description: 'The jobs file that last listed it. Null stands for the one in its `file:` label.',
     }),
-    schedule: t.expose('schedule', { type: Schedule, description: 'When it fires.' }),
+    schedule: t.field({
+      type: Schedule,
+      description: 'When it fires. Its `description` includes the exceptions.',
+      resolve: ({ schedule, except }) => (except ? { ...schedule, except } : schedule),
+    }),
+    except: t.expose('except', { type: Except, nullable: true, description: 'When it does not fire.' }),
+    pausedUntil: t.field({
+      type: 'DateTime',
+      nullable: true,
+      description: 'When a paused job resumes by itself.',
+      resolve: (job) => (isLive(job) ? job.resumeAt : null),
+    }),
+    skippedOccurrences: t.field({
+      type: ['DateTime'],
+      description: 'The coming occurrences that `skipNextOccurrence` has left out.',
+      resolve: (job, _, { now }) => (isLive(job) ? comingSkips(job, now) : []),
+    }),
+    blockedOccurrences: t.field({
+      type: [BlockedOccurrence],
+      items: FEW,
+      description: 'What is left out or moved between now and the last of `nextOccurrences`; the first 400.',
+      args: { count: t.arg.int({ defaultValue: USUAL_OCCURRENCES }) },
+      size: occurrencesAsked,
+      resolve: (stored, { count }, context) =>
+        withCalendars(stored, context.load, async (job) => {
+          const last = (await comingOccurrences(job, context, occurrenceCount(count))).at(-1)
+          return last ? blockedBetween(job, +context.now, +last) : []
+        }),
+    }),
     target: t.expose('target', { type: Target, description: 'What each fire is delivered to.' }),
     policy: t.expose('policy', {
       type: Policy,
@@ -86,14 +125,16 @@ CronJob.implement({
       type: 'DateTime',
       nullable: true,
       description: 'The occurrence that it waits for, without jitter. Null when it waits for none.',
-      resolve: (job) => (isLive(job) ? job.nextFireAt : null),
+      resolve: (job, _, { load, now }) =>
+        isLive(job) ? withCalendars(job, load, (job) => plannedNextFire(job, now)) : null,
     }),
     nextOccurrences: t.field({
       type: ['DateTime'],
-      description: 'The next occurrences; for a paused job or a draft, those that it would have if enabled now.',
+      description:
+        'The next occurrences; for a paused job or a draft, those that it would have if enabled now, or from `pausedUntil` on.',
       args: { count: t.arg.int({ defaultValue: USUAL_OCCURRENCES }) },
       size: occurrencesAsked,
-      resolve: (job, { count }, { now }) => comingOccurrences(job, now, occurrenceCount(count)),
+      resolve: (job, { count }, context) => comingOccurrences(job, context, occurrenceCount(count)),
     }),
     overdue: t.boolean({
       description: 'No scheduler has served `nextFireAt`, 60 seconds on.',
@@ -146,9 +187,9 @@ CronJob.implement({
     availableActions: t.field({
       type: [CronJobAction],
       description: "What the caller may do to it now, given the job's state and the caller's rights.",
-      async resolve(job, _, { find, principal, now }) {
+      async resolve(job, _, { find, load, principal, now }) {
         const current = await find.newestVersionOf(job)
-        return current ? availableActions(principal, job, current, now) : []
+        return current ? withCalendars(job, load, (job) => availableActions(principal, job, current, now)) : []
       },
     }),
     createdBy: t.field({
@@ -179,6 +220,7 @@ const CronJobFilter = builder.inputType('CronJobFilter', {
     targetKind: t.field({ type: TargetKind }),
     agentId: t.id({ description: 'Targets this agent.' }),
     conversationId: t.string({ description: 'Targets this conversation.' }),
+    calendarId: t.id({ description: 'Is live, and has this calendar in `except`.' }),
     includeReplaced: t.boolean({ description: 'False by default.' }),
   }),
 })

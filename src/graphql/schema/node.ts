@@ -13,6 +13,7 @@ const finders: Partial<Record<IdType, (find: Finder, id: string) => Promise<{ id
   Notification: (find, id) => find.notification(id),
   Workflow: (find, id) => find.workflow(id),
   Principal: (find, id) => find.principal(id),
+  Calendar: (find, id) => find.calendar(id),
   Channel: (find, id) => find.channel(id),
 }
 

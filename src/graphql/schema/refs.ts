@@ -35,6 +35,7 @@ const UserErrorCode = enumOf('UserErrorCode', 'Why a mutation was refused.', {
   DUPLICATE_KEY: 'A live job with another definition has this `dedupeKey`.',
   IDEMPOTENCY_CONFLICT: 'The `idempotencyKey` was used with other input in the last 24 hours.',
   CONFIRMATION_CLOSED: 'The confirmation has expired, or was decided the other way.',
+  IN_USE: 'A live job still needs it.',
   CLAIM_LOST: 'The fire has already ended.',
   QUOTA_EXCEEDED: 'The agent has as many live jobs as it may.',
 })

@@ -1,15 +1,25 @@
 import { integer, parse } from '../../commands/inputs/parse.ts'
 import { type ScheduleInput as Given, readSchedule, resolveSchedule } from '../../commands/inputs/schedule.ts'
-import { describeSchedule, nextOccurrences, type Schedule as Shape } from '../../domain/schedule/index.ts'
+import { describeTiming } from '../../domain/calendar/describe.ts'
+import { blockedBetween, type Occurring, timelineOfJob } from '../../domain/job/timeline.ts'
+import { listAfter, type Schedule as Shape } from '../../domain/schedule/index.ts'
 import { scheduleKinds } from '../../spec/schedules.ts'
 import { builder } from '../builder.ts'
-import { clamped, type SentArguments } from '../field-options.ts'
+import { clamped, FEW, type SentArguments } from '../field-options.ts'
+import { lookAhead, previewed, withCalendars } from '../timing.ts'
+import { BlockedOccurrence, ExceptInput } from './except.ts'
 import { oneOfInput, outputFields } from './from-spec.ts'
 import { payloadOf } from './refs.ts'
 
-export const Schedule = builder.interfaceRef<Shape>('Schedule').implement({
+export const Schedule = builder.interfaceRef<Shape & Partial<Pick<Occurring, 'except'>>>('Schedule').implement({
   description: 'When a job fires.',
-  fields: (t) => ({ description: t.string({ description: 'The schedule in words.', resolve: describeSchedule }) }),
+  fields: (t) => ({
+    description: t.string({
+      description: 'The schedule in words.',
+      resolve: (schedule, _, { load }) =>
+        withCalendars({ schedule, except: schedule.except ?? null }, load, describeTiming),
+    }),
+  }),
   resolveType: ({ kind }) => scheduleKinds.find(({ name }) => name === kind)?.typeName,
 })
 
@@ -39,13 +49,19 @@ export const occurrencesAsked = ({ count }: SentArguments) => clamped(count, MAX
 export const occurrenceCount = (count: number | null | undefined): number =>
   parse(integer(0, MAX_OCCURRENCES), count ?? USUAL_OCCURRENCES, ['count'])
 
-const SchedulePreview = payloadOf<{ description: string; occurrences: number[] }>(
+const SchedulePreview = payloadOf<{ description: string; occurrences: number[]; job: Occurring; from: number }>(
   'SchedulePreview',
   'What a schedule would do.',
 )
 builder.objectFields(SchedulePreview, (t) => ({
   description: t.exposeString('description', { nullable: true, description: 'The schedule in words.' }),
   occurrences: t.field({ type: ['DateTime'], resolve: ({ occurrences }) => occurrences ?? [] }),
+  blockedOccurrences: t.field({
+    type: [BlockedOccurrence],
+    items: FEW,
+    description: 'What `except` leaves out or moves, up to the last of `occurrences`; the first 400.',
+    resolve: ({ job, from = 0, occurrences }) => (job ? blockedBetween(job, from, occurrences?.at(-1) ?? from) : []),
+  }),
 }))
 
 builder.queryField('previewSchedule', (t) =>
@@ -55,17 +71,18 @@ builder.queryField('previewSchedule', (t) =>
     description: 'Checks a schedule, describes it and lists its next occurrences.',
     args: {
       schedule: t.arg({ type: ScheduleInput, required: true }),
+      except: t.arg({ type: ExceptInput }),
       from: t.arg({ type: 'DateTime', description: 'Occurrences are strictly after this; by default, after now.' }),
       count: t.arg.int({ defaultValue: USUAL_OCCURRENCES, description: '1,000 at most.' }),
     },
     size: occurrencesAsked,
-    resolve(_, args, { now }) {
+    async resolve(_, args, { find, now }) {
       const from = args.from ?? now
       const schedule = resolveSchedule(readSchedule(args.schedule), from)
-      return {
-        description: describeSchedule(schedule),
-        occurrences: nextOccurrences(schedule, +from, occurrenceCount(args.count)),
-      }
+      const [job, count] = [await previewed(find, schedule, args.except, from), occurrenceCount(args.count)]
+      await lookAhead(job, from, count)
+      const timeline = timelineOfJob(job)
+      return { description: describeTiming(job), occurrences: listAfter(timeline, +from, count), job, from: +from }
     },
   }),
 )

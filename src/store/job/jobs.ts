@@ -1,5 +1,6 @@
 import { only, type Sql, type Transaction } from '../../db/db.ts'
 import type { Job, JobVersion, Lineage } from '../../domain/model.ts'
+import { attachCalendars } from '../calendar/calendars.ts'
 import { ownedBy } from '../scope.ts'
 import { byId, distinct, JOB_COLUMNS, JOBS, Params } from '../tables.ts'
 import { limitBySize } from '../task/batch-size.ts'
@@ -32,13 +33,15 @@ export async function findVersions(sql: Sql, ids: string[]): Promise<JobVersion[
 }
 
 /** Read after the lock, not joined to it: a join would show the job as it stood before the wait. */
-async function withCurrentJobs(tx: Transaction, lineages: Lineage[]): Promise<Job[]> {
+async function withCurrentJobs(tx: Transaction, lineages: Lineage[], holdCalendars = false): Promise<Job[]> {
   const ids = lineages.map(({ currentJobId }) => currentJobId)
   const versions = byId(await findVersions(tx, ids))
-  return lineages.flatMap((lineage) => {
+  const jobs = lineages.flatMap((lineage) => {
     const version = versions.get(lineage.currentJobId)
     return version ? [{ ...version, ...lineage }] : []
   })
+  await attachCalendars(tx, jobs, holdCalendars)
+  return jobs
 }
 
 /** Locks lineages, always in the same order, and returns the newest job of each. */
@@ -82,7 +85,7 @@ export async function lockDueJobs(
      ORDER BY "dueAt" LIMIT $4 FOR UPDATE SKIP LOCKED`,
     [from, until, idleOnly, limit],
   )
-  return withCurrentJobs(tx, await limitBySize(tx, lineages))
+  return withCurrentJobs(tx, await limitBySize(tx, lineages), true)
 }
 
 /** The next lineages, in id order, that the scheduler waits for. `zoned` keeps those whose next fire depends on a zone. */
@@ -93,10 +96,16 @@ export function findScheduledLineages(
 ): Promise<Pick<Job, 'lineageId'>[]> {
   return sql.query(
     `SELECT "lineageId" FROM "Lineage" l WHERE "lineageId" > $1 AND "dueAt" <= coalesce($3::timestamptz, 'infinity')
-       AND (NOT $2 OR (SELECT schedule->>'timezone' <> 'UTC' FROM "CronJob" WHERE id = l."currentJobId"))
+       AND (NOT $2 OR (SELECT schedule->>'timezone' <> 'UTC' OR "except"->>'timezone' <> 'UTC' FROM "CronJob" WHERE id = l."currentJobId"))
      ORDER BY "lineageId" LIMIT $4`,
     [after, zoned, dueBy, limit],
   )
+}
+
+export async function findExistingLineages(sql: Sql, ids: string[]): Promise<string[]> {
+  if (ids.length === 0) return []
+  const rows = await sql.query<Lineage>('SELECT "lineageId" FROM "Lineage" WHERE "lineageId" = ANY($1)', [ids])
+  return rows.map(({ lineageId }) => lineageId)
 }
 
 /** Null when nothing is scheduled, or the scheduler is suspended. */

@@ -57,6 +57,8 @@ test('to an agent without a grant, no query, count or mutation shows that a job 
     ['updateCronJob', ids.cronJob, { expectedVersion: 9, patch: { name: ' ' } }],
     ['setCronJobEnabled', ids.cronJob, { enabled: true }],
     ['duplicateCronJob', ids.cronJob],
+    ['skipNextOccurrence', ids.cronJob],
+    ['restoreSkippedOccurrences', ids.cronJob],
     ['cancelCronJob', ids.cronJob, { expectedVersion: 9 }],
     ['runCronJobNow', ids.cronJob, { expectedVersion: 9 }],
     ['stopFire', ids.fire],

@@ -12,14 +12,17 @@ const rules = [
     `actions confirmation confirmations cronJob cronJobByKey cronJobs eventCursor fire fires messages node
      notifications previewSchedule scheduler statistics viewer workflow workflowByName workflowRun workflowRuns
      workflows confirmationChanged cronJobChanged fireHeartbeat fireStatusChanged messageCreated notificationCreated
-     schedulerChanged workflowRunChanged`,
+     schedulerChanged workflowRunChanged calendar calendarByName calendars holidayRegions`,
   ],
   [
     [ADMIN, EDITOR, AGENT],
     `cancelCronJob cancelWorkflowRun createCronJob createCronJobs duplicateCronJob retryFire runCronJobNow
-     setCronJobEnabled stopFire updateCronJob`,
+     setCronJobEnabled stopFire updateCronJob skipNextOccurrence restoreSkippedOccurrences`,
   ],
-  [[ADMIN, EDITOR], 'approveConfirmation principals rejectConfirmation saveWorkflow setGrant'],
+  [
+    [ADMIN, EDITOR],
+    'approveConfirmation principals rejectConfirmation saveWorkflow setGrant saveCalendar deleteCalendar',
+  ],
   [
     [ADMIN],
     `adminChanged channels createPrincipal deleteChannel revokePrincipal rotateToken rotateWebhookSigningSecret saveChannel

@@ -70,6 +70,7 @@ export async function startWorld() {
 
   const [notification] = await notificationsOf(server)
   const pending = await server.mutate('runCronJobNow', { id: jobs[0].id, expectedVersion: 1 }, 'confirmation { id }')
+  const { calendar } = await server.mutate('saveCalendar', { name: 'weekend', weekdays: ['SUNDAY'] }, 'calendar { id }')
   const ids = {
     cronJob: jobs[0].id,
     fire: stored.id,
@@ -87,6 +88,8 @@ export async function startWorld() {
     ...Object.fromEntries(
       ['cronJob', 'fire', 'workflow', 'workflowRun', 'confirmation'].map((name) => [name, id(name)]),
     ),
+    calendar: `(id: "${calendar.id}")`,
+    calendarByName: '(name: "weekend")',
     node: id('fire'),
     fireHeartbeat: id('fire'),
     cronJobByKey: '(dedupeKey: "key0", includeEnded: true)',
