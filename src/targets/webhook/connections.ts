@@ -1,3 +1,5 @@
+// All that relies on how undici reads a socket and ends a connection. test/webhook/replies.test.ts and
+// connection.test.ts guard this.
 import type { Socket } from 'node:net'
 import { Client } from 'undici'
 import type { Dial, Dialing } from './dialer.ts'
