@@ -44,7 +44,7 @@ test('with no settings it makes a database and a private token, says how to sign
   expect(await second.job(job.id)).toEqual(job)
 })
 
-test('SIGTERM lets a delivery under way finish, and tells subscribers to reconnect', async () => {
+test('SIGTERM lets a delivery under way finish, and tells subscribers to reconnect', { tags: 'long' }, async () => {
   const database = await quickDatabase()
   const receiver = await startSilentReceiver()
   const first = await startProcess(database)
@@ -84,7 +84,9 @@ test('each bad setting stops the start with a message that names it, before anyt
   expect(existsSync(join(cwd, '.cronfire'))).toBe(false)
 })
 
-test('a flag wins over its variable, and a port in use or a database that does not answer is named', async () => {
+test('a flag wins over its variable, and a port in use or a database that does not answer is named', {
+  tags: 'long',
+}, async () => {
   const occupied = new URL((await startReceiver()).url).port
   const { dataDir, databaseUrl = '' } = await quickDatabase()
   const busy = await runCronfire(['serve', '--port', occupied, '--data-dir', dataDir], {
