@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { fileURLToPath } from 'node:url'
-import { onTestFinished } from 'vitest'
-import { apiOf, until } from './api.ts'
+import { onTestFinished, vi } from 'vitest'
+import { apiOf } from './api.ts'
 
 export const BIN = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url))
 export const PROCESS_TOKEN = 'process-admin-token'
@@ -34,9 +34,11 @@ export async function startProcess(database, { env = {}, args = [] } = {}) {
     ...env,
   }
   const running = runCronfire(['serve', ...args], { env: settings })
-  const url = await until(() => {
+  const address = () => {
     if (running.child.exitCode !== null) throw new Error(`The server did not start: ${running.output.stderr}`)
     return /http:\/\/\S+/.exec(running.output.stdout)?.[0]
-  })
+  }
+  // Compiling PGlite takes seconds of CPU, which a busy machine stretches past the usual wait.
+  const url = await vi.waitUntil(address, { timeout: 90_000, interval: 20 })
   return { ...running, url, ...apiOf({ url }, settings.CRONFIRE_ADMIN_TOKEN) }
 }
