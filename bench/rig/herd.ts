@@ -8,6 +8,7 @@ import { size } from './options.ts'
 import { type ReceiverSettings, startReceiver } from './receiver.ts'
 import type { Scope } from './scope.ts'
 import { sleepUntil, untilCount } from './time.ts'
+import { usageOf } from './usage.ts'
 import { type Figures, ratio, type Trial, type Workload } from './workload.ts'
 
 export interface Herd {
@@ -45,6 +46,7 @@ export function herdTrial(contender: HerdContender, herd: Herd): Trial {
       })
 
       await sleepUntil(dueAt - noticeMs(count))
+      const usedSince = await usageOf(scheduler)
       const bystanderFigures = scheduler.bystander?.(dueAt)
       await scope.time('notice', () => Promise.all([scheduler.begin(), sleepUntil(dueAt)]))
       let recordedAt = 0
@@ -52,6 +54,7 @@ export function herdTrial(contender: HerdContender, herd: Herd): Trial {
         await receiver.received(count)
         recordedAt = await untilCount('successes were recorded', count, scheduler.recorded)
       })
+      const used = await usedSince()
       const more = await bystanderFigures?.()
 
       // A request that is sent again comes after the others.
@@ -64,7 +67,12 @@ export function herdTrial(contender: HerdContender, herd: Herd): Trial {
         'fires/s': (count * 1000) / percentile(lateness, 100),
         'p50 ms': percentile(lateness, 50),
         'p99 ms': percentile(lateness, 99),
-        ...(contender.system !== 'posts' && { 'recorded ms': recordedAt - dueAt }),
+        ...(contender.system !== 'posts' && {
+          'stored ms': recordedAt - dueAt,
+          'stored/s': (count * 1000) / (recordedAt - dueAt),
+        }),
+        'CPU µs/fire': (used.cpuSeconds * 1e6) / count,
+        ...(used.logBytes > 0 && { 'log bytes/fire': used.logBytes / count }),
         ...(contender.system !== 'posts' &&
           !contender.wholeMinutes &&
           !herd.variant && { 'created/s': (count * 1000) / tookMs }),

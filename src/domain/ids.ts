@@ -42,3 +42,10 @@ export const scheduledFireId = (lineageId: string, scheduledFor: Date): string =
 /** Sorts just after the scheduled fire of the same instant, which a retry makes up for. */
 export const manualFireId = (lineageId: string, scheduledFor: Date): string =>
   scheduledFireId(lineageId, scheduledFor) + ulid()
+
+/** A number from 0 up to 1 that looks random, and is always the same for one id. */
+export function shareOf(id: string): number {
+  let hash = 0
+  for (let i = 0; i < id.length; i++) hash = Math.imul(hash ^ id.charCodeAt(i), 0x9e3779b1)
+  return (hash >>> 0) / 2 ** 32
+}

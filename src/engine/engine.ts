@@ -20,6 +20,9 @@ import { prune } from './upkeep/prune.ts'
 /** Behind a pooler no hints arrive from other nodes, so everything is looked at this often. */
 const POOLED_POLL_MS = 500
 
+/** Beyond the drain, for storing the outcomes of requests that were answered. */
+const LAST_OUTCOMES_MS = 2 * SECOND
+
 /** All that a node does in the background. */
 export class Engine {
   readonly membership: Membership
@@ -40,7 +43,7 @@ export class Engine {
       onClockRegression: reschedule.wake,
     })
     const outgoing = new Deliveries(services, () => this.membership.secrets)
-    const leases = new Loop('lease', log, () => leaseReadyTasks(db, this.dispatcher))
+    const leases = new Loop('lease', log, () => leaseReadyTasks(this.dispatcher))
     this.dispatcher = new Dispatcher(services, outgoing, leases.wake)
     this.#scheduler = new Scheduler(services, this.dispatcher)
     this.#orphans = new Loop('orphans', log, () => recoverOrphans(db, this.dispatcher))
@@ -81,10 +84,19 @@ export class Engine {
   /** Leases nothing more, and waits until `deadline` for deliveries under way. What is left goes to other nodes. */
   async stop(deadline: AbortSignal): Promise<void> {
     const { dispatcher } = this
+    dispatcher.isDraining = true
+    dispatcher.giveBack(() => true)
     await Promise.all(this.#loops.map((loop) => loop.stop()))
     dispatcher.giveBack(() => true)
     while (dispatcher.leased.size > 0 && !deadline.aborted) await sleep(10)
+    const left = dispatcher.leased.size
     dispatcher.abandon(new Set(dispatcher.leased.keys()))
+    const lastChance = AbortSignal.timeout(LAST_OUTCOMES_MS)
+    while (dispatcher.recorder.unstored > 0 && !lastChance.aborted) await sleep(10)
+    if (left > 0) {
+      const unstored = dispatcher.recorder.unstored
+      this.services.log.warn({ left, unstored }, 'The drain ran out of time; other nodes take over what is left')
+    }
     await dispatcher.recorder.loop.stop()
     await dispatcher.outgoing.close()
     await this.membership

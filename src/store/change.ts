@@ -6,6 +6,8 @@ import { writeChanges } from './write-changes.ts'
 /** A transaction in which rules note what they decide. That is written at its end. */
 export interface Change extends Transaction {
   changes: Changes
+  /** What the lineages that it has written carry until they next change. */
+  revision: string | null
   /** Writes what has been noted so far, for a caller that must read it back. `changes` is then a new object. */
   flush(): Promise<void>
   /** Forgets what has been noted so far, as a dry run does. */
@@ -21,13 +23,14 @@ export async function change<T>(db: Db, name: string, decide: (tx: Change) => Pr
   const result = await db.transaction(async (transaction) => {
     written = []
     const fresh = () => new Changes(asOf ?? transaction.now)
-    const write = (changes: Changes) => {
+    const write = async (changes: Changes) => {
       written.push(changes.ended)
-      return writeChanges(transaction, changes)
+      tx.revision = (await writeChanges(transaction, changes)) ?? tx.revision
     }
     const tx: Change = {
       ...transaction,
       changes: fresh(),
+      revision: null,
       discard() {
         tx.changes = fresh()
       },

@@ -4,8 +4,8 @@ import { tally } from '../domain/fire/statistics.ts'
 import { uniqueId } from '../domain/ids.ts'
 import type { Job } from '../domain/model.ts'
 import { Prisma } from '../generated/client.ts'
-import { stringifyJson } from '../json.ts'
-import { lineageColumns, Params, quoted } from './tables.ts'
+import { distinct, lineageColumns } from './tables.ts'
+import { Writes } from './writes.ts'
 
 const EVENTS_PER_PAGE = 500
 
@@ -22,53 +22,6 @@ const updatable = {
   Step: allBut(Prisma.StepScalarFieldEnum, 'runId', 'number', 'name', 'after', 'target'),
   Channel: ['id', 'lastPushAt', 'lastError'],
   Confirmation: ['id', 'status', 'obstacle', 'madeFireId', 'decidedById', 'decidedAt'],
-}
-
-/** Leaves out nulls, which the database fills in, and spells times once however often they recur. */
-function toJson(rows: object[], columns: readonly string[]): string {
-  const times = new Map<number, string>()
-  const spell = (time: Date) => times.get(+time) ?? times.set(+time, time.toISOString()).get(+time)
-  const lean = (rows as Record<string, unknown>[]).map((row) => {
-    const kept: Record<string, unknown> = {}
-    for (const column of columns) {
-      const value = row[column]
-      if (value != null) kept[column] = value instanceof Date ? spell(value) : value
-    }
-    return kept
-  })
-  return stringifyJson(lean)
-}
-
-/** Any number of set-based writes as one statement. */
-class Writes {
-  readonly #params = new Params()
-  readonly #parts: string[] = []
-
-  #rows(table: string, rows: object[], columns: readonly string[]): string {
-    return `json_populate_recordset(NULL::"${table}", ${this.#params.add(toJson(rows, columns))})`
-  }
-
-  insert(table: Prisma.ModelName, rows: object[]): void {
-    if (rows.length === 0) return
-    const columns = Object.values(Prisma[`${table}ScalarFieldEnum`])
-    this.#parts.push(`INSERT INTO "${table}" SELECT * FROM ${this.#rows(table, rows, columns)}`)
-  }
-
-  update(table: keyof typeof updatable, rows: object[]): void {
-    if (rows.length === 0) return
-    const [key, ...columns] = updatable[table]
-    this.#parts.push(`UPDATE "${table}" t SET (${quoted(columns)}) = (${quoted(columns, 'r')})
-      FROM ${this.#rows(table, rows, updatable[table])} r WHERE t."${key}" = r."${key}"`)
-  }
-
-  forIds(ids: string[], statement: (ids: string) => string): void {
-    if (ids.length > 0) this.#parts.push(statement(`${this.#params.add(ids)}::text[]`))
-  }
-
-  async run(tx: Transaction): Promise<void> {
-    if (this.#parts.length === 0) return
-    await tx.query(`WITH ${this.#parts.map((part, i) => `w${i} AS (${part})`).join(', ')} SELECT`, this.#params.values)
-  }
 }
 
 function eventPages({ events, now }: Changes): object[] {
@@ -89,8 +42,15 @@ function addHints(tx: Transaction, changes: Changes): void {
   }
 }
 
-/** Writes everything that a transaction decided, with its events. */
-export async function writeChanges(tx: Transaction, changes: Changes): Promise<void> {
+/** Lineages that are unchanged, and still need a new revision: a node may remember rows of theirs that did change. */
+function otherLineages({ jobs, tasks, runs, lineages }: Changes): string[] {
+  const sent = [...tasks.changed.values()].filter(({ state }) => state === 'READY' || state === 'SENDING')
+  const rows = [...jobs.changed.values(), ...runs.changed.values(), ...sent]
+  return distinct(rows.map(({ lineageId }) => lineageId)).filter((id) => !lineages.has(id))
+}
+
+/** Writes everything that a transaction decided, with its events. Returns its revision, if it wrote anything. */
+export async function writeChanges(tx: Transaction, changes: Changes): Promise<string | undefined> {
   changes.announceStates()
   addHints(tx, changes)
   const { jobs, fires, tasks, runs, steps, confirmations, notifications } = changes
@@ -100,14 +60,19 @@ export async function writeChanges(tx: Transaction, changes: Changes): Promise<v
   // A replaced job must give up its dedupe key before its replacement takes it.
   const first = new Writes()
   const writes = jobs.added.size > 0 ? new Writes() : first
-  first.update('CronJob', [...jobs.changed.values()])
+  first.update('CronJob', updatable.CronJob, [...jobs.changed.values()])
   if (writes !== first) await first.run(tx)
 
   writes.insert('CronJob', [...jobs.added.values()])
   writes.insert('Lineage', lineages.filter(isNew))
   writes.update(
     'Lineage',
+    updatable.Lineage,
     lineages.filter((job) => !isNew(job)),
+  )
+  writes.forIds(
+    otherLineages(changes),
+    (ids) => `UPDATE "Lineage" SET "fireCount" = "fireCount" WHERE "lineageId" = ANY(${ids})`,
   )
   const tracked = [
     ['Fire', fires],
@@ -118,10 +83,10 @@ export async function writeChanges(tx: Transaction, changes: Changes): Promise<v
   ] as const
   for (const [table, rows] of tracked) {
     writes.insert(table, [...rows.added.values()])
-    writes.update(table, [...rows.changed.values()])
+    writes.update(table, updatable[table], [...rows.changed.values()])
   }
   writes.forIds([...tasks.removed], (ids) => `DELETE FROM "Task" WHERE id = ANY(${ids})`)
-  writes.update('Channel', changes.channels.written())
+  writes.update('Channel', updatable.Channel, changes.channels.written())
   writes.insert('Message', changes.messages)
   writes.insert('Notification', notifications)
   writes.forIds(
@@ -136,5 +101,5 @@ export async function writeChanges(tx: Transaction, changes: Changes): Promise<v
   writes.insert('AuditEntry', changes.audit)
   writes.insert('Tally', tally(changes.ended))
   writes.insert('Event', eventPages(changes))
-  await writes.run(tx)
+  return writes.run(tx)
 }

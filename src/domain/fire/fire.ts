@@ -5,18 +5,24 @@ import { manualFireId, scheduledFireId } from '../ids.ts'
 import { isEnabled, isLive } from '../job/status.ts'
 import { timelineOfJob } from '../job/timeline.ts'
 import { endJob, jitterMs, nextFireAfter, settleJob } from '../job/timing.ts'
-import type { Fire, FireStatus, Job, Result, Work } from '../model.ts'
 import { END_OF_TIME } from '../schedule/index.ts'
+import type { Fire, FireStatus, Job, JobVersion, Result, Work } from '../model.ts'
 import { dequeue } from '../task/task.ts'
 import { later } from '../time.ts'
 import { isLoss, succeeded } from './results.ts'
-
-function addFire(changes: Changes, job: Job, id: string, scheduledFor: Date, dueAt: Date): Work {
+function addFire(
+  changes: Changes,
+  job: Job,
+  id: string,
+  scheduledFor: Date,
+  dueAt: Date,
+  source: JobVersion = job,
+): Work {
   changes.touch(job)
   job.fireCount++
   const fire = changes.fires.add({
     id,
-    cronJobId: job.id,
+    cronJobId: source.id,
     lineageId: job.lineageId,
     tenantId: job.tenantId,
     scheduledFor,
@@ -48,12 +54,18 @@ function addFire(changes: Changes, job: Job, id: string, scheduledFor: Date, due
     finishedAt: null,
   })
   changes.announceNew(fire)
-  return { job, source: job, fire, run: null, steps: [], step: null, task: null }
+  return { job, source, fire, run: null, steps: [], step: null, task: null }
 }
 
-export function addScheduledFire(changes: Changes, job: Job, scheduledFor: Date, missedOccurrences: number): Work {
+export function addScheduledFire(
+  changes: Changes,
+  job: Job,
+  scheduledFor: Date,
+  missedOccurrences: number,
+  source?: JobVersion,
+): Work {
   const id = scheduledFireId(job.lineageId, scheduledFor)
-  const work = addFire(changes, job, id, scheduledFor, later(scheduledFor, jitterMs(job)))
+  const work = addFire(changes, job, id, scheduledFor, later(scheduledFor, jitterMs(job)), source)
   work.fire.missedOccurrences = missedOccurrences
   job.runCount++
   job.openFires++

@@ -86,6 +86,7 @@ export function createJob(
     endedAt: null,
     nextFireAt: null,
     dueAt: null,
+    noticeSeconds: 0,
     lastScheduledFor: null,
     catchUpThrough: null,
     runCount: 0,

@@ -6,12 +6,19 @@ import { timelineOfJob } from './timeline.ts'
 export const MISSED_AFTER_MS = MINUTE
 export const MAX_CATCH_UP = 1000
 
+export interface Deferred {
+  from: number
+  count: number
+}
+
 /** One fire to make, which also stands for `others` older occurrences. */
 export interface Owed {
   at: number
   others: number
   skip?: ResultReason
   catchUp?: boolean
+  /** The occurrences before it whose fires are to be made later. */
+  deferred?: Deferred
 }
 
 /** Applies the missed policy to the occurrences from `first` to `now`. */

@@ -7,12 +7,12 @@ import type { Job, OpenWork, Work } from '../model.ts'
 import { abandonRetry } from '../task/delivery.ts'
 import { hold } from '../task/task.ts'
 import { resumeIfDue } from './lifecycle.ts'
+import { defer, shortened, startHeldFire } from './catch-up.ts'
 import { type Owed, owedFires } from './missed.ts'
 import { isUnclaimed, makeWay, overlapVerdict, type Past } from './overlap.ts'
 import { replan } from './replan.ts'
 import { hasWorkUnderWay, isEnabled } from './status.ts'
-import { hasHeldFireToStart, hasRunsLeft, jitterMs, nextFireAfter, settleJob } from './timing.ts'
-
+import { hasHeldFireToStart, hasRunsLeft, jitterMs, nextFireAfter, runsLeft, settleJob } from './timing.ts'
 /**
  * Returns the function with which a new fire takes over an unclaimed one's wait, if that has ended meanwhile. It keeps
  * the place in the queue, and an agent that never comes is still found offline.
@@ -49,8 +49,9 @@ function serveOccurrence(changes: Changes, job: Job, owed: Owed, past: Past, ref
   if (!hasRunsLeft(job)) job.nextFireAt = null
   if (catchUp) job.catchUpThrough = work.fire.scheduledFor
   if (verdict === 'SKIP') finishFire(changes, work, skipped(owed.skip ?? 'OVERLAP'))
-  else if (verdict === 'HOLD') hold(changes, work)
+  else if (verdict === 'HOLD' || owed.deferred) hold(changes, work)
   else startFire(changes, work, references)
+  if (owed.deferred) defer(work, owed.deferred)
   inheritWait?.(work)
   if (earlier.some(({ task }) => !task)) countDisplaced(changes, work)
 }
@@ -62,10 +63,10 @@ export function serveJob(changes: Changes, job: Job, past: Past, references: Ref
   changes.touch(job)
   changes.serving = job
   const now = +changes.now - jitterMs(job)
-  for (const work of past.open) abandonRetry(changes, work)
+  for (const work of past.open) abandonRetry(changes, work, past.refusals)
 
   const held = hasHeldFireToStart(job) && past.open.find(({ task }) => task?.state === 'HELD')
-  if (held) startFire(changes, held, references)
+  if (held) startHeldFire(changes, held, references)
 
   if (job.nextFireAt && +job.nextFireAt <= now) {
     const due = owedFires(job, +job.nextFireAt, now)
@@ -76,7 +77,7 @@ export function serveJob(changes: Changes, job: Job, past: Past, references: Ref
     const earlier = held
       ? { ...past, open: job.policy.overlap === 'REPLACE' ? stillOpen(changes, job, past) : [] }
       : past
-    for (const owed of due) {
+    for (const owed of past.fired ? due : shortened(due, runsLeft(job))) {
       if (!isEnabled(job) || !hasRunsLeft(job)) break
       if (!past.fired?.has(owed.at)) serveOccurrence(changes, job, owed, earlier, references)
     }

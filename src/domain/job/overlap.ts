@@ -6,6 +6,7 @@ import { missedUnclaimed } from '../fire/results.ts'
 import { stopWork } from '../fire/stop.ts'
 import type { Job, OpenWork, Work } from '../model.ts'
 import { unheardSince } from '../task/claim.ts'
+import type { Refusals } from '../task/delivery.ts'
 import { MAX_CATCH_UP } from './missed.ts'
 import { isBusy } from './status.ts'
 import { isPulled } from './target.ts'
@@ -17,6 +18,7 @@ export interface Past {
   /** The latest sign of the worker that its fires wait for. */
   seenAt?: Date | null
   blocker?: Blocker
+  refusals?: Refusals
   /** Due occurrences that have a fire already, which only a clock that has jumped back brings round again. */
   fired?: Set<number>
 }

@@ -1,5 +1,6 @@
 import { requireFreeOccurrence } from '../calendar/check.ts'
 import type { Changes } from '../changes.ts'
+import { shareOf } from '../ids.ts'
 import type { Definition, Job, JobState } from '../model.ts'
 import { refuse } from '../refusal.ts'
 import { listAfter } from '../schedule/index.ts'
@@ -9,13 +10,10 @@ import { timelineOfJob } from './timeline.ts'
 
 /** A share of the policy's bound, taken from the random part of the lineage's id. */
 export function jitterMs({ lineageId, policy }: Job): number {
-  if (policy.jitterSeconds === 0) return 0
-  let hash = 0
-  for (let i = 0; i < lineageId.length; i++) hash = Math.imul(hash ^ lineageId.charCodeAt(i), 0x9e3779b1)
-  return Math.floor(((hash >>> 0) / 2 ** 32) * policy.jitterSeconds * SECOND)
+  return policy.jitterSeconds === 0 ? 0 : Math.floor(shareOf(lineageId) * policy.jitterSeconds * SECOND)
 }
 
-const runsLeft = (job: Pick<Job, 'maxRuns' | 'runCount'>): number => (job.maxRuns ?? Infinity) - job.runCount
+export const runsLeft = (job: Pick<Job, 'maxRuns' | 'runCount'>): number => (job.maxRuns ?? Infinity) - job.runCount
 
 export const hasRunsLeft = (job: Job): boolean => runsLeft(job) > 0
 
@@ -62,8 +60,13 @@ export const hasHeldFireToStart = (job: Job): boolean =>
 /** When the occurrence that the job waits for is to be served. */
 export const nextDueAt = (job: Job): Date | null => job.nextFireAt && later(job.nextFireAt, jitterMs(job))
 
+/** The scheduler serves what came due last first, so this puts a catch-up behind current work. */
+const CATCH_UP_BACKDATED_MS = 2 * SECOND
+/** Longer notices all count alike. */
+export const LONG_NOTICE_SECONDS = 60
+
 function dueAtOf(job: Job, now: Date): Date | null {
-  if (hasHeldFireToStart(job)) return now
+  if (hasHeldFireToStart(job)) return job.catchUpThrough ? later(now, -CATCH_UP_BACKDATED_MS) : now
   if (!isLive(job) || job.state === 'DRAFT') return null
   if (job.nextFireAt) return nextDueAt(job)
   // With a fire open, its end settles the job.
@@ -92,5 +95,8 @@ export function settleJob(changes: Changes, job: Job): void {
   if (!hasWorkUnderWay(job) && changes.serving !== job) job.blockedOccurrences = 0
   const dueAt = dueAtOf(job, changes.now)
   if (dueAt && (!job.dueAt || dueAt < job.dueAt)) changes.hints.add('jobs')
+  if (dueAt && +dueAt !== +(job.dueAt ?? 0)) {
+    job.noticeSeconds = Math.max(0, Math.min(Math.ceil((+dueAt - +changes.now) / SECOND), LONG_NOTICE_SECONDS))
+  }
   job.dueAt = dueAt
 }

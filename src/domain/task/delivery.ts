@@ -94,10 +94,14 @@ export function recoverDelivery(changes: Changes, work: TaskWork, safeToRepeat: 
   else parents[task.kind].finish(changes, work, unknown('OWNER_LOST'), changes.now)
 }
 
-/** Gives up on a task that waits for another try, if its job's next occurrence is due. */
-export function abandonRetry(changes: Changes, work: TaskWork): boolean {
+/** The lanes and hosts that are being slowed, each with its receiver's last refusal. */
+export type Refusals = ReadonlyMap<string, string>
+
+/** Gives up on a task that waits for another try, or for its receiver to take requests, if its job's next occurrence is due. */
+export function abandonRetry(changes: Changes, work: TaskWork, refusals?: Refusals): boolean {
   if (!hasJob(work)) return false
-  const error = progressOf(work).lastError
+  const refusal = refusals?.get(work.task.lane) ?? refusals?.get(work.task.host)
+  const error = progressOf(work).lastError ?? (refusal && `Not sent, as the receiver was refusing requests: ${refusal}`)
   if (!error || !isOvertaken(work, changes.now)) return false
   finishWork(changes, work, resultOf({ kind: 'retry', error }))
   return true

@@ -1,12 +1,16 @@
 // When a failed try is repeated, and when it is given up.
+import { shareOf } from '../ids.ts'
 import { jitterMs, nextDueAt } from '../job/timing.ts'
 import type { Task, TaskWork } from '../model.ts'
 import { later, MINUTE, SECOND } from '../time.ts'
-import { hasJob } from './task.ts'
+import { hasJob, leaseKey } from './task.ts'
 
 const MAX_BACKOFF_MS = 5 * MINUTE
 
-const backoffMs = ({ attempts }: Task, retryAfterMs = 0) =>
+/** How much longer than its least a wait may be, so that tries that failed together do not return together. */
+const JITTER = 0.5
+
+const leastBackoffMs = ({ attempts }: Task, retryAfterMs = 0) =>
   Math.min(Math.max(SECOND * 2 ** (attempts - 1), retryAfterMs), MAX_BACKOFF_MS)
 
 /** The occurrence that ends a task's tries: one served since it began, or else the one that the job now waits for. */
@@ -20,8 +24,12 @@ function deadlineOf(work: TaskWork): Date | null {
 /** When to try again after a failure, or null if there are no more tries or the next occurrence would be due by then. */
 export function retryTime(work: TaskWork, failedAt: Date, retryAfterMs?: number): Date | null {
   if (work.task.attempts >= work.task.maxAttempts) return null
-  const [at, deadline] = [later(failedAt, backoffMs(work.task, retryAfterMs)), deadlineOf(work)]
-  return deadline && at >= deadline ? null : at
+  const least = leastBackoffMs(work.task, retryAfterMs)
+  const spare = +(deadlineOf(work) ?? Infinity) - +failedAt - least
+  if (spare <= 0) return null
+  // Jitter never costs a try: it takes at most half of the time that is left.
+  const jitter = Math.min(JITTER * leastBackoffMs(work.task), spare / 2) * shareOf(leaseKey(work.task))
+  return later(failedAt, least + Math.floor(jitter))
 }
 
 /** The next occurrence counts only for retries, or jobs that fire every second could never keep a connection. */

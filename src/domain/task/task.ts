@@ -37,6 +37,8 @@ export function newTask(id: string, kind: TaskKind, { host, lane }: Destination,
     maxAttempts,
     dueAt: now,
     giveUpAt: null,
+    owed: null,
+    owedFrom: null,
     leasedTo: null,
     fingerprint: null,
     agentId: null,
@@ -74,6 +76,7 @@ export function hold(changes: Changes, work: Work): void {
 export function dequeue(changes: Changes, work: Work): void {
   if (!work.task) return
   if (work.task.state === 'HELD') work.job.heldFires--
+  work.job.runCount -= work.task.owed ?? 0
   changes.tasks.remove(work.task)
   work.task = null
 }

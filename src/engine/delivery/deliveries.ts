@@ -1,5 +1,5 @@
 import { runsInProcess, type Target } from '../../domain/job/target.ts'
-import type { PushWork, Task, TaskWork } from '../../domain/model.ts'
+import type { OpenWork, PushWork, Task, TaskWork } from '../../domain/model.ts'
 import { storableText } from '../../domain/storable.ts'
 import { invocationOf } from '../../domain/task/invocation.ts'
 import { isLastTry } from '../../domain/task/retry.ts'
@@ -7,16 +7,20 @@ import { hasJob, targetOf } from '../../domain/task/task.ts'
 import { SECOND } from '../../domain/time.ts'
 import type { Services } from '../../services.ts'
 import type { Pulse } from '../../store/task/pulses.ts'
+import type { Remembered } from '../../store/task/relock.ts'
 import type { PreparedTry, Sender } from '../../targets/handler.ts'
 import { targetHandlers } from '../../targets/index.ts'
 import { Webhooks } from '../../targets/webhook/webhooks.ts'
 
-const OVERHEAD_BYTES = 600
+/** A delivery's own objects, and the rows that it remembers. */
+const OVERHEAD_BYTES = 2500
+/** The rows of a larger request are read again, since parsed JSON can take twenty times as much as its text. */
+const MAX_REMEMBERED_BYTES = 4096
 const PUSH_TIMEOUT_MS = 30 * SECOND
 const MAX_NOTE_LENGTH = 1000
 
 /** A try that this node holds the lease for, from then until its outcome is stored. */
-export interface Delivery extends Pick<Task, 'id' | 'lineageId' | 'host' | 'lane' | 'attempts' | 'giveUpAt'> {
+export interface Delivery extends Remembered, Pick<Task, 'attempts'> {
   /** Roughly the memory that it takes. */
   bytes: number
   /** A scheduled fire's first try, which a pause or cancel calls off if it has not begun. */
@@ -24,9 +28,18 @@ export interface Delivery extends Pick<Task, 'id' | 'lineageId' | 'host' | 'lane
   send: PreparedTry['send']
 }
 
-function deliveryOf(task: Task, isCancellable: boolean, { bytes, send }: PreparedTry): Delivery {
-  const { id, lineageId, host, lane, attempts, giveUpAt } = task
-  return { id, lineageId, host, lane, attempts, giveUpAt, isCancellable, bytes: bytes + OVERHEAD_BYTES, send }
+function deliveryOf(work: TaskWork, isCancellable: boolean, { bytes, send }: PreparedTry): Delivery {
+  const { id, lineageId, attempts } = work.task
+  // The heartbeats of work that runs here change its fire without its lineage.
+  const isRemembered = hasJob(work) && !runsInProcess(work.task) && bytes + weightOfRest(work) <= MAX_REMEMBERED_BYTES
+  const held = OVERHEAD_BYTES + bytes * (isRemembered ? 2 : 1)
+  return { id, lineageId, attempts, isCancellable, bytes: held, send, work: isRemembered ? work : null, revision: null }
+}
+
+/** What the work holds beside its request: its job's newer target, and its run's other steps. */
+function weightOfRest({ job, source, steps }: OpenWork): number {
+  if (job === source && steps.length === 0) return 0
+  return JSON.stringify([job === source || job.target, steps.map(({ target }) => target)]).length
 }
 
 /** Turns leased tasks into deliveries, through the sender of each kind of target. */
@@ -47,11 +60,11 @@ export class Deliveries {
 
   prepare(work: TaskWork): Delivery {
     const { task } = work
-    if (!hasJob(work)) return deliveryOf(task, false, this.#push(work))
+    if (!hasJob(work)) return deliveryOf(work, false, this.#push(work))
     const target = targetOf(work)
     const prepared = this.#senderOf(target).prepare(target, invocationOf(work))
     const isCancellable = task.attempts === 1 && task.kind === 'FIRE' && !work.fire.manual
-    return deliveryOf(task, isCancellable, runsInProcess(task) ? this.#withPulse(work.fire.id, prepared) : prepared)
+    return deliveryOf(work, isCancellable, runsInProcess(task) ? this.#withPulse(work.fire.id, prepared) : prepared)
   }
 
   isSafeToRepeat(work: TaskWork): boolean {

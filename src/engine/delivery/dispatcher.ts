@@ -1,56 +1,88 @@
 import type { Changes } from '../../domain/changes.ts'
-import type { TaskWork } from '../../domain/model.ts'
+import type { OpenWork, TaskWork, Work } from '../../domain/model.ts'
 import { beginAttempt } from '../../domain/task/delivery.ts'
 import type { Services } from '../../services.ts'
+import { type Change, change } from '../../store/change.ts'
 import type { Sending } from '../../targets/handler.ts'
+import { type Applicant, applicantOf } from '../admission/applicant.ts'
+import { REVIEW_EVERY_MS, type Ticket } from '../admission/gate.ts'
+import { Gates } from '../admission/gates.ts'
+import { LeaseBatch } from '../admission/lease-batch.ts'
 import type { Deliveries, Delivery } from './deliveries.ts'
-import { Gates, REVIEW_EVERY_MS, type Ticket } from './gates.ts'
-import { LeaseBatch } from './lease-batch.ts'
 import { Recorder } from './recorder.ts'
 
+export type Leases = LeaseBatch<Delivery>
+
 const ignoreProgress = () => {}
+const isReady = (work: Work): work is OpenWork => work.task?.state === 'READY'
 
 /** Holds this node's leases, from the commit that made them until their outcomes are stored, and sends them. */
 export class Dispatcher {
-  /** Each with its sending, once begun. */
+  /** Each with its sending, while that is under way. */
   readonly leased = new Map<Delivery, Sending | null>()
   readonly gates: Gates<Delivery>
   readonly recorder: Recorder
+  /** Once set, no work that follows from an outcome is leased. */
+  isDraining = false
   readonly #aborted = new WeakSet<Delivery>()
   #bytes = 0
   #review?: NodeJS.Timeout
+  #resume?: { at: number; timer: NodeJS.Timeout }
 
   constructor(
     private readonly services: Services,
     readonly outgoing: Deliveries,
     onRoom: () => void,
   ) {
-    this.gates = new Gates((ticket) => this.#send(ticket), onRoom)
-    this.recorder = new Recorder(services, this.gates, (delivery) => this.#forget(delivery))
+    this.gates = new Gates({
+      now: () => services.db.clock.nowMs(),
+      start: (ticket) => this.#send(ticket),
+      resumeIn: (ms) => this.#resumeIn(ms),
+      onRoom,
+    })
+    this.recorder = new Recorder(services, this)
   }
 
   get nodeId(): string {
     return this.services.db.nodeId
   }
 
-  newBatch(depth = Infinity): LeaseBatch {
-    return new LeaseBatch(this.gates, this.#bytes, depth)
-  }
-
-  lease(changes: Changes, batch: LeaseBatch, work: TaskWork): void {
-    beginAttempt(changes, work, this.nodeId)
-    batch.add(this.outgoing.prepare(work))
-  }
-
-  /** Call once the batch's transaction has committed. */
-  launch(batch: LeaseBatch): void {
-    for (const delivery of batch.deliveries) {
+  /** A change that may lease tasks to this node. They are sent once it has committed. */
+  async change<T>(
+    name: string,
+    decide: (tx: Change, leases: Leases) => Promise<T>,
+    { asOf, depth = Infinity }: { asOf?: Date; depth?: number } = {},
+  ): Promise<T> {
+    const withLeases = async (tx: Change) => {
+      const leases = new LeaseBatch(this.gates, this.#bytes, depth)
+      const result = await decide(tx, leases)
+      await tx.flush()
+      return { result, leases, revision: tx.revision }
+    }
+    const { result, leases, revision } = await change(this.services.db, name, withLeases, asOf)
+    for (const [delivery] of leases.admitted) {
+      delivery.revision = revision
       this.leased.set(delivery, null)
       this.#bytes += delivery.bytes
-      this.gates.enter(delivery)
     }
-    batch.markFullGates()
-    if (this.gates.waiting > 0) this.#review ??= setInterval(() => this.#reviewQueues(), REVIEW_EVERY_MS)
+    leases.enterGates()
+    if (!this.gates.isAtRest) this.#review ??= setInterval(() => this.#reviewQueues(), REVIEW_EVERY_MS).unref()
+    return result
+  }
+
+  lease(changes: Changes, leases: Leases, work: TaskWork, applicant: Applicant): void {
+    beginAttempt(changes, work, this.nodeId)
+    leases.add(this.outgoing.prepare(work), applicant)
+  }
+
+  /** Leases the work that has just been given tasks, as far as this node has room. */
+  leaseQueued(changes: Changes, leases: Leases): void {
+    for (const work of changes.queued) {
+      if (!isReady(work)) continue
+      const applicant = applicantOf(work.task)
+      if (leases.admit(applicant)) this.lease(changes, leases, work, applicant)
+    }
+    changes.queued.clear()
   }
 
   /** Returns the waiting deliveries that `picks` chooses to the database, unsent. */
@@ -60,18 +92,34 @@ export class Dispatcher {
 
   /** Drops deliveries that are no longer this node's, and aborts those under way. Nothing is recorded for them. */
   abandon(deliveries: Set<Delivery>): void {
-    for (const delivery of this.gates.remove((waiting) => deliveries.has(waiting))) this.#forget(delivery)
+    if (deliveries.size === 0) return
+    for (const delivery of this.gates.remove((waiting) => deliveries.has(waiting))) this.forget(delivery)
     for (const delivery of deliveries) {
       this.#aborted.add(delivery)
       this.leased.get(delivery)?.abort()
     }
   }
 
+  forget(delivery: Delivery): void {
+    if (this.leased.delete(delivery)) this.#bytes -= delivery.bytes
+  }
+
   #reviewQueues(): void {
     for (const delivery of this.gates.review()) this.recorder.add(delivery, null)
-    if (this.gates.total.load > 0) return
+    if (!this.gates.isAtRest) return
     clearInterval(this.#review)
     this.#review = undefined
+  }
+
+  #resumeIn(ms: number): void {
+    const at = performance.now() + ms
+    if (this.#resume && this.#resume.at <= at + 1) return
+    clearTimeout(this.#resume?.timer)
+    const resume = () => {
+      this.#resume = undefined
+      this.gates.resume()
+    }
+    this.#resume = { at, timer: setTimeout(resume, ms).unref() }
   }
 
   #send(ticket: Ticket<Delivery>): void {
@@ -81,16 +129,14 @@ export class Dispatcher {
     const sending = delivery.send(ignoreProgress)
     this.leased.set(delivery, sending)
     void sending.outcome.then((attempt) => {
-      if (this.#aborted.has(delivery)) this.#forget(delivery)
-      else {
-        this.leased.set(delivery, null)
-        this.recorder.add(delivery, { attempt, startedAt, endedAt: clock.now() })
+      if (this.#aborted.has(delivery)) {
+        this.forget(delivery)
+        this.gates.finish(ticket)
+        return
       }
-      this.gates.leave(ticket)
+      this.leased.set(delivery, null)
+      this.recorder.add(delivery, { attempt, startedAt, endedAt: clock.now() })
+      this.gates.finish(ticket, attempt)
     })
-  }
-
-  #forget(delivery: Delivery): void {
-    if (this.leased.delete(delivery)) this.#bytes -= delivery.bytes
   }
 }

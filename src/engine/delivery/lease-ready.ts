@@ -1,35 +1,38 @@
-import type { Db } from '../../db/db.ts'
 import type { Task } from '../../domain/model.ts'
 import { abandonRetry } from '../../domain/task/delivery.ts'
 import { SECOND } from '../../domain/time.ts'
-import { change } from '../../store/change.ts'
-import { findReadyTasks } from '../../store/task/tasks.ts'
+import type { Change } from '../../store/change.ts'
+import { findNewestDueTasks, findReadyTasks } from '../../store/task/tasks.ts'
 import { lockTaskWork, withoutRevoked } from '../../store/task/work.ts'
-import type { Dispatcher } from './dispatcher.ts'
+import { applicantOf } from '../admission/applicant.ts'
+import type { Dispatcher, Leases } from './dispatcher.ts'
 
 const POLL_MS = 5 * SECOND
 const CONTENDED_MS = 10
 const BATCH_SIZE = 500
+/** Beside a backlog, so many of the tasks that came due last are looked at too. */
+const NEWEST = 50
 /** Enough to keep a fast lane busy between batches, and little to give back if the lane turns out dead. */
 const QUEUE_DEPTH = 16
 
-/** Leases the tasks that are ready: retries, workflow steps, manual fires, pushes, and what a tick had no room for. */
-export async function leaseReadyTasks(db: Db, dispatcher: Dispatcher): Promise<number> {
-  const { batch, sleepMs } = await change(db, 'lease', async (tx) => {
-    const batch = dispatcher.newBatch(QUEUE_DEPTH)
-    const isDue = ({ dueAt }: Pick<Task, 'dueAt'>) => dueAt !== null && dueAt <= tx.now
-    const ready = await findReadyTasks(tx, dispatcher.gates.full(), BATCH_SIZE)
-    const [first] = ready
-    if (!first || !isDue(first)) return { batch, sleepMs: Math.min(+(first?.dueAt ?? Infinity) - +tx.now, POLL_MS) }
-
-    const admitted = ready.filter((task) => isDue(task) && batch.admit(task))
-    const isStillDue = (task: Task) => task.state === 'READY' && isDue(task)
-    const { works } = await lockTaskWork(tx, admitted, isStillDue, { skipLocked: true })
-    for (const work of await withoutRevoked(tx, tx.changes, works)) {
-      if (!abandonRetry(tx.changes, work)) dispatcher.lease(tx.changes, batch, work)
-    }
-    return { batch, sleepMs: works.length > 0 ? 0 : CONTENDED_MS }
-  })
-  dispatcher.launch(batch)
-  return sleepMs
+async function leaseBatch(tx: Change, leases: Leases, dispatcher: Dispatcher): Promise<number> {
+  const isDue = ({ dueAt }: Pick<Task, 'dueAt'>) => dueAt !== null && dueAt <= tx.now
+  const full = dispatcher.gates.full()
+  const ready = await findReadyTasks(tx, full, BATCH_SIZE)
+  const oldest = ready.filter(isDue)
+  const newest = full.length > 0 || oldest.length === BATCH_SIZE ? await findNewestDueTasks(tx, NEWEST) : []
+  const admitted = [...new Map([...newest, ...oldest].map((task) => [task.id, task])).values()].filter((task) =>
+    leases.admit(applicantOf(task)),
+  )
+  const isStillDue = (task: Task) => task.state === 'READY' && isDue(task)
+  const { works } = await lockTaskWork(tx, admitted, isStillDue, { skipLocked: true })
+  for (const work of await withoutRevoked(tx, tx.changes, works)) {
+    if (!abandonRetry(tx.changes, work)) dispatcher.lease(tx.changes, leases, work, applicantOf(work.task))
+  }
+  if (works.length > 0) return 0
+  return oldest.length > 0 ? CONTENDED_MS : Math.min(+(ready[0]?.dueAt ?? Infinity) - +tx.now, POLL_MS)
 }
+
+/** Leases the tasks that are ready: retries, manual fires, pushes, and what an earlier change had no room for. */
+export const leaseReadyTasks = (dispatcher: Dispatcher): Promise<number> =>
+  dispatcher.change('lease', (tx, leases) => leaseBatch(tx, leases, dispatcher), { depth: QUEUE_DEPTH })

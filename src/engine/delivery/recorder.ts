@@ -1,80 +1,81 @@
 import type { Task } from '../../domain/model.ts'
 import { endAttempt, returnUnsent, type Tried } from '../../domain/task/delivery.ts'
-import { leaseKey } from '../../domain/task/task.ts'
-import { MINUTE, SECOND } from '../../domain/time.ts'
+import { MINUTE } from '../../domain/time.ts'
 import { Loop } from '../../loop.ts'
 import type { Services } from '../../services.ts'
-import { type Change, change } from '../../store/change.ts'
-import { lockTaskWork } from '../../store/task/work.ts'
+import type { Change } from '../../store/change.ts'
+import { isSuspended } from '../../store/cluster/cluster.ts'
+import { relockTaskWork } from '../../store/task/relock.ts'
+import { MAX_UNSTORED } from '../admission/gates.ts'
 import type { Delivery } from './deliveries.ts'
+import type { Dispatcher, Leases } from './dispatcher.ts'
 
-const BATCH_SIZE = 1000
-/** In a burst, sending goes first: an outcome waits this long at most. A crash meanwhile repeats its delivery. */
-const LINGER_MS = 5 * SECOND
-/** A burst is over when no outcome has come for this long. */
-const QUIET_MS = 100
+/** While more deliveries wait to start, outcomes gather for this long, or until they are so many. */
+const GATHER_MS = 25
+const GATHER_COUNT = MAX_UNSTORED / 3
+/** Few enough that an outcome never waits long behind them. */
+const UNSENT_PER_BATCH = 250
 
-interface Outcome {
-  delivery: Delivery
-  /** Null if it was never sent. */
-  tried: Tried | null
-  recordBy: number
-}
-
-/** Stores outcomes in batches: at once when idle, and until it succeeds. */
+/** Stores outcomes in batches, at once and until it succeeds. What was never sent goes back after them. */
 export class Recorder {
   readonly loop: Loop
-  #pending: Outcome[] = []
-  #recordBy = Infinity
-  #lastAddedAt = 0
+  readonly #outcomes = new Map<Delivery, Tried>()
+  readonly #unsent = new Set<Delivery>()
+  #takenAt = 0
 
   constructor(
-    private readonly services: Services,
-    private readonly queues: { waiting: number },
-    private readonly onRecorded: (delivery: Delivery) => void,
+    services: Services,
+    private readonly dispatcher: Dispatcher,
   ) {
     this.loop = new Loop('record', services.log, () => this.#step())
   }
 
-  add(delivery: Delivery, tried: Tried | null): void {
-    const now = this.services.db.clock.nowMs()
-    // An outcome that lingered until the job's next occurrence would make that one look like an overlap.
-    const mayLinger = tried && delivery.attempts === 1 && +(delivery.giveUpAt ?? Infinity) - now > 4 * LINGER_MS
-    this.#lastAddedAt = performance.now()
-    const recordBy = this.#lastAddedAt + (mayLinger ? LINGER_MS : 0)
-    this.#recordBy = Math.min(this.#recordBy, recordBy)
-    if (this.#pending.push({ delivery, tried, recordBy }) === 1) this.loop.wake()
+  /** How many deliveries have ended without a stored outcome. */
+  get unstored(): number {
+    return this.#outcomes.size
   }
 
-  /** Whether deliveries are queueing and ending in quick succession, so that other work would hold them up. */
-  get inBurst(): boolean {
-    return this.queues.waiting > 0 && performance.now() - this.#lastAddedAt < QUIET_MS
+  /** `tried` is null for a delivery that was never sent. */
+  add(delivery: Delivery, tried: Tried | null): void {
+    const { size } = tried ? this.#outcomes.set(delivery, tried) : this.#unsent.add(delivery)
+    if (size === 1 || size === GATHER_COUNT) this.loop.wake()
   }
 
   async #step(): Promise<number> {
-    if (this.#pending.length === 0) return MINUTE
-    if (this.inBurst && performance.now() < this.#recordBy) return 10
-    if (this.#pending.length > BATCH_SIZE) this.#pending.sort((a, b) => a.recordBy - b.recordBy)
-    const batch = this.#pending.slice(0, BATCH_SIZE)
-    const recorded = await change(this.services.db, 'record', (tx) => this.#record(tx, batch))
-    this.#pending = this.#pending.slice(recorded.length)
-    this.#recordBy = this.#pending.reduce((soonest, { recordBy }) => Math.min(soonest, recordBy), Infinity)
-    for (const delivery of recorded) this.onRecorded(delivery)
+    const { dispatcher } = this
+    if (this.#outcomes.size + this.#unsent.size === 0) return MINUTE
+    const gatherMs = this.#takenAt + GATHER_MS - performance.now()
+    if (gatherMs > 1 && dispatcher.gates.waiting > 0 && this.#outcomes.size < GATHER_COUNT) return gatherMs
+    this.#takenAt = performance.now()
+    const batch = [...this.#outcomes.keys()]
+    const most = Math.max(batch.length, UNSENT_PER_BATCH)
+    for (const delivery of this.#unsent) if (batch.length === most || batch.push(delivery) === most) break
+
+    const recorded = await dispatcher.change('record', (tx, leases) => this.#record(tx, leases, batch))
+    const before = this.#outcomes.size
+    for (const delivery of recorded) {
+      if (!this.#outcomes.delete(delivery)) this.#unsent.delete(delivery)
+      dispatcher.forget(delivery)
+    }
+    dispatcher.gates.noteStored(before - this.#outcomes.size)
     return 0
   }
 
-  /** Stores the first outcomes of the batch, as many as it can at once, and returns their deliveries. */
-  async #record(tx: Change, batch: Outcome[]): Promise<Delivery[]> {
-    const deliveries = batch.map(({ delivery }) => delivery)
-    const outcomes = new Map(batch.map(({ delivery, tried }) => [leaseKey(delivery), tried]))
+  /** Stores as many of the batch as it can at once, and returns those. A workflow's next steps are leased with them. */
+  async #record(tx: Change, leases: Leases, batch: Delivery[]): Promise<Delivery[]> {
+    const { dispatcher } = this
     // The fence: a task that was stopped, or taken over and tried again, ignores this node's outcome.
-    const isOurs = (task: Task) => task.leasedTo === this.services.db.nodeId && outcomes.has(leaseKey(task))
-    const { works, taken } = await lockTaskWork(tx, deliveries, isOurs)
-    for (const work of works) {
-      const tried = outcomes.get(leaseKey(work.task))
+    const isOurs = (task: Task, delivery: Delivery) =>
+      task.leasedTo === dispatcher.nodeId && task.attempts === delivery.attempts
+    const { works, taken } = await relockTaskWork(tx, batch, isOurs)
+    for (const [delivery, work] of works) {
+      const tried = this.#outcomes.get(delivery)
       if (tried) endAttempt(tx.changes, work, tried)
       else returnUnsent(tx.changes, work)
     }
-    return deliveries.slice(0, taken)
+    if (tx.changes.queued.size > 0 && !(await isSuspended(tx)) && !dispatcher.isDraining) {
+      dispatcher.leaseQueued(tx.changes, leases)
+    }
+    return taken
   }
 }

@@ -45,7 +45,7 @@ export function leaseAudit(db: Db, dispatcher: Dispatcher): () => Promise<number
   })
   return async () => {
     // In a burst there are very many leases to compare, and a routine look can wait for its end.
-    if (isRoutine && dispatcher.recorder.inBurst && performance.now() - doneAt < MINUTE) return SECOND
+    if (isRoutine && dispatcher.gates.waiting > BATCH_SIZE && performance.now() - doneAt < MINUTE) return SECOND
     isRoutine = true
     doneAt = performance.now()
     const before = [...dispatcher.leased.keys()]

@@ -26,6 +26,7 @@ export class Scheduler {
   readonly tick: Loop
   /** Prepares big instants, such as the top of the hour, while the tick goes on with what is due before them. */
   readonly herds: Loop
+  #ticks = 0
   #nextDueAt: Date | null = null
   #herd?: { dueAt: Date; triesLeft: number; done: Promise<unknown> }
 
@@ -51,12 +52,11 @@ export class Scheduler {
       await serveAhead(db, this.dispatcher, dueAt, stopping)
       return Math.min(left(), LEAD_MS)
     }
-    const { found, batch } = await change(db, 'tick', async (tx) => {
-      const batch = this.dispatcher.newBatch()
-      const window = { from: new Date(0), until: tx.now, idleOnly: false }
-      return { found: await serveDue(tx, window, this.dispatcher, batch), batch }
-    })
-    this.dispatcher.launch(batch)
+    // From both ends in turn, so that current work does not wait behind a backlog, and a backlog does not starve.
+    const first = this.#ticks++ % 2 === 0 ? 'newest' : 'oldest'
+    const found = await this.dispatcher.change('tick', (tx, leases) =>
+      serveDue(tx, { from: new Date(0), until: tx.now, idleOnly: false, first }, this.dispatcher, leases),
+    )
     return found > 0 ? 0 : CONTENDED_MS
   }
 

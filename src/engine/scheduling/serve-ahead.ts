@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Db, Transaction } from '../../db/db.ts'
 import { SECOND } from '../../domain/time.ts'
-import { change } from '../../store/change.ts'
+import type { Change } from '../../store/change.ts'
 import { mustGiveWay } from '../../store/cluster/locks.ts'
-import type { Dispatcher } from '../delivery/dispatcher.ts'
+import type { Dispatcher, Leases } from '../delivery/dispatcher.ts'
 import { serveDue } from './serve-due.ts'
 
 const CHECK_EVERY_MS = 15
@@ -25,29 +25,22 @@ export async function serveAhead(db: Db, dispatcher: Dispatcher, at: Date, stopp
     if (stopping.aborted || performance.now() > latest || (await mustGiveWay(tx))) throw new GaveWay()
     await db.readClock(tx)
   }
+  const serve = async (tx: Change, leases: Leases) => {
+    let served = 0
+    while (left() > 0) {
+      const found = await serveDue(tx, { from: at, until: at, idleOnly: true, first: 'newest' }, dispatcher, leases)
+      served += found
+      if (left() > CHECK_EVERY_MS) await check(tx)
+      if (found === 0) break
+    }
+    while (served > 0 && left() > 0) {
+      const isLastWait = left() < 2 * CHECK_EVERY_MS
+      await sleep(isLastWait ? left() : CHECK_EVERY_MS)
+      if (!isLastWait) await check(tx)
+    }
+  }
   try {
-    const batch = await change(
-      db,
-      'tick',
-      async (tx) => {
-        const batch = dispatcher.newBatch()
-        let served = 0
-        while (left() > 0) {
-          const found = await serveDue(tx, { from: at, until: at, idleOnly: true }, dispatcher, batch)
-          served += found
-          if (left() > CHECK_EVERY_MS) await check(tx)
-          if (found === 0) break
-        }
-        while (served > 0 && left() > 0) {
-          const isLastWait = left() < 2 * CHECK_EVERY_MS
-          await sleep(isLastWait ? left() : CHECK_EVERY_MS)
-          if (!isLastWait) await check(tx)
-        }
-        return batch
-      },
-      at,
-    )
-    dispatcher.launch(batch)
+    await dispatcher.change('tick', serve, { asOf: at })
     return true
   } catch (error) {
     if (error instanceof GaveWay) return false

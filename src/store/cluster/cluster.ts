@@ -68,3 +68,7 @@ export async function readAdminDigest(sql: Sql): Promise<string> {
   )
   return only(rows).digest
 }
+
+export async function isSuspended(sql: Sql): Promise<boolean> {
+  return only(await sql.query<{ suspended: boolean }>('SELECT suspended FROM "Cluster" WHERE id = 1')).suspended
+}

@@ -71,18 +71,20 @@ export interface DueWindow {
   until: Date
   /** Leaves out jobs with a fire or run open, whose overlap cannot be judged ahead of time. */
   idleOnly: boolean
+  /** Which end of the window to take from. */
+  first: 'newest' | 'oldest'
 }
 
 export async function lockDueJobs(
   tx: Transaction,
-  { from, until, idleOnly }: DueWindow,
+  { from, until, idleOnly, first }: DueWindow,
   limit: number,
 ): Promise<Job[]> {
   const lineages = await tx.query<Lineage>(
     `SELECT * FROM "Lineage"
      WHERE "dueAt" BETWEEN $1 AND $2 AND (NOT $3 OR "openFires" + "openRuns" + "openManualFires" + "openLateRuns" = 0)
        AND NOT (SELECT suspended FROM "Cluster" WHERE id = 1)
-     ORDER BY "dueAt" LIMIT $4 FOR UPDATE SKIP LOCKED`,
+     ORDER BY ${first === 'newest' ? '"dueAt" DESC, "noticeSeconds"' : '"dueAt"'} LIMIT $4 FOR UPDATE SKIP LOCKED`,
     [from, until, idleOnly, limit],
   )
   return withCurrentJobs(tx, await limitBySize(tx, lineages), true)

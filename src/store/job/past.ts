@@ -4,6 +4,7 @@ import { scheduledFireId } from '../../domain/ids.ts'
 import type { Past } from '../../domain/job/overlap.ts'
 import { isBusy } from '../../domain/job/status.ts'
 import type { Job } from '../../domain/model.ts'
+import type { Refusals } from '../../domain/task/delivery.ts'
 import { byId, distinct } from '../tables.ts'
 import { findAgentSigns } from '../task/claims.ts'
 import { findTasksOf } from '../task/tasks.ts'
@@ -44,11 +45,19 @@ async function findFiredAgain(tx: Transaction, jobs: Job[], until: Date) {
   )
 }
 
+/** The node that serves the jobs, and the destinations that it is slowing. */
+type Reader = { nodeId: string; refusals: Refusals }
+
 /** Reads what serving these locked jobs as of `now` must know of their earlier fires. Idle jobs cost no statement. */
-export async function loadPast(tx: Transaction, nodeId: string, jobs: Job[], now: Date): Promise<(job: Job) => Past> {
+export async function loadPast(
+  tx: Transaction,
+  { nodeId, refusals }: Reader,
+  jobs: Job[],
+  now: Date,
+): Promise<(job: Job) => Past> {
   const pasts = new Map<string, Past>()
   const pastOf = (lineageId: string): Past => {
-    const past = pasts.get(lineageId) ?? { open: [] }
+    const past = pasts.get(lineageId) ?? { open: [], refusals }
     pasts.set(lineageId, past)
     return past
   }
@@ -56,7 +65,7 @@ export async function loadPast(tx: Transaction, nodeId: string, jobs: Job[], now
   const busy = jobs.filter((job) => isBusy(job) || job.heldFires > 0)
   const replaces = (job: Job) => job.policy.overlap === 'REPLACE'
   const others = busy.filter((job) => !replaces(job))
-  const tasks = await findTasksOf(tx, nodeId, busy.filter(replaces), others)
+  const tasks = await findTasksOf(tx, { nodeId, slowed: [...refusals.keys()] }, busy.filter(replaces), others)
   const works = tasks.length > 0 ? await loadOpenWork(tx, jobs, tasks) : []
   const agentIds = distinct(tasks.map(({ agentId }) => agentId))
   const agents = byId(agentIds.length > 0 ? await findAgentSigns(tx, agentIds) : [])

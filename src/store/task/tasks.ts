@@ -24,15 +24,21 @@ export function lockUntriedTasks(tx: Transaction, jobs: Job[]): Promise<Task[]> 
 }
 
 /**
- * Of locked jobs: every task of `all`; and of `busy` those that were tried but that no living node is sending, the
- * oldest held one, and the oldest that wait for a worker.
+ * Of locked jobs: every task of `all`; and of `busy` those that no living node is sending though they were tried or are
+ * for a `slowed` destination, the oldest held one, and the oldest that wait for a worker.
  */
-export async function findTasksOf(tx: Transaction, nodeId: string, all: Job[], busy: Job[]): Promise<Task[]> {
+export async function findTasksOf(
+  tx: Transaction,
+  { nodeId, slowed }: { nodeId: string; slowed: string[] },
+  all: Job[],
+  busy: Job[],
+): Promise<Task[]> {
   if (all.length + busy.length === 0) return []
   return tx.query(
     `SELECT * FROM "Task" WHERE "lineageId" = ANY($1)
      UNION ALL
-     SELECT * FROM "Task" o WHERE "lineageId" = ANY($2) AND attempts > 0 AND state IN ('READY', 'SENDING')
+     SELECT * FROM "Task" o WHERE "lineageId" = ANY($2) AND state IN ('READY', 'SENDING')
+       AND (attempts > 0 OR ARRAY[host, lane] && $7)
        AND "leasedTo" IS DISTINCT FROM $4 AND NOT EXISTS (SELECT FROM "Node" WHERE id = o."leasedTo" AND "beatAt" > $5)
      UNION ALL
      SELECT o.* FROM unnest($3::text[]) lineage, LATERAL (
@@ -48,23 +54,25 @@ export async function findTasksOf(tx: Transaction, nodeId: string, all: Job[], b
       nodeId,
       later(tx.now, -OUTAGE_AFTER_MS),
       lineageIdsOf(busy.filter((job) => isPulled(job.target))),
+      slowed,
     ],
   )
 }
 
-export type ReadyTask = Pick<Task, 'id' | 'lineageId' | 'host' | 'lane' | 'attempts' | 'maxAttempts'> & {
+export type ReadyTask = Pick<Task, 'id' | 'lineageId' | 'host' | 'lane' | 'attempts' | 'maxAttempts' | 'giveUpAt'> & {
   dueAt: Date
 }
 
+const READY_TASKS = `SELECT id, "lineageId", host, lane, attempts, "maxAttempts", "dueAt", "giveUpAt" FROM "Task"
+  WHERE state = 'READY' AND NOT (SELECT suspended FROM "Cluster" WHERE id = 1)`
+
 /** The ready tasks that are due soonest, apart from those for destinations with no room. */
 export function findReadyTasks(tx: Transaction, full: string[], limit: number): Promise<ReadyTask[]> {
-  return tx.query(
-    `SELECT id, "lineageId", host, lane, attempts, "maxAttempts", "dueAt" FROM "Task"
-     WHERE state = 'READY' AND host <> ALL($1) AND lane <> ALL($1)
-       AND NOT (SELECT suspended FROM "Cluster" WHERE id = 1)
-     ORDER BY "dueAt" LIMIT $2`,
-    [full, limit],
-  )
+  return tx.query(`${READY_TASKS} AND host <> ALL($1) AND lane <> ALL($1) ORDER BY "dueAt" LIMIT $2`, [full, limit])
+}
+
+export function findNewestDueTasks(tx: Transaction, limit: number): Promise<ReadyTask[]> {
+  return tx.query(`${READY_TASKS} AND "dueAt" <= $1 ORDER BY "dueAt" DESC LIMIT $2`, [tx.now, limit])
 }
 
 export type LeasedTask = Pick<Task, 'id' | 'lineageId' | 'attempts'> & { leasedTo: string }
