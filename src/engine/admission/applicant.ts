@@ -13,7 +13,7 @@ export interface Applicant extends Destination {
   giveUpAt: number
 }
 
-export type Candidate = Pick<Task, 'host' | 'lane' | 'attempts' | 'maxAttempts' | 'dueAt' | 'giveUpAt'>
+export type Candidate = Pick<Task, 'tenantId' | 'host' | 'lane' | 'attempts' | 'maxAttempts' | 'dueAt' | 'giveUpAt'>
 
 const [RETRIES, CANNOT_QUEUE] = [-1, -2]
 
@@ -25,5 +25,5 @@ export function applicantOf(task: Candidate): Applicant {
   const spacing = Math.min(Math.floor(Math.log2(1 + Math.max(0, giveUpAt - dueAt) / SECOND) / 2), 7)
   const together = (Math.floor(dueAt / SECOND) % 2 ** 20) * 8 + spacing
   const cohort = !mayQueue ? CANNOT_QUEUE : attempts > 0 ? RETRIES : together
-  return { host, lane, tenant: '', cohort, mayQueue, giveUpAt }
+  return { host, lane, tenant: task.tenantId ?? '', cohort, mayQueue, giveUpAt }
 }

@@ -59,11 +59,14 @@ export async function findTasksOf(
   )
 }
 
-export type ReadyTask = Pick<Task, 'id' | 'lineageId' | 'host' | 'lane' | 'attempts' | 'maxAttempts' | 'giveUpAt'> & {
+export type ReadyTask = Pick<
+  Task,
+  'id' | 'lineageId' | 'host' | 'lane' | 'attempts' | 'maxAttempts' | 'giveUpAt' | 'tenantId'
+> & {
   dueAt: Date
 }
 
-const READY_TASKS = `SELECT id, "lineageId", host, lane, attempts, "maxAttempts", "dueAt", "giveUpAt" FROM "Task"
+const READY_TASKS = `SELECT id, "lineageId", host, lane, attempts, "maxAttempts", "dueAt", "giveUpAt", "tenantId" FROM "Task"
   WHERE state = 'READY' AND NOT (SELECT suspended FROM "Cluster" WHERE id = 1)`
 
 /** The ready tasks that are due soonest, apart from those for destinations with no room. */
