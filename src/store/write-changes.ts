@@ -24,12 +24,16 @@ const updatable = {
   Confirmation: ['id', 'status', 'obstacle', 'madeFireId', 'decidedById', 'decidedAt'],
 }
 
-function eventPages({ events, now }: Changes): object[] {
-  return Array.from({ length: Math.ceil(events.length / EVENTS_PER_PAGE) }, (_, page) => ({
-    id: uniqueId(),
-    at: now,
-    events: JSON.stringify(events.slice(page * EVENTS_PER_PAGE, (page + 1) * EVENTS_PER_PAGE)),
-  }))
+/** The pages go as lines of one text, which spares escaping them. JSON holds no line break. */
+function insertEvents(writes: Writes, { events, now }: Changes): void {
+  const pages = Array.from({ length: Math.ceil(events.length / EVENTS_PER_PAGE) }, (_, page) =>
+    JSON.stringify(events.slice(page * EVENTS_PER_PAGE, (page + 1) * EVENTS_PER_PAGE)),
+  )
+  if (pages.length === 0) return
+  writes.add(
+    (param) => `INSERT INTO "Event" (id, events, at) SELECT *, ${param(now)}::timestamptz
+      FROM unnest(${param(pages.map(uniqueId))}::text[], string_to_array(${param(pages.join('\n'))}, chr(10)))`,
+  )
 }
 
 function addHints(tx: Transaction, changes: Changes): void {
@@ -100,6 +104,6 @@ export async function writeChanges(tx: Transaction, changes: Changes): Promise<s
   )
   writes.insert('AuditEntry', changes.audit)
   writes.insert('Tally', tally(changes.ended))
-  writes.insert('Event', eventPages(changes))
+  insertEvents(writes, changes)
   return writes.run(tx)
 }

@@ -8,10 +8,27 @@ type Row = Record<string, unknown>
 const isSame = (a: unknown, b: unknown) =>
   a === b || (a instanceof Date && b instanceof Date && a.getTime() === b.getTime())
 
+/** Goes through each row's own keys, which is many times faster than looking up names. Rows of one shape are the rule. */
+function varyingKeys(rows: Row[], first: Row): Set<string> | null {
+  const [keys, values] = [Object.keys(first), Object.values(first)]
+  const varies = keys.map(() => false)
+  for (const row of rows) {
+    let index = 0
+    for (const key in row) {
+      if (key !== keys[index]) return null
+      varies[index] ||= !isSame(row[key], values[index])
+      index++
+    }
+    if (index !== keys.length) return null
+  }
+  return new Set(keys.filter((_, index) => varies[index]))
+}
+
 /** The rows as JSON: what all of them have in common, and then the rest of each. A herd's rows differ in little. */
 function toJson(rows: Row[], columns: readonly string[]): [common: string, rest: string] {
   const [first = {}] = rows
-  const varying = columns.filter((column) => rows.some((row) => !isSame(row[column], first[column])))
+  const keys = varyingKeys(rows, first)
+  const varying = columns.filter((column) => keys?.has(column) ?? true)
   const times = new Map<number, string>()
   const spell = (time: Date) => times.get(time.getTime()) ?? times.set(time.getTime(), time.toISOString()).get(+time)
   const pick = (row: Row, names: readonly string[]) => {
@@ -50,8 +67,13 @@ export class Writes {
       FROM ${this.#rows(table, rows, columns)} r WHERE t."${key}" = r."${key}"`)
   }
 
+  /** Adds a statement that names its values through `param`. */
+  add(statement: (param: (value: unknown) => string) => string): void {
+    this.#parts.push(statement((value) => this.#params.add(value)))
+  }
+
   forIds(ids: string[], statement: (ids: string) => string): void {
-    if (ids.length > 0) this.#parts.push(statement(`${this.#params.add(ids)}::text[]`))
+    if (ids.length > 0) this.add((param) => statement(`${param(ids)}::text[]`))
   }
 
   /** Returns the transaction's id, which PostgreSQL keeps with each row that it wrote, as `xmin`. */

@@ -10,3 +10,6 @@ ADD COLUMN     "owedFrom" TIMESTAMPTZ(3);
 
 -- CreateIndex
 CREATE INDEX "Lineage_due" ON "Lineage"("dueAt", "noticeSeconds" DESC) WHERE ("dueAt" IS NOT NULL);
+
+-- A herd updates every row of a page at once. With room for them all, the updates stay on the page and log far less.
+ALTER TABLE "Lineage" SET (fillfactor = 45);

@@ -3,7 +3,7 @@ import type { Job, JobVersion, Lineage } from '../../domain/model.ts'
 import { attachCalendars } from '../calendar/calendars.ts'
 import { ownedBy } from '../scope.ts'
 import { byId, distinct, JOB_COLUMNS, JOBS, Params } from '../tables.ts'
-import { limitBySize } from '../task/batch-size.ts'
+import { findVersionsThatFit } from '../task/batch-size.ts'
 
 export function findJobs(sql: Sql, ids: readonly string[]): Promise<Job[]> {
   return sql.query(`SELECT ${JOB_COLUMNS} FROM ${JOBS} WHERE j.id = ANY($1)`, [ids])
@@ -32,16 +32,21 @@ export async function findVersions(sql: Sql, ids: string[]): Promise<JobVersion[
   return ids.length === 0 ? [] : sql.query('SELECT * FROM "CronJob" WHERE id = ANY($1)', [ids])
 }
 
-/** Read after the lock, not joined to it: a join would show the job as it stood before the wait. */
-async function withCurrentJobs(tx: Transaction, lineages: Lineage[], holdCalendars = false): Promise<Job[]> {
-  const ids = lineages.map(({ currentJobId }) => currentJobId)
-  const versions = byId(await findVersions(tx, ids))
-  const jobs = lineages.flatMap((lineage) => {
-    const version = versions.get(lineage.currentJobId)
+const currentIdsOf = (lineages: Lineage[]) => lineages.map(({ currentJobId }) => currentJobId)
+
+async function joined(tx: Transaction, lineages: Lineage[], versions: JobVersion[], holdCalendars = false) {
+  const found = byId(versions)
+  const jobs = lineages.flatMap((lineage): Job[] => {
+    const version = found.get(lineage.currentJobId)
     return version ? [{ ...version, ...lineage }] : []
   })
   await attachCalendars(tx, jobs, holdCalendars)
   return jobs
+}
+
+/** Read after the lock, not joined to it: a join would show the job as it stood before the wait. */
+async function withCurrentJobs(tx: Transaction, lineages: Lineage[]): Promise<Job[]> {
+  return joined(tx, lineages, await findVersions(tx, currentIdsOf(lineages)))
 }
 
 /** Locks lineages, always in the same order, and returns the newest job of each. */
@@ -87,7 +92,7 @@ export async function lockDueJobs(
      ORDER BY ${first === 'newest' ? '"dueAt" DESC, "noticeSeconds"' : '"dueAt"'} LIMIT $4 FOR UPDATE SKIP LOCKED`,
     [from, until, idleOnly, limit],
   )
-  return withCurrentJobs(tx, await limitBySize(tx, lineages), true)
+  return joined(tx, lineages, await findVersionsThatFit(tx, currentIdsOf(lineages)), true)
 }
 
 /** The next lineages, in id order, that the scheduler waits for. `zoned` keeps those whose next fire depends on a zone. */

@@ -1,5 +1,7 @@
 import type { Sql } from '../../db/db.ts'
+import type { JobVersion } from '../../domain/model.ts'
 import { fireIdOfTask } from '../../domain/task/task.ts'
+import { jobColumns, quoted } from '../tables.ts'
 
 /** As stored text. Parsed, dense JSON takes twenty times as much. */
 const MAX_BATCH_BYTES = 4 * 1024 * 1024
@@ -14,10 +16,13 @@ interface Ref {
 const lengthOf = (table: string, column: string, id: string) =>
   `coalesce((SELECT octet_length(${column}::text) FROM "${table}" WHERE id = ${id}), 0)`
 
-/** The current target with its workflow, and for a fire also the version that made it and its run. */
+/** The target of the job `j`, with its workflow. */
+const BYTES_OF_JOB = `octet_length(j.target::text)
+  + CASE j."targetKind" WHEN 'WORKFLOW' THEN ${lengthOf('Workflow', 'steps', 'j."targetRef"')} ELSE 0 END`
+
+/** The current job, and for a fire also the version that made it and its run. */
 const BYTES_OF_ITEM = `
-  SELECT octet_length(j.target::text)
-    + CASE j."targetKind" WHEN 'WORKFLOW' THEN ${lengthOf('Workflow', 'steps', 'j."targetRef"')} ELSE 0 END
+  SELECT ${BYTES_OF_JOB}
     + CASE WHEN f."cronJobId" <> j.id THEN ${lengthOf('CronJob', 'target', 'f."cronJobId"')} ELSE 0 END
     + CASE WHEN f."workflowRunId" IS NULL THEN 0
       ELSE (SELECT sum(octet_length(concat(target, result))) FROM "Step" WHERE "runId" = f."workflowRunId") END
@@ -38,4 +43,16 @@ export async function limitBySize<Item extends Ref>(sql: Sql, items: Item[]): Pr
     [items.map(({ lineageId }) => lineageId), items.map(({ id }) => id && fireIdOfTask(id))],
   )
   return items.slice(0, last?.nth)
+}
+
+/** As `limitBySize`, in the statement that reads the jobs. */
+export async function findVersionsThatFit(sql: Sql, ids: string[]): Promise<JobVersion[]> {
+  if (ids.length === 0) return []
+  return sql.query(
+    `SELECT ${quoted(jobColumns)} FROM (
+       SELECT j.*, sum(${BYTES_OF_JOB}) OVER (ORDER BY nth ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS before
+       FROM unnest($1::text[]) WITH ORDINALITY item(id, nth) JOIN "CronJob" j USING (id)) running
+     WHERE coalesce(before, 0) < ${MAX_BATCH_BYTES}`,
+    [ids],
+  )
 }

@@ -1,6 +1,5 @@
 import type { Transaction } from '../../db/db.ts'
 import type { Task, TaskWork } from '../../domain/model.ts'
-import { distinct } from '../tables.ts'
 import { lockTaskWork, type TaskRef } from './work.ts'
 
 /** A task, with its rows as an earlier change left them. */
@@ -10,13 +9,21 @@ export interface Remembered extends TaskRef {
   revision: string | null
 }
 
-async function lockRevisions(tx: Transaction, lineageIds: string[]): Promise<Map<string | null, string>> {
-  if (lineageIds.length === 0) return new Map()
-  const rows = await tx.query<{ id: string; revision: string }>(
-    `SELECT "lineageId" AS id, xmin AS revision FROM "Lineage" WHERE "lineageId" = ANY($1) ORDER BY "lineageId" FOR UPDATE`,
-    [lineageIds],
+/** Locks the items' lineages in the usual order, and returns those whose remembered rows are no longer good. */
+async function lockChanged(tx: Transaction, items: Remembered[]): Promise<Set<string | null>> {
+  const revisions = new Map<string, string | null>()
+  for (const { lineageId, revision } of items) {
+    // The work of one lineage must share its rows, so two of a kind are read again.
+    if (lineageId) revisions.set(lineageId, revisions.has(lineageId) ? null : revision)
+  }
+  if (revisions.size === 0) return new Set()
+  const ids = [...revisions.keys()].sort()
+  const changed = await tx.query<{ id: string }>(
+    `SELECT id FROM unnest($1::text[], $2::xid[]) known(id, revision)
+     WHERE ((SELECT xmin FROM "Lineage" WHERE "lineageId" = id FOR UPDATE) = revision) IS NOT TRUE`,
+    [ids, ids.map((id) => revisions.get(id) ?? '0')],
   )
-  return new Map(rows.map(({ id, revision }) => [id, revision]))
+  return new Set(changed.map(({ id }) => id))
 }
 
 /**
@@ -28,15 +35,11 @@ export async function relockTaskWork<Item extends Remembered>(
   items: Item[],
   keep: (task: Task, item: Item) => boolean,
 ): Promise<{ works: [Item, TaskWork][]; taken: Item[] }> {
-  const revisions = await lockRevisions(tx, distinct(items.map(({ lineageId }) => lineageId)))
-  const seen = new Set<string | null>()
-  // The work of one lineage must share its rows.
-  for (const { lineageId } of items) if (seen.size === seen.add(lineageId).size) revisions.delete(lineageId)
-
+  const changed = await lockChanged(tx, items)
   const works: [Item, TaskWork][] = []
   const stale: Item[] = []
   for (const item of items) {
-    if (item.work && revisions.get(item.lineageId) === item.revision) works.push([item, item.work])
+    if (item.work && !changed.has(item.lineageId)) works.push([item, item.work])
     else stale.push(item)
     // Rules change these rows, so a transaction that runs again must read them.
     item.work = null
