@@ -1,7 +1,14 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { Gates, HOST_LIMIT, HOST_SHARE, LANE_LIMIT, TOTAL_LIMIT } from '../../src/engine/delivery/gates.ts'
-import { countBy, destinations, to } from './support.ts'
+import {
+  HOST_LIMIT,
+  HOST_SHARE,
+  LANE_LIMIT,
+  MAX_AT_RISK,
+  MAX_UNSTORED,
+  TOTAL_LIMIT,
+} from '../../src/engine/admission/gates.ts'
+import { countBy, destinations, nodeWith, SUCCESS, tasksFor, to } from './support.ts'
 
 const steps = fc.array(
   fc.oneof(
@@ -15,27 +22,24 @@ const steps = fc.array(
 
 test('whatever happens, the limits hold, no place stays idle, lanes keep their order and nothing is lost', () => {
   const property = fc.property(steps, (steps) => {
-    const [running, started, waiting] = [[], [], new Set()]
-    const gates = new Gates(
-      (ticket) => {
-        if (!waiting.delete(ticket.item)) throw new Error('An item started that was not waiting')
-        running.push(ticket)
-        started.push(ticket.item)
-      },
-      () => {},
-    )
+    const node = nodeWith()
+    const { gates, running, started } = node
+    const waiting = new Set()
     const takeOut = (items) => expect(items.filter((item) => !waiting.delete(item))).toEqual([])
-    let serial = 0
+    let [serial, seen] = [0, 0]
+    const noteStarts = () => {
+      takeOut(started.slice(seen))
+      seen = started.length
+    }
     for (const { enter, count = 0, finish = 0, stride, removeEvery, review } of steps) {
-      for (let k = 0; k < count; k++) {
-        const item = { ...enter, serial: serial++ }
-        waiting.add(item)
-        gates.enter(item)
-      }
+      const tasks = tasksFor(() => ({ ...enter, serial: serial++ }), count)
+      for (const task of tasks) waiting.add(task)
+      node.enter(tasks)
       for (let k = 0; k < finish && running.length > 0; k++)
-        gates.leave(running.splice((k * stride) % running.length, 1)[0])
+        node.finish(running.splice((k * stride) % running.length, 1)[0])
       if (removeEvery) takeOut(gates.remove((item) => item.serial % removeEvery === 0))
       if (review) takeOut(gates.review())
+      noteStarts()
 
       const items = running.map(({ item }) => item)
       const [lanes, hosts] = [countBy(items, 'lane'), countBy(items, 'host')]
@@ -47,7 +51,8 @@ test('whatever happens, the limits hold, no place stays idle, lanes keep their o
       expect(gates.waiting).toBe(waiting.size)
     }
 
-    while (running.length > 0) gates.leave(running.pop())
+    while (running.length > 0) node.finish(running.pop())
+    noteStarts()
     expect([waiting.size, gates.lanes.size, gates.hosts.size, gates.total.load]).toEqual([0, 0, 0, 0])
     const lastOfLane = {}
     for (const { lane, serial } of started) {
@@ -59,31 +64,68 @@ test('whatever happens, the limits hold, no place stays idle, lanes keep their o
 })
 
 test('dead hosts that fill the total leave a live one its share, and do not keep the rest of its queue', () => {
-  const running = []
-  const gates = new Gates(
-    (ticket) => running.push(ticket),
-    () => {},
-  )
-  for (let k = 0; k < 2 * TOTAL_LIMIT; k++) gates.enter(to(Math.floor(k / LANE_LIMIT), 0))
+  const node = nodeWith()
+  const { gates, running } = node
+  node.enter(tasksFor((k) => to(Math.floor(k / LANE_LIMIT), 0), 2 * TOTAL_LIMIT))
   const dead = running.splice(0)
   expect(dead.length).toBeLessThanOrEqual(TOTAL_LIMIT + gates.hosts.size * HOST_SHARE)
 
-  for (let k = 0; k < 10; k++) gates.enter(to('live', 0))
+  node.enter(tasksFor(to('live', 0), 10))
   expect(running).toHaveLength(HOST_SHARE)
 
-  for (const ticket of running.splice(0)) gates.leave(ticket)
+  for (const ticket of running.splice(0)) node.finish(ticket)
   const handedBack = [...gates.review(), ...gates.review()].filter(({ host }) => host === to('live', 0).host)
   expect(handedBack).toHaveLength(10 - HOST_SHARE)
 })
 
-test('a queue that does not move is handed back after two reviews, and one that moves is kept', () => {
-  const running = []
-  const gates = new Gates(
-    (ticket) => running.push(ticket),
-    () => {},
+test('a queue that does not move is handed back after two reviews, all but its first, and one that moves is kept', () => {
+  const node = nodeWith()
+  node.enter([...tasksFor(to(0, 'dead'), 500), ...tasksFor(to(0, 'quick'), 500)])
+  expect(node.gates.review()).toEqual([])
+  for (const ticket of node.running.filter(({ item }) => item.lane.endsWith('quick'))) node.finish(ticket)
+  expect(countBy(node.gates.review(), 'lane')).toEqual({ [to(0, 'dead').lane]: 500 - LANE_LIMIT - 1 })
+})
+
+test.each([
+  ['one host', (k) => to(0, k), MAX_UNSTORED + HOST_LIMIT],
+  ['a host each', (k) => to(k, 0), MAX_AT_RISK],
+])('while nothing is stored, a herd to %s stops within what a crash may repeat', (_, destination, most) => {
+  const node = nodeWith()
+  node.enter(tasksFor(destination, 10_000))
+  while (node.running.length > 0) node.gates.finish(node.running.pop(), SUCCESS)
+  const sent = node.started.length
+  expect(sent).toBeLessThanOrEqual(most)
+
+  node.gates.noteStored(sent)
+  while (node.running.length > 0) node.finish(node.running.pop())
+  expect(node.started).toHaveLength(10_000)
+})
+
+test.each([
+  ['a later job', { dueAt: new Date(2000) }],
+  ['a job that fires every second', { giveUpAt: new Date(1000) }],
+  ['a second try', { attempts: 1 }],
+  ['another tenant’s job', { tenantId: 'other' }],
+])('%s goes next, though a herd waits for its URL or its host', (_, difference) => {
+  for (const destination of [to(0, 0), (k) => to(0, k)]) {
+    const node = nodeWith()
+    const [bystander] = tasksFor(destination, 1, difference)
+    node.enter([...tasksFor(destination, 5000), bystander])
+    node.finish(node.running.pop())
+    expect(node.started.at(-1)).toBe(bystander)
+  }
+})
+
+test('tenants take turns, however many fires and instants each has', () => {
+  const node = nodeWith()
+  node.enter(tasksFor(to(0, 0), LANE_LIMIT))
+  node.enter(
+    tasksFor((k) => ({ ...to(0, 0), index: k }), 300, { tenantId: 'a' }).map((task) => ({
+      ...task,
+      dueAt: new Date(task.index * 100),
+    })),
   )
-  for (const path of ['dead', 'quick']) for (let k = 0; k < 500; k++) gates.enter(to(0, path))
-  expect(gates.review()).toEqual([])
-  for (const ticket of running.filter(({ item }) => item.lane.endsWith('quick'))) gates.leave(ticket)
-  expect(countBy(gates.review(), 'lane')).toEqual({ [to(0, 'dead').lane]: 500 - LANE_LIMIT })
+  node.enter([...tasksFor(to(0, 0), 30, { tenantId: 'b' }), ...tasksFor(to(0, 0), 3, { tenantId: 'c' })])
+  for (let k = 0; k < 63; k++) node.finish(node.running.shift())
+  expect(countBy(node.started.slice(LANE_LIMIT), 'tenantId')).toEqual({ a: 30, b: 30, c: 3 })
 })

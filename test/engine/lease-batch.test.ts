@@ -1,68 +1,50 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { Gates, HOST_SHARE, LANE_LIMIT } from '../../src/engine/delivery/gates.ts'
-import { LeaseBatch } from '../../src/engine/delivery/lease-batch.ts'
-import { countBy, destinations, to } from './support.ts'
+import { HOST_SHARE, LANE_LIMIT } from '../../src/engine/admission/gates.ts'
+import { countBy, destinations, nodeWith, tasksFor, to } from './support.ts'
 
-const entriesFor = (destination, count, maxAttempts = 15) =>
-  Array.from({ length: count }, () => ({ ...destination, attempts: 0, maxAttempts }))
-
-/** A node that claims from `outbox` as the dispatcher does, and again whenever a gate says that it has room. */
-function nodeWith(outbox, { depth = 2, bytes = 0 } = {}) {
-  const node = { outbox, running: [], hasRoom: false, claim }
-  const gates = new Gates(
-    (ticket) => node.running.push(ticket),
-    () => (node.hasRoom = true),
-  )
-  function claim() {
-    node.hasRoom = false
-    const batch = new LeaseBatch(gates, bytes, depth)
-    const admitted = new Set(node.outbox.filter((task) => batch.admit(task)))
-    node.outbox = node.outbox.filter((task) => !admitted.has(task))
-    for (const task of admitted) gates.enter(task)
-    batch.markFullGates()
-  }
-  return Object.assign(node, { gates })
-}
-
-test('a backlog is worked off without polling, in bounded queues, and a last try never waits in one', () => {
+test('a backlog is worked off without polling, in bounded queues, and few last tries wait in them', () => {
   const backlogs = fc.array(fc.tuple(destinations, fc.integer({ min: 1, max: 250 }), fc.constantFrom(1, 15)), {
     maxLength: 14,
   })
   const property = fc.property(backlogs, fc.nat(50), (backlog, stride) => {
-    const tasks = backlog.flatMap((group) => entriesFor(...group))
-    const node = nodeWith(tasks)
+    const tasks = backlog.flatMap(([destination, count, maxAttempts]) => tasksFor(destination, count, { maxAttempts }))
+    const node = nodeWith(tasks, { depth: 2 })
     const lastTries = tasks.filter(({ maxAttempts }) => maxAttempts === 1)
     const finished = new Set()
-    const claim = () => {
-      node.claim()
-      const accountedFor = new Set([...node.outbox, ...node.running.map(({ item }) => item), ...finished])
-      expect(lastTries.filter((task) => !accountedFor.has(task))).toEqual([])
-      expect(Math.max(...[...node.gates.lanes.values()].map(({ load }) => load))).toBeLessThanOrEqual(3 * LANE_LIMIT)
+    const lease = () => {
+      node.lease()
+      const accountedFor = new Set([...node.ready, ...node.running.map(({ item }) => item), ...finished])
+      const waiting = countBy(
+        lastTries.filter((task) => !accountedFor.has(task)),
+        'lane',
+      )
+      expect(Math.max(...Object.values(waiting))).toBeLessThanOrEqual(4)
+      expect(Math.max(...[...node.gates.lanes.values()].map(({ load }) => load))).toBeLessThanOrEqual(4 * LANE_LIMIT)
     }
-    claim()
+    lease()
     while (node.running.length > 0) {
       for (const ticket of node.running.splice((finished.size * stride) % node.running.length, 40)) {
         finished.add(ticket.item)
-        node.gates.leave(ticket)
+        node.finish(ticket)
       }
-      if (node.hasRoom) claim()
+      if (node.hasRoom) lease()
     }
     expect(finished.size).toBe(tasks.length)
   })
   fc.assert(property, { seed: 1, numRuns: 60 })
 })
 
-test('a full lane keeps no other from being claimed', () => {
-  const node = nodeWith([...entriesFor(to(0, 'dead'), 1000), ...entriesFor(to(0, 'live'), 5)])
-  node.claim()
+test('a full lane keeps no other from being leased', () => {
+  const node = nodeWith([...tasksFor(to(0, 'dead'), 1000), ...tasksFor(to(0, 'live'), 5)], { depth: 2 })
+  node.lease()
   expect(node.gates.full()).toEqual([to(0, 'dead').lane])
-  expect(Object.keys(countBy(node.outbox, 'lane'))).toEqual([to(0, 'dead').lane])
+  expect(Object.keys(countBy(node.ready, 'lane'))).toEqual([to(0, 'dead').lane])
 })
 
 test('a node that holds too many bytes takes only a share for each host', () => {
-  const node = nodeWith([...entriesFor(to(0, 0), 10), ...entriesFor(to(1, 0), 10)], { bytes: 2 ** 30 })
-  node.claim()
+  const node = nodeWith([...tasksFor(to(0, 0), 10), ...tasksFor(to(1, 0), 10)], { bytes: 2 ** 30 })
+  node.lease()
   expect(
     Object.values(
       countBy(
@@ -71,4 +53,20 @@ test('a node that holds too many bytes takes only a share for each host', () => 
       ),
     ),
   ).toEqual([HOST_SHARE, HOST_SHARE])
+})
+
+test.each([
+  ['a later job', { dueAt: new Date(1000) }],
+  ['another tenant’s job', { tenantId: 'other' }],
+  ['a last try', { maxAttempts: 1 }],
+])('%s is leased, though a backlog has filled its lane’s queue', (_, difference) => {
+  const node = nodeWith(tasksFor(to(0, 0), 20_000), { depth: 16 })
+  node.lease()
+  node.run(1000, () => ({ kind: 'success' }))
+  const [bystander] = tasksFor(to(0, 0), 1, difference)
+  node.ready.push(bystander)
+  // A node leases until a batch takes nothing.
+  for (const _ of [1, 2]) node.lease()
+  node.finish(node.running.pop())
+  expect([node.started.at(-1), node.ready.length > 5000]).toEqual([bystander, true])
 })

@@ -60,10 +60,10 @@ export const hasHeldFireToStart = (job: Job): boolean =>
 /** When the occurrence that the job waits for is to be served. */
 export const nextDueAt = (job: Job): Date | null => job.nextFireAt && later(job.nextFireAt, jitterMs(job))
 
-/** The scheduler serves what came due last first, so this puts a catch-up behind current work. */
-const CATCH_UP_BACKDATED_MS = 2 * SECOND
+/** Beside a backlog the scheduler looks first at what came due last, so this keeps a catch-up out of its way. */
+const CATCH_UP_BACKDATED_MS = 5 * SECOND
 /** Longer notices all count alike. */
-export const LONG_NOTICE_SECONDS = 60
+const LONG_NOTICE_SECONDS = 60
 
 function dueAtOf(job: Job, now: Date): Date | null {
   if (hasHeldFireToStart(job)) return job.catchUpThrough ? later(now, -CATCH_UP_BACKDATED_MS) : now

@@ -9,6 +9,7 @@ const MAX_BACKOFF_MS = 5 * MINUTE
 
 /** How much longer than its least a wait may be, so that tries that failed together do not return together. */
 const JITTER = 0.5
+const MAX_JITTER_MS = 30 * SECOND
 
 const leastBackoffMs = ({ attempts }: Task, retryAfterMs = 0) =>
   Math.min(Math.max(SECOND * 2 ** (attempts - 1), retryAfterMs), MAX_BACKOFF_MS)
@@ -28,7 +29,7 @@ export function retryTime(work: TaskWork, failedAt: Date, retryAfterMs?: number)
   const spare = +(deadlineOf(work) ?? Infinity) - +failedAt - least
   if (spare <= 0) return null
   // Jitter never costs a try: it takes at most half of the time that is left.
-  const jitter = Math.min(JITTER * leastBackoffMs(work.task), spare / 2) * shareOf(leaseKey(work.task))
+  const jitter = Math.min(JITTER * leastBackoffMs(work.task), MAX_JITTER_MS, spare / 2) * shareOf(leaseKey(work.task))
   return later(failedAt, least + Math.floor(jitter))
 }
 

@@ -64,47 +64,44 @@ export class Gate<T> {
 
   /** The ticket whose turn it is. */
   dequeue(): Ticket<T> | undefined {
-    const ticket = this.#queue?.shift()
-    if (ticket && !ticket.applicant.mayQueue) this.#impatient--
-    return ticket
+    this.#passed++
+    return this.#shift()
   }
 
   pass(now: number): void {
     this.active++
-    this.#passed++
     this.throttle.noteStart(now)
   }
 
   /** Whether an applicant fits behind all that is here and `coming` more. `depth` bounds the queue, in limits. */
   hasRoom(applicant: Applicant, coming: number, depth: number, now: number): boolean {
-    if (this.resumeAt !== null) return false
     const isSlowed = this.throttle.isSlowing(now)
     if (isSlowed && (!applicant.mayQueue || isNearItsEnd(applicant, now))) return false
-    const room = applicant.mayQueue ? Math.min(this.#room, this.limit * depth) : 0
+    if (!applicant.mayQueue) return this.active + this.waiting + coming < this.limit
+    const room = this.resumeAt === null ? Math.min(this.#room, this.limit * depth) : 0
     return this.load + coming < this.limit + room
   }
 
   /** How many more of an applicant's cohort may join a queue that has no room, so that a backlog keeps nobody out. */
-  fairShare(applicant: Applicant, depth: number, now: number): number {
-    const room = Math.max(Math.min(this.#room, this.limit * depth), this.limit)
+  fairShare(applicant: Applicant, coming: number, depth: number, now: number): number {
     const isSlowed = this.throttle.isSlowing(now)
-    if (this.waiting > 2 * Math.max(this.#room, this.limit) || (isSlowed && isNearItsEnd(applicant, now))) return 0
+    if (this.waiting + coming >= Math.max(2 * this.#room, this.limit)) return 0
+    if (isSlowed && isNearItsEnd(applicant, now)) return 0
     const cohorts = this.#queue?.queues.get(applicant.tenant)?.queues
     const own = cohorts?.get(applicant.cohort)?.size ?? 0
     if (applicant.mayQueue) {
       const rivals = (1 + (this.#queue?.queues.size ?? 0)) * (1 + (cohorts?.size ?? 0))
-      return this.load > this.limit || isSlowed ? Math.max(room / 2 / rivals, 1) - own : 0
+      return Math.max(Math.min(this.#room, this.limit * depth) / 2 / rivals, 1) - own
     }
-    const isMoving = isSlowed
-      ? this.throttle.waitMs(now) < REVIEW_EVERY_MS
-      : this.#wasQueueing && this.#passedBefore > this.limit
+    const pace = Math.max(this.#passed, this.#passedBefore)
+    const isMoving = isSlowed ? this.throttle.waitMs(now) < REVIEW_EVERY_MS : pace > this.limit
     return isMoving ? BRIEF_WAITERS - own : 0
   }
 
   /** Takes the tickets that `leaves` picks out of the queue. It sees them in the order of their turns. */
   remove(leaves: (ticket: Ticket<T>, place: number) => boolean): Ticket<T>[] {
     const [kept, removed]: [Ticket<T>[], Ticket<T>[]] = [[], []]
-    for (let ticket = this.dequeue(); ticket; ticket = this.dequeue()) {
+    for (let ticket = this.#shift(); ticket; ticket = this.#shift()) {
       ;(leaves(ticket, kept.length) ? removed : kept).push(ticket)
     }
     for (const ticket of kept) this.enqueue(ticket, true)
@@ -124,11 +121,19 @@ export class Gate<T> {
     this.#passedBefore = this.#passed
     this.#passed = 0
     if (!queueing || (this.waiting <= this.#room && this.#impatient === 0 && !isSlowed)) return []
-    return this.remove(
-      ({ applicant, enteredAt }, place) =>
-        place >= this.#room ||
-        (!applicant.mayQueue && now - enteredAt > REVIEW_EVERY_MS) ||
-        (isSlowed && isNearItsEnd(applicant, now)),
-    )
+    // Each cohort keeps its place in the round, however slow that is.
+    const cohorts = new Set<string>()
+    const isFirst = ({ tenant, cohort }: Applicant) => cohorts.size < cohorts.add(`${tenant} ${cohort}`).size
+    return this.remove(({ applicant, enteredAt }, place) => {
+      if (!applicant.mayQueue && now - enteredAt > REVIEW_EVERY_MS) return true
+      if (isSlowed && isNearItsEnd(applicant, now)) return true
+      return !(place < this.limit && isFirst(applicant)) && place >= this.#room
+    })
+  }
+
+  #shift(): Ticket<T> | undefined {
+    const ticket = this.#queue?.shift()
+    if (ticket && !ticket.applicant.mayQueue) this.#impatient--
+    return ticket
   }
 }

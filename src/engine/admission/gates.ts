@@ -97,7 +97,7 @@ export class Gates<T> {
     let hasBacklog = false
     const evicted = this.#evict((gate) => {
       hasBacklog ||= gate.resumeAt !== null
-      if (gate.load === 0) gate.resumeAt = null
+      if (gate.waiting < gate.limit) gate.resumeAt = null
       return gate.review(now)
     })
     for (const gate of this.#troubled) {

@@ -67,12 +67,13 @@ export class LeaseBatch<T extends { bytes: number }> {
 
   #fits(applicant: Applicant, gate: Gate<T> | undefined, limit: number, coming = 0): boolean {
     if (!gate) return coming < limit + (applicant.mayQueue ? limit * this.depth : 0)
-    return gate.hasRoom(applicant, coming, this.depth, this.#now) || this.#takeShare(applicant, gate)
+    return gate.hasRoom(applicant, coming, this.depth, this.#now) || this.#takeShare(applicant, gate, coming)
   }
 
-  #takeShare(applicant: Applicant, gate: Gate<T>, most = Infinity): boolean {
+  #takeShare(applicant: Applicant, gate: Gate<T>, coming: number, most = Infinity): boolean {
     const key = `${gate.name} ${applicant.tenant} ${applicant.cohort}`
-    if ((this.#shares.get(key) ?? 0) >= Math.min(most, gate.fairShare(applicant, this.depth, this.#now))) return false
+    if ((this.#shares.get(key) ?? 0) >= Math.min(most, gate.fairShare(applicant, coming, this.depth, this.#now)))
+      return false
     countUp(this.#shares, key)
     return true
   }
@@ -83,6 +84,6 @@ export class LeaseBatch<T extends { bytes: number }> {
     if (this.bytes < MAX_BYTES_HELD && this.#fits(applicant, total, total.limit, this.#count)) return true
     const hostLoad = (host?.load ?? 0) + (this.#hosts.get(applicant.host) ?? 0)
     if (hostLoad < HOST_SHARE) return total.active + this.#count < MAX_AT_RISK
-    return host !== undefined && this.bytes < 1.1 * MAX_BYTES_HELD && this.#takeShare(applicant, host, LANE_LIMIT)
+    return host !== undefined && this.bytes < 1.1 * MAX_BYTES_HELD && this.#takeShare(applicant, host, 0, LANE_LIMIT)
   }
 }

@@ -21,7 +21,7 @@ async function leaseBatch(tx: Change, leases: Leases, dispatcher: Dispatcher): P
   const ready = await findReadyTasks(tx, full, BATCH_SIZE)
   const oldest = ready.filter(isDue)
   const newest = full.length > 0 || oldest.length === BATCH_SIZE ? await findNewestDueTasks(tx, NEWEST) : []
-  const admitted = [...new Map([...newest, ...oldest].map((task) => [task.id, task])).values()].filter((task) =>
+  const admitted = [...new Map([...oldest, ...newest].map((task) => [task.id, task])).values()].filter((task) =>
     leases.admit(applicantOf(task)),
   )
   const isStillDue = (task: Task) => task.state === 'READY' && isDue(task)

@@ -5,7 +5,7 @@ import { later, MINUTE, SECOND } from '../../domain/time.ts'
 import { Loop } from '../../loop.ts'
 import type { Services } from '../../services.ts'
 import { change } from '../../store/change.ts'
-import { earliestDueAt, lockJobs, nextHerd } from '../../store/job/jobs.ts'
+import { type DueWindow, earliestDueAt, lockJobs, nextHerd } from '../../store/job/jobs.ts'
 import type { Dispatcher } from '../delivery/dispatcher.ts'
 import { serveAhead } from './serve-ahead.ts'
 import { serveDue, UnservableJob } from './serve-due.ts'
@@ -15,6 +15,9 @@ const POLL_MS = 5 * SECOND
 const LEAD_MS = 20
 /** Due jobs that it could not lock are another node's, for now. */
 const CONTENDED_MS = 10
+
+/** What came due this recently is current work. */
+const CURRENT_MS = 5 * SECOND
 
 const HERD_SIZE = 100
 const HERD_HORIZON_MS = 30 * SECOND
@@ -26,7 +29,7 @@ export class Scheduler {
   readonly tick: Loop
   /** Prepares big instants, such as the top of the hour, while the tick goes on with what is due before them. */
   readonly herds: Loop
-  #ticks = 0
+  #servedUntil = new Date(0)
   #nextDueAt: Date | null = null
   #herd?: { dueAt: Date; triesLeft: number; done: Promise<unknown> }
 
@@ -52,12 +55,16 @@ export class Scheduler {
       await serveAhead(db, this.dispatcher, dueAt, stopping)
       return Math.min(left(), LEAD_MS)
     }
-    // From both ends in turn, so that current work does not wait behind a backlog, and a backlog does not starve.
-    const first = this.#ticks++ % 2 === 0 ? 'newest' : 'oldest'
-    const found = await this.dispatcher.change('tick', (tx, leases) =>
-      serveDue(tx, { from: new Date(0), until: tx.now, idleOnly: false, first }, this.dispatcher, leases),
-    )
-    return found > 0 ? 0 : CONTENDED_MS
+    // What the last batch left is a backlog, and current work gets a batch of its own between two of those.
+    if (dueAt <= this.#servedUntil) await this.#serve('newest', later(db.clock.now(), -CURRENT_MS))
+    return (await this.#serve('oldest', new Date(0))) > 0 ? 0 : CONTENDED_MS
+  }
+
+  #serve(first: DueWindow['first'], from: Date): Promise<number> {
+    return this.dispatcher.change('tick', (tx, leases) => {
+      this.#servedUntil = tx.now
+      return serveDue(tx, { from, until: tx.now, idleOnly: false, first }, this.dispatcher, leases)
+    })
   }
 
   #isNear(): boolean {

@@ -6,9 +6,9 @@ import { withReferences } from '../../store/job/references.ts'
 import type { Dispatcher, Leases } from '../delivery/dispatcher.ts'
 
 const JOBS_PER_BATCH = 500
-/** Jobs that catch up make several fires each, and are slow to count what they missed. Others must not wait for that. */
 const FIRES_PER_BATCH = 1000
-const MS_PER_BATCH = 100
+/** A job that catches up makes several fires, and is slow to count what it missed. Others must not wait for that. */
+const CATCH_UPS_PER_BATCH = 40
 
 /** The rules failed on one job, which must not keep the others from firing. */
 export class UnservableJob extends Error {
@@ -32,7 +32,7 @@ export async function serveDue(tx: Change, window: DueWindow, dispatcher: Dispat
   const sources = jobs.flatMap((job) => pastOf(job).open.map(({ source }) => source))
   const { changes } = tx
   await withReferences(tx, [...jobs, ...sources], (references) => {
-    const until = performance.now() + MS_PER_BATCH
+    let catchUps = 0
     for (const job of jobs) {
       try {
         serveJob(changes, job, pastOf(job), references)
@@ -40,7 +40,8 @@ export async function serveDue(tx: Change, window: DueWindow, dispatcher: Dispat
       } catch (cause) {
         throw new UnservableJob(job.lineageId, cause)
       }
-      if (changes.fires.added.size >= FIRES_PER_BATCH || performance.now() > until) break
+      if (job.catchUpThrough && ++catchUps === CATCH_UPS_PER_BATCH) break
+      if (changes.fires.added.size >= FIRES_PER_BATCH) break
     }
   })
   await tx.flush()

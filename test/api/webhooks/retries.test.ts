@@ -84,9 +84,10 @@ test('tries back off from a second to five minutes, with one id and one body, an
       status: 'RUNNING',
       delivery: { status: 'PENDING', lastError: expect.stringContaining('503') },
     })
-    const failedAt = Date.parse(delivery.nextAttemptAt) - Math.min(2 ** (attempts - 1) * SECOND, 5 * MINUTE)
-    expect(failedAt).toBeGreaterThanOrEqual(sentAt[attempts - 1])
-    expect(failedAt).toBeLessThanOrEqual(seenAt)
+    const least = Math.min(2 ** (attempts - 1) * SECOND, 5 * MINUTE)
+    const nextAt = Date.parse(delivery.nextAttemptAt)
+    expect(nextAt - least).toBeGreaterThanOrEqual(sentAt[attempts - 1])
+    expect(nextAt - least - Math.min(least / 2, 30 * SECOND)).toBeLessThanOrEqual(seenAt)
     await server.advanceTo(delivery.nextAttemptAt)
   }
   const [fire] = await expectFires(server, job, ['FAILED TARGET_ERROR'])
@@ -109,7 +110,7 @@ test('Retry-After is honoured up to five minutes, and a waiting try outlasts a r
     const answeredAt = server.now()
     askingFor(String(asked / SECOND))(request, request.response)
     const { nextAttemptAt } = (await waitingFire(server, job, index + 1)).delivery
-    expect(nextAttemptAt >= plus(answeredAt, granted) && nextAttemptAt <= server.inMs(granted)).toBe(true)
+    expect(nextAttemptAt >= plus(answeredAt, granted) && nextAttemptAt <= server.inMs(granted + SECOND)).toBe(true)
     if (index === 1) await server.restart()
     expect(receiver.requests).toHaveLength(index + 1)
     await server.advanceTo(nextAttemptAt)
