@@ -62,7 +62,7 @@ test.each([
 ])('%s is leased, though a backlog has filled its lane’s queue', (_, difference) => {
   const node = nodeWith(tasksFor(to(0, 0), 20_000), { depth: 16 })
   node.lease()
-  node.run(1000, () => ({ kind: 'success' }))
+  node.run(1020, () => ({ kind: 'success' }))
   const [bystander] = tasksFor(to(0, 0), 1, difference)
   node.ready.push(bystander)
   // A node leases until a batch takes nothing.

@@ -5,11 +5,12 @@ import { manualFireId, scheduledFireId } from '../ids.ts'
 import { isEnabled, isLive } from '../job/status.ts'
 import { timelineOfJob } from '../job/timeline.ts'
 import { endJob, jitterMs, nextFireAfter, settleJob } from '../job/timing.ts'
-import { END_OF_TIME } from '../schedule/index.ts'
 import type { Fire, FireStatus, Job, JobVersion, Result, Work } from '../model.ts'
+import { END_OF_TIME } from '../schedule/index.ts'
 import { dequeue } from '../task/task.ts'
 import { later } from '../time.ts'
 import { isLoss, succeeded } from './results.ts'
+
 function addFire(
   changes: Changes,
   job: Job,

@@ -4,9 +4,9 @@ import type { Changes } from '../changes.ts'
 import { addScheduledFire } from '../fire/fire.ts'
 import { type References, startFire } from '../fire/start.ts'
 import type { OpenWork, Work } from '../model.ts'
-import { nextOccurrence } from '../schedule/index.ts'
 import { dateOrNull } from '../time.ts'
 import type { Deferred, Owed } from './missed.ts'
+import { timelineOfJob } from './timeline.ts'
 import { hasHeldFireToStart, hasRunsLeft } from './timing.ts'
 
 /** A catch-up of no more fires than this is made whole. It also bounds how many are made in one turn. */
@@ -29,9 +29,9 @@ export function defer({ job, fire, task }: Work, { from, count }: Deferred): voi
 }
 
 function startOwedFire(changes: Changes, { job, source, fire, task }: OpenWork, at: Date, references: References) {
-  const next = nextOccurrence(source.schedule, +at)
+  const next = timelineOfJob({ ...source, skips: null }).next(+at, +fire.scheduledFor - 1)
   task.owed = (task.owed ?? 1) - 1
-  task.owedFrom = dateOrNull(task.owed > 0 && next !== null && next < +fire.scheduledFor ? next : null)
+  task.owedFrom = dateOrNull(task.owed > 0 ? next : null)
   changes.tasks.change(task)
   fire.missedOccurrences--
   changes.fires.change(fire)

@@ -6,13 +6,14 @@ import { type References, startFire } from '../fire/start.ts'
 import type { Job, OpenWork, Work } from '../model.ts'
 import { abandonRetry } from '../task/delivery.ts'
 import { hold } from '../task/task.ts'
-import { resumeIfDue } from './lifecycle.ts'
 import { defer, shortened, startHeldFire } from './catch-up.ts'
+import { resumeIfDue } from './lifecycle.ts'
 import { type Owed, owedFires } from './missed.ts'
 import { isUnclaimed, makeWay, overlapVerdict, type Past } from './overlap.ts'
 import { replan } from './replan.ts'
 import { hasWorkUnderWay, isEnabled } from './status.ts'
 import { hasHeldFireToStart, hasRunsLeft, jitterMs, nextFireAfter, runsLeft, settleJob } from './timing.ts'
+
 /**
  * Returns the function with which a new fire takes over an unclaimed one's wait, if that has ended meanwhile. It keeps
  * the place in the queue, and an agent that never comes is still found offline.
@@ -69,6 +70,7 @@ export function serveJob(changes: Changes, job: Job, past: Past, references: Ref
   if (held) startHeldFire(changes, held, references)
 
   if (job.nextFireAt && +job.nextFireAt <= now) {
+    const hadSkips = job.skips !== null
     const due = owedFires(job, +job.nextFireAt, now)
     const last = due.at(-1)?.at
     if (last && last > +(job.lastScheduledFor ?? 0)) job.lastScheduledFor = new Date(last)
@@ -77,7 +79,8 @@ export function serveJob(changes: Changes, job: Job, past: Past, references: Ref
     const earlier = held
       ? { ...past, open: job.policy.overlap === 'REPLACE' ? stillOpen(changes, job, past) : [] }
       : past
-    for (const owed of past.fired ? due : shortened(due, runsLeft(job))) {
+    // Fires that are made later could not tell which occurrences to pass over.
+    for (const owed of past.fired || hadSkips ? due : shortened(due, runsLeft(job))) {
       if (!isEnabled(job) || !hasRunsLeft(job)) break
       if (!past.fired?.has(owed.at)) serveOccurrence(changes, job, owed, earlier, references)
     }

@@ -27,7 +27,7 @@ const newQueue = <T>() =>
   )
 
 /** Whether its next occurrence would come before the next review had handed it back. */
-const isNearItsEnd = ({ giveUpAt }: Applicant, now: number) => giveUpAt - now < 1.25 * REVIEW_EVERY_MS
+const isNearItsEnd = ({ giveUpAt }: Applicant, now: number) => giveUpAt - now < 1.5 * REVIEW_EVERY_MS
 
 /** A limit, in front of which tenants take turns, and so do the cohorts of each. */
 export class Gate<T> {

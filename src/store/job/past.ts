@@ -5,6 +5,7 @@ import type { Past } from '../../domain/job/overlap.ts'
 import { isBusy } from '../../domain/job/status.ts'
 import type { Job } from '../../domain/model.ts'
 import type { Refusals } from '../../domain/task/delivery.ts'
+import { attachCalendars } from '../calendar/calendars.ts'
 import { byId, distinct } from '../tables.ts'
 import { findAgentSigns } from '../task/claims.ts'
 import { findTasksOf } from '../task/tasks.ts'
@@ -67,6 +68,10 @@ export async function loadPast(
   const others = busy.filter((job) => !replaces(job))
   const tasks = await findTasksOf(tx, { nodeId, slowed: [...refusals.keys()] }, busy.filter(replaces), others)
   const works = tasks.length > 0 ? await loadOpenWork(tx, jobs, tasks) : []
+  await attachCalendars(
+    tx,
+    works.flatMap(({ job, source, task }) => (task.owedFrom && source !== job ? source : [])),
+  )
   const agentIds = distinct(tasks.map(({ agentId }) => agentId))
   const agents = byId(agentIds.length > 0 ? await findAgentSigns(tx, agentIds) : [])
   for (const work of works) {

@@ -67,17 +67,16 @@ test('a fire that waits for a refusing receiver keeps its tries, and is given up
   const [startAt, target] = [server.inMs(HOUR), webhook(receiver.url)]
   const [first, waiting] = await createJobs(server, [
     { schedule: onceAt(startAt), target },
-    { schedule: { interval: { everySeconds: 20, startAt: plus(startAt, 10 * SECOND) } }, target },
+    {
+      schedule: { interval: { everySeconds: 20, startAt: plus(startAt, 10 * SECOND) } },
+      target,
+      policy: { maxAttempts: 1 },
+    },
   ])
   await server.advanceTo(startAt)
   await until(async () => (await server.fires(first.id))[0]?.delivery.lastError)
   await server.advanceTo(waiting.nextFireAt)
   await expectJob(server, waiting, { status: 'FIRING' })
-  await until(
-    async () =>
-      (await server.sql(`SELECT FROM "Task" WHERE state = 'SENDING'`)).length === 0 ||
-      server.advance(SECOND / 2).then(() => false),
-  )
   await server.advanceTo(plus(waiting.nextFireAt, 20 * SECOND))
 
   const lost = await until(async () => (await server.fires(waiting.id)).find(({ result }) => result))
