@@ -68,7 +68,8 @@ export async function startLoad(site: Site, random: Random) {
     let [job] = (await operator.create([plan(1)])) as [Job]
     await sleep(random.between(0, 2000))
     job = await operator.setEnabled(job, false)
-    await operator.runNow(job)
+    // A fire from before the pause may still be open.
+    await operator.runNow(job).catch(unless('JOB_FIRING'))
     job = await operator.setEnabled(job, true)
     await sleep(random.between(0, 2000))
     await operator.cancel(await operator.rename(job, `job ${named++}`))
