@@ -54,7 +54,9 @@ export async function startApp({
   let http: Awaited<ReturnType<typeof listen>> | undefined
   try {
     const db = await Db.on(database)
-    const services: Services = { db, settings, log, actions, guard: createAddressGuard(settings.webhookAllow) }
+    const guard = createAddressGuard(settings.webhookAllow)
+    const tenantGuard = createAddressGuard(settings.tenantWebhookAllow, undefined, 'CRONFIRE_TENANT_WEBHOOK_ALLOW')
+    const services: Services = { db, settings, log, actions, guard, tenantGuard }
     await createCluster(db, newSigningSecret())
     const adminToken = await ensureFirstAdmin(services)
     const { suspended } = await readCluster(db)

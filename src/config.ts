@@ -70,6 +70,9 @@ export const settingsSchema = z.strictObject({
     .describe("The first admin's token; made at the first start unless given"),
   role: oneOf('all', 'api', 'scheduler').default('all').describe('What this node does: all, api or scheduler'),
   webhookAllow: listOf(checkAllowEntry).describe('Hosts and CIDR ranges that webhooks may reach although private'),
+  tenantWebhookAllow: listOf(checkAllowEntry).describe(
+    "The same for tenants' webhooks, which get nothing from the other list",
+  ),
   httpsProxy: proxyUrl('HTTPS_PROXY').describe('The proxy for webhooks to https:// addresses'),
   httpProxy: proxyUrl('HTTP_PROXY').describe('The proxy for webhooks to http:// addresses'),
   noProxy: listOf(() => null, /[,\s]/).describe('Domains, addresses and CIDR ranges that need no proxy, or *'),
@@ -91,6 +94,9 @@ export const settingsSchema = z.strictObject({
     .default(100_000)
     .describe('A success is deleted once its job has this many newer fires'),
   keepCompletedJobsDays: whole(1, 36_500).default(90).describe('How long completed jobs are kept'),
+  keepCancelledJobsDays: whole(1, 36_500)
+    .optional()
+    .describe('How long cancelled jobs are kept; for good unless given'),
   keepConfirmationsDays: whole(1, 36_500).default(30).describe('How long closed confirmations are kept'),
   keepEventsHours: whole(1, 8760).default(24).describe('How far back a subscription can resume'),
   logLevel: oneOf('debug', 'info', 'warn', 'error', 'silent')

@@ -58,7 +58,7 @@ export async function backup(argv: string[]): Promise<void> {
   if (!url) throw new Error(`There is no database in ${dataDir}. Name one with --data-dir, --database-url or --url.`)
   const connection = connectionOf({ url, token: findToken(process.env, dataDir, url) })
   const route = new URL('backup', connection.url)
-  await save(route.origin, fromServer(route, connection.authorization))
+  await save(route.origin, fromServer(route, await connection.token.authorization()))
 }
 
 export async function restore(argv: string[]): Promise<void> {

@@ -79,8 +79,13 @@ export function jobRows({ client, terminal }: Context, filter: CronJobFilter, li
   return collect(terminal, async (range) => (await client.request(JobRowsDocument, { filter, ...range })).page, limit)
 }
 
+/** For files and crontabs, which must not export, change or prune a tenant's jobs as if they were the service's. */
 export function jobDefinitions({ client, terminal }: Context, filter: CronJobFilter) {
-  return collect(terminal, async (range) => (await client.request(JobDefinitionsDocument, { filter, ...range })).page)
+  const own = { ...filter, includeTenants: false }
+  return collect(
+    terminal,
+    async (range) => (await client.request(JobDefinitionsDocument, { filter: own, ...range })).page,
+  )
 }
 
 export function fireRows({ client, terminal }: Context, filter: FireFilter, limit: number) {

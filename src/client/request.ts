@@ -20,13 +20,19 @@ interface Reply {
 const RATE_LIMIT_RETRIES = 5
 const LONGEST_RETRY_AFTER_SECONDS = 60
 
-/** Sends one operation. Only a 429 is tried again here, because only then is it certain that nothing ran. */
+/** Sends one operation. Only a 429 or a refused token is tried again here, as only then is it certain that nothing ran. */
 export async function request<Result>(
   connection: Connection,
   operation: { query: string; variables?: unknown },
   options: RequestOptions = {},
 ): Promise<Result> {
   const body = stringifyJson(operation)
+  return connection.token.use((authorization) => send<Result>({ ...connection, authorization }, body, options))
+}
+
+type Authorized = Connection & { authorization: string }
+
+async function send<Result>(connection: Authorized, body: string, options: RequestOptions): Promise<Result> {
   for (let retries = 0; ; retries++) {
     const reply = await post(connection, body, options)
     if (reply.status !== 429) return dataOf(reply, connection)
@@ -38,11 +44,16 @@ export async function request<Result>(
 }
 
 // Not `fetch`, whose first use alone takes a good part of a short command's time.
-async function post(connection: Connection, body: string, options: RequestOptions): Promise<Reply> {
-  const { url, authorization } = connection
+async function post(connection: Authorized, body: string, options: RequestOptions): Promise<Reply> {
+  const { url, authorization, tenant } = connection
   const { signal, timeoutSeconds = connection.timeoutSeconds } = options
   const http = await (url.protocol === 'https:' ? import('node:https') : import('node:http'))
-  const headers = { authorization, 'content-type': 'application/json', accept: 'application/json' }
+  const headers = {
+    authorization,
+    'content-type': 'application/json',
+    accept: 'application/json',
+    ...(tenant && { 'cronfire-tenant': tenant }),
+  }
   try {
     return await new Promise<Reply>((resolve, reject) => {
       const outgoing = http.request(url, { method: 'POST', headers, signal, timeout: timeoutSeconds * 1000 })

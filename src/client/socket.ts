@@ -18,11 +18,12 @@ type Message<Result> =
  * graphql-transport-ws itself, since the library's client rounds long numbers.
  */
 export async function* overOneSocket<Result>(
-  { url, authorization, timeoutSeconds, parse }: Connection,
+  { url, token, tenant, timeoutSeconds, parse }: Connection,
   operation: { query: string; variables: object },
   signal?: AbortSignal,
 ): AsyncGenerator<Result, void> {
   const { WebSocket } = await import('ws')
+  const authorization = await token.authorization()
   const socket = new WebSocket(url.href.replace(/^http/, 'ws'), 'graphql-transport-ws')
   const send = (message: object) => socket.send(stringifyJson(message))
   const closed = new Promise<CronfireError>((resolve) =>
@@ -44,7 +45,7 @@ export async function* overOneSocket<Result>(
     clearTimeout(deadline)
   }
   expectAnswer()
-  socket.on('open', () => send({ type: 'connection_init', payload: { authorization } }))
+  socket.on('open', () => send({ type: 'connection_init', payload: { authorization, tenant } }))
   socket.on('message', () => {
     clearTimeout(deadline)
     deadline = undefined

@@ -25,11 +25,16 @@ export async function* subscribe<Result extends object>(
   const query = await textOf(document)
   const resumable = /\$after\b/.test(query) && /\bcursor\b/.test(query)
   // Asking first gives a place to resume from before any event, and reports a wrong URL or token at once.
-  const start = await request<EventCursorQuery>(connection, { query: EventCursorDocument.toString() })
+  const askCursor = () => request<EventCursorQuery>(connection, { query: EventCursorDocument.toString() })
+  const start = await askCursor()
+  let wasRefused = false
   let after = variables.after ?? start.eventCursor
 
   for (let failures = 0; !signal?.aborted; failures++) {
     try {
+      // A request renews the token, and throws if a fresh one is refused too.
+      if (wasRefused) await askCursor()
+      wasRefused = false
       const operation = { query, variables: resumable ? { ...variables, after } : variables }
       for await (const result of overOneSocket<Result>(connection, operation, signal)) {
         failures = 0
@@ -39,8 +44,9 @@ export async function* subscribe<Result extends object>(
       // A stopping server closes the connection, and completes nothing.
       return
     } catch (error) {
-      if (!(error instanceof CronfireError && isTransient(error))) throw error
-      if (!signal?.aborted) onRetry?.(error)
+      if (!wasRefused && connection.token.canMend(error)) wasRefused = true
+      else if (!(error instanceof CronfireError && isTransient(error))) throw error
+      else if (!signal?.aborted) onRetry?.(error)
     }
     await pause(backoffMs(failures), signal)
   }

@@ -1,11 +1,11 @@
 import type { Transaction } from '../db/db.ts'
 import { requireManage } from '../domain/access/access.ts'
-import { coversJob, scopeOf } from '../domain/access/scope.ts'
-import type { Actor, Job, Tenant } from '../domain/model.ts'
+import { coversJob, coversOwner, scopeOf } from '../domain/access/scope.ts'
+import type { Actor, Job, Owned, Tenant } from '../domain/model.ts'
 import { found, refuse } from '../domain/refusal.ts'
 import type { Services } from '../services.ts'
 import { findCurrentJobs, findJobs, lockJob } from '../store/job/jobs.ts'
-import { lockTenant } from '../store/tenant/tenants.ts'
+import { findTenants, lockTenant } from '../store/tenant/tenants.ts'
 
 /** Who runs a command, and what it runs with. */
 export interface Caller extends Services {
@@ -23,6 +23,21 @@ export async function lockHome(caller: Caller, tx: Transaction): Promise<Tenant 
   const id = homeIdOf(caller)
   return id === null ? null : ((await lockTenant(tx, id)) ?? refuse('NOT_FOUND', 'The tenant has been deleted.'))
 }
+
+/** The caller inside the tenant of a job that it may see, so that a change of it is held to that tenant's rules. */
+export async function atHomeOf(caller: Caller, { tenantId }: Job): Promise<Caller> {
+  if (tenantId === null || tenantId === homeIdOf(caller)) return caller
+  const [tenant] = await findTenants(caller.db, [tenantId])
+  return { ...caller, principal: { ...caller.principal, tenant: found(tenant, 'job') } }
+}
+
+/** Gives `row` if it belongs to an owner in the caller's scope. Else it does not exist. */
+export const owned = <Row extends Owned>(
+  { principal }: Caller,
+  noun: string,
+  row?: Row | null,
+  field?: string[],
+): Row => found(row && coversOwner(scopeOf(principal), row) ? row : null, noun, field)
 
 /** Gives `value` if the caller may manage its job. Outside the caller's scope, the job does not exist. */
 export function managed<T>({ principal }: Caller, noun: string, value: T | null | undefined, current?: Job): T {

@@ -4,7 +4,7 @@ import { refuse } from '../domain/refusal.ts'
 import { jsonValuesOf, stringifyJson } from '../json.ts'
 import { takeTurn } from '../store/cluster/locks.ts'
 import { findKey, saveKey } from '../store/job/idempotency.ts'
-import type { Caller } from './caller.ts'
+import { type Caller, homeIdOf } from './caller.ts'
 import { parse, text } from './inputs/parse.ts'
 
 export interface Repeatable {
@@ -18,16 +18,22 @@ const sortKeys = (_: string, value: unknown) =>
     ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
     : value
 
-/** Runs `make`, which returns the ids of what it made; or, if the key was used before, returns the same ids again. */
+/**
+ * Runs `make`, which returns the ids of what it made; or, if the key was used before, returns the same ids again.
+ * `ownerOf` then gives the tenant with which the key is erased.
+ */
 export async function idempotently(
-  { principal }: Caller,
+  caller: Caller,
   tx: Transaction,
   operation: string,
   input: Repeatable,
   make: () => Promise<string[]>,
+  ownerOf = () => homeIdOf(caller),
 ): Promise<string[]> {
   if (input.idempotencyKey == null) return make()
-  const key = parse(text(255), input.idempotencyKey, ['idempotencyKey'])
+  const [{ principal }, homeId] = [caller, homeIdOf(caller)]
+  // A person of the service has a set of keys in each tenant. No key that is given starts with a blank.
+  const key = (homeId ? ` ${homeId} ` : '') + parse(text(255), input.idempotencyKey, ['idempotencyKey'])
   if (input.dryRun) return make()
   const essence = { ...input, idempotencyKey: null, dryRun: null, expectedVersion: null }
   const inputHash = sha256(stringifyJson(jsonValuesOf([operation, essence]), sortKeys))
@@ -36,6 +42,6 @@ export async function idempotently(
   if (used?.inputHash === inputHash) return used.resultIds
   if (used) refuse('IDEMPOTENCY_CONFLICT', 'This idempotencyKey was already used with other input.', ['idempotencyKey'])
   const resultIds = await make()
-  await saveKey(tx, { principalId: principal.id, key, inputHash, resultIds, createdAt: tx.now, tenantId: null })
+  await saveKey(tx, { principalId: principal.id, key, inputHash, resultIds, createdAt: tx.now, tenantId: ownerOf() })
   return resultIds
 }

@@ -2,7 +2,6 @@ import { z } from 'zod'
 import { pushTask } from '../domain/alert/push.ts'
 import { newId } from '../domain/ids.ts'
 import type { Channel } from '../domain/model.ts'
-import { found } from '../domain/refusal.ts'
 import { httpUrl } from '../spec/values.ts'
 import * as pushes from '../store/alert/pushes.ts'
 import { change } from '../store/change.ts'
@@ -10,7 +9,7 @@ import * as cluster from '../store/cluster/cluster.ts'
 import { restartWaits } from '../store/task/claims.ts'
 import { requireReachable } from '../targets/webhook/check.ts'
 import { newSigningSecret } from '../targets/webhook/signature.ts'
-import { type Caller, homeIdOf, lockHome } from './caller.ts'
+import { type Caller, homeIdOf, lockHome, owned } from './caller.ts'
 import { parse, text } from './inputs/parse.ts'
 
 const channelInput = z.object({ name: text(255), url: httpUrl })
@@ -25,6 +24,7 @@ export async function saveChannel(caller: Caller, input: { format?: Channel['for
     return pushes.upsertChannel(tx, given)
   })
   await change(db, 'save channel', async (tx) => {
+    await lockHome(caller, tx)
     if ((await pushes.redirectPush(tx, channel)) || !channel.lastError) return
     // Only a push that arrives shows that a broken channel works again, so it is sent an empty one.
     tx.changes.tasks.add(pushTask(channel, { listed: [], total: 0, unlisted: [] }, tx.now))
@@ -32,13 +32,14 @@ export async function saveChannel(caller: Caller, input: { format?: Channel['for
   return channel
 }
 
-export function deleteChannel({ db }: Caller, { id }: { id: string }): Promise<Channel> {
-  return db.transaction(async (tx) => found(await pushes.deleteChannel(tx, id), 'channel'))
+export function deleteChannel(caller: Caller, { id }: { id: string }): Promise<Channel> {
+  return caller.db.transaction(async (tx) => owned(caller, 'channel', await pushes.deleteChannel(tx, id)))
 }
 
-export async function rotateSigningSecret({ db }: Caller): Promise<string> {
+export async function rotateSigningSecret(caller: Caller): Promise<string> {
+  const { db } = caller
   const secret = newSigningSecret()
-  await cluster.rotateSigningSecret(db, secret)
+  await cluster.rotateSigningSecret(db, homeIdOf(caller), secret)
   await db.hint('secrets')
   return secret
 }

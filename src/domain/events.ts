@@ -63,5 +63,9 @@ export type Hint =
   | 'secrets'
   | 'calendars'
   | 'nodes'
+  /** A tenant may have room for a throttled task. */
+  | 'throttled'
+  /** A tenant has been deleted. */
+  | 'erasure'
   /** For when hints may have been missed, or are too many to name. */
   | 'everything'

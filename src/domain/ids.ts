@@ -4,6 +4,7 @@ import { encodeTime, monotonicFactory } from 'ulid'
 /** An id is a prefix that names its type, then a ULID, so ids sort by time. */
 export const idPrefixes = {
   CronJob: 'job',
+  Lineage: 'lin',
   Fire: 'fire',
   Message: 'msg',
   Workflow: 'wf',

@@ -79,6 +79,8 @@ export interface Result {
   replaced?: true
   /** Missed for want of a worker, not of a scheduler. */
   unclaimed?: true
+  /** Skipped for its tenant's quota, not its agent's. */
+  ofTenant?: true
   /** A webhook's receiver answered with a redirect. */
   redirected?: true
   /** Of a command. Unlike the rest of its output, no content. */
@@ -141,9 +143,16 @@ export type Tenant = Typed<Row.Tenant, { key: string; quotas: Partial<Quotas>; r
 export interface Actor extends Principal {
   /** Its own tenant, or the one that a person of the service has named. What it creates belongs there. */
   tenant: Tenant | null
-  /** The agents of the service that tenants may target. */
+  token: {
+    /** Null for a kind of token that this service does not store. */
+    hash: string | null
+    expiresAt: Date | null
+    /** Follows from the token, and from nothing that is stored. */
+    secret?: string
+  }
+  /** For a tenant's agent: the agents of the service that it may target. */
   sharedAgentIds: string[]
-  /** The tenants that have been deleted, and whose rows are not all gone yet. */
+  /** For a person of the service: the tenants that have been deleted, and whose rows are not all gone yet. */
   deletedTenantIds: string[]
 }
 

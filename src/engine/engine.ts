@@ -15,6 +15,8 @@ import { leaseAudit, recoverOrphans } from './delivery/recovery.ts'
 import { prepareHolidays, sweepCalendars } from './scheduling/calendar-sweep.ts'
 import { Rescheduler } from './scheduling/reschedule.ts'
 import { Scheduler } from './scheduling/scheduler.ts'
+import { releaseThrottled } from './tenants/release-throttled.ts'
+import { eraseDeletedTenants } from './upkeep/erase.ts'
 import { prune } from './upkeep/prune.ts'
 
 /** Behind a pooler no hints arrive from other nodes, so everything is looked at this often. */
@@ -62,6 +64,8 @@ export class Engine {
     this.#add(new Loop('audit', log, leaseAudit(db, this.dispatcher)), 'halt')
     this.#add(new Loop('judge', log, () => judgeAgents(services)), 'checks')
     this.#add(new Loop('push', log, () => pushDigests(db)), 'notifications')
+    this.#add(new Loop('throttle', log, () => releaseThrottled(db)), 'throttled')
+    this.#add(new Loop('erase', log, (stopping) => eraseDeletedTenants(db, stopping)), 'erasure')
     this.#every('pulse', 2 * SECOND, async () => {
       if (outgoing.pulses.size > 0) await db.transaction((tx) => stampHeartbeats(tx, [...outgoing.pulses]))
     })

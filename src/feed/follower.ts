@@ -1,4 +1,4 @@
-import type { AnyEvent, EventRange, FeedReader, Waiter } from './reader.ts'
+import type { AnyEvent, EventRange, Ranges, Waiter } from './reader.ts'
 
 const EVENTS_PER_BATCH = 250
 
@@ -11,7 +11,7 @@ export class Follower<Event extends AnyEvent> implements AsyncIterableIterator<E
   #asker?: { resolve(step: { value: Event[] }): void; reject(error: unknown): void }
 
   constructor(
-    private readonly reader: FeedReader,
+    private readonly reader: Ranges,
     private position: number,
     private readonly isWanted: (event: AnyEvent) => event is Event,
     private readonly signal: AbortSignal,

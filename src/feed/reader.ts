@@ -19,8 +19,15 @@ export interface EventRange {
 
 export type Waiter = (outcome: EventRange | Error) => void
 
+/** What a follower reads from. */
+export interface Ranges {
+  recent(position: number): EventRange | undefined
+  wait(position: number, waiter: Waiter): void
+  stopWaiting(position: number, waiter: Waiter): void
+}
+
 /** Reads the feed. All who wait at one position share a read, and so the event objects, and so can share an execution. */
-export class FeedReader {
+export class FeedReader implements Ranges {
   readonly #waiting = new Map<number, { waiters: Set<Waiter>; unwanted: AbortController }>()
   readonly #recent = new LRUCache<number, EventRange>({
     maxSize: EVENTS_CACHED,
@@ -70,7 +77,9 @@ export class FeedReader {
         if (!pages[0]) continue
         if (pages[0].position !== position + 1) throw expired()
         const events = pages.flatMap(({ position, at, events }) =>
-          events.map((stored, index) => Object.assign(decodeEvent(stored), { position, index, at })),
+          events.flatMap((stored, index) =>
+            stored ? Object.assign(decodeEvent(stored), { position, index, at }) : [],
+          ),
         )
         const range = { events, end: position + pages.length }
         this.#recent.set(position, range)

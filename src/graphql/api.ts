@@ -8,7 +8,7 @@ import type { Call } from './call.ts'
 import { Context, type ContextOptions } from './context.ts'
 import { publicError, publicResult, unauthenticated } from './errors.ts'
 import { execute } from './execute.ts'
-import { Admission } from './limits/admission.ts'
+import { Admission, accountOf } from './limits/admission.ts'
 import { KiB, LimitError } from './limits/limits.ts'
 import { Memory, Reservation } from './limits/memory.ts'
 import { Meter } from './limits/meter.ts'
@@ -108,11 +108,12 @@ export class Api {
     const { services } = this
     const refused = (error: unknown) => ({ errors: [this.refusal(error)] })
     if (!principal) return refused(unauthenticated())
+    const account = accountOf(principal) ?? ''
     const lifetime = this.#lifetimeOf(call)
     try {
       planOf(call)
       reservation.take(HEAP_BYTES_PER_CALL)
-      this.#subscribers.join(principal.id, prepared, lifetime.signal)
+      this.#subscribers.join(account, prepared, lifetime.signal)
       const ended = () => lifetime.signal
       const source = await createSourceEventStream(this.#argsOf(call, { sql: services.db, ended }))
       if (Symbol.asyncIterator in source) {
@@ -122,7 +123,7 @@ export class Api {
           // A long document is parsed without its text, so it cannot be told from others.
           key: document.loc ? sharingKey(call, principal) : uniqueId(),
           lifetime,
-          withMemory: (group, send) => this.#subscribers.withMemory(principal.id, lifetime.signal, group, send),
+          withMemory: (group, send) => this.#subscribers.withMemory(account, lifetime.signal, group, send),
           refusal: refused,
         })
       }
@@ -136,7 +137,7 @@ export class Api {
 
   /** The events' reads share statements, and count as those of one operation. */
   async #executeEvents(call: Call, events: object[], ended: () => AbortSignal): Promise<ExecutionResult[]> {
-    const reservation = new Reservation(this.memory, call.principal?.id)
+    const reservation = new Reservation(this.memory, accountOf(call.principal))
     const args = this.#argsOf(call, { sql: new Meter(reservation, false).watch(this.services.db), ended })
     const running = Promise.all(events.map((rootValue) => execute({ ...args, rootValue })))
     const results = await running.finally(() => reservation.release())
@@ -154,8 +155,7 @@ export class Api {
     const end = () => lifetime.abort()
     lifetime.signal.addEventListener('abort', this.onDrain(end))
     onClose(end, lifetime.signal)
-    const revoke = () =>
-      lifetime.abort(unauthenticated('This token has been revoked or rotated, or its role has changed.'))
+    const revoke = (why: string) => lifetime.abort(unauthenticated(why))
     if (principal) this.authenticator.watch(principal, revoke, lifetime.signal)
     return lifetime
   }

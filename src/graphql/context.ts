@@ -53,7 +53,7 @@ export class Context {
   }
 
   get load(): Loaders {
-    this.#load ??= new Loaders(this.#options.sql, this.#batches)
+    this.#load ??= new Loaders(this.#options.sql, scopeOf(this.principal), this.#batches)
     return this.#load
   }
 

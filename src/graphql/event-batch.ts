@@ -23,9 +23,13 @@ export interface Batch {
   bytes: number
 }
 
+/** An event outlives a job that is deleted, and is then passed over. */
+const isOfDeleted = ({ data, errors }: ExecutionResult) => !data && errors?.[0]?.extensions.code === 'NOT_FOUND'
+
 function batchOf(results: ExecutionResult[]): Batch {
   const groups: Group[] = []
   for (const result of results) {
+    if (isOfDeleted(result)) continue
     const [last, bytes] = [groups.at(-1), lengthOf(result)]
     if (!last || last.bytes + bytes > GROUP_BYTES) groups.push({ results: [result], bytes })
     else {

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { coversAllJobs, type Scope } from '../domain/access/scope.ts'
+import { homeOf, type Scope } from '../domain/access/scope.ts'
 import type { EventKind } from '../domain/events.ts'
 import { checkEach, found, refuse } from '../domain/refusal.ts'
 import { SECOND } from '../domain/time.ts'
@@ -16,6 +16,8 @@ const inBatches = <Event>(batches: AsyncIterable<Event[]>) => batches as AsyncIt
 interface Filter<Kind extends EventKind> {
   lineageIds?: Set<string>
   labels?: string[] | null
+  /** For a filter by name, which means the reader's own. */
+  homeOnly?: boolean
   matches?(event: FeedEvent<Kind>): boolean
 }
 
@@ -51,16 +53,17 @@ export class EventSource {
   async follow<Kind extends EventKind>(
     kind: Kind,
     after: string | null | undefined,
-    { lineageIds, labels, matches }: Filter<Kind> = {},
+    { lineageIds, labels, matches, homeOnly }: Filter<Kind> = {},
   ): Promise<AsyncIterable<FeedEvent<Kind>>> {
     const batches = await this.feed.open(
+      homeOnly ? homeOf(this.scope) : this.scope,
       kind,
       after,
       this.signal,
       (event) => (lineageIds?.has(event.lineageId) ?? true) && (matches?.(event) ?? true),
     )
     return inBatches(
-      coversAllJobs(this.scope) && !labels?.length ? batches : this.#ofMatchingJobs(batches, labels ?? []),
+      this.scope.agentId === null && !labels?.length ? batches : this.#ofMatchingJobs(batches, labels ?? []),
     )
   }
 

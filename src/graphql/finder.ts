@@ -2,19 +2,32 @@ import type { Sql } from '../db/db.ts'
 import { coversAllJobs, coversJob, coversOwner, type Scope } from '../domain/access/scope.ts'
 import type { LoadedCalendar } from '../domain/calendar/calendar.ts'
 import type { Period, Sum } from '../domain/fire/statistics.ts'
-import type { Calendar, Channel, Fire, Job, Workflow } from '../domain/model.ts'
+import type { Calendar, Channel, Fire, Job, Principal, Quotas, Tenant, Workflow } from '../domain/model.ts'
+import { DEFAULT_QUOTAS } from '../domain/tenant/quotas.ts'
+import type { UsagePeriod, UsageSum } from '../domain/tenant/usage.ts'
 import { MINUTE } from '../domain/time.ts'
 import { countBrokenChannels } from '../store/alert/pushes.ts'
 import { findCalendarByName } from '../store/calendar/calendars.ts'
 import { readAdminDigest, readCluster, readSchedulerState, type SchedulerState } from '../store/cluster/cluster.ts'
 import { sumEverything, sumLineages } from '../store/fire/statistics.ts'
 import { findCurrentJobs, findLiveJobsByKey, findNewestJobByKey, findOutlines } from '../store/job/jobs.ts'
-import { belongsToJob, belongsToLineage, channelListing, fireListing, idListing } from '../store/listings.ts'
+import {
+  belongsToJob,
+  belongsToLineage,
+  channelListing,
+  fireListing,
+  idListing,
+  sharedAgentListing,
+  tenantListing,
+} from '../store/listings.ts'
 import { countRows, type Listing, readRows, readSlice, readSlices, type Slice } from '../store/pages.ts'
 import { coversTable, type ScopedTable } from '../store/scope.ts'
+import { findClaimedFires } from '../store/task/claims.ts'
 import { findOldestOpenFires } from '../store/task/tasks.ts'
+import { readDefaultQuotas } from '../store/tenant/tenants.ts'
+import { countLiveJobsOfTenants, sumUsage } from '../store/tenant/usage.ts'
 import { findWorkflowByName } from '../store/workflow/workflows.ts'
-import type { Batches, Loaders } from './loaders.ts'
+import { type Batches, type Loaders, required } from './loaders.ts'
 
 export type { Listing, SchedulerState, Slice }
 
@@ -40,7 +53,6 @@ export class Finder {
   }
 
   job = (id: Id) => this.#byId('CronJob', id, this.load.job)
-  fire = (id: Id) => this.#byId('Fire', id, this.load.fire)
   run = (id: Id) => this.#byId('WorkflowRun', id, this.load.run)
   workflow = (id: Id) => this.#byId('Workflow', id, this.load.workflow)
   principal = (id: Id) => this.#byId('Principal', id, this.load.principal)
@@ -49,6 +61,15 @@ export class Finder {
   notification = (id: Id) => this.#byId('Notification', id, this.load.notification)
   calendar = (id: Id) => this.#byId<Calendar>('Calendar', id)
   channel = (id: Id) => this.#byId<Channel>('Channel', id)
+  tenant = (id: Id) => this.#byId<Tenant>('Tenant', id)
+
+  /** Of the tenants' fires, an agent of the service sees those that it has claimed. */
+  async fire(id: Id): Promise<Fire | null> {
+    const { agentId, tenantId } = this.scope
+    const fire = await this.#byId('Fire', id, this.load.fire)
+    if (fire || tenantId || !agentId) return fire
+    return this.batches.row('claimed', id, (ids) => findClaimedFires(this.sql, agentId, ids))
+  }
 
   #covered<Current extends Pick<Job, 'readers' | 'tenantId'>>(jobs: Current[]): Current[] {
     return jobs.filter((job) => coversJob(this.scope, job))
@@ -92,6 +113,29 @@ export class Finder {
 
   calendarByName(name: string): Promise<Calendar | undefined> {
     return findCalendarByName(this.sql, this.homeId, name)
+  }
+
+  async tenantByKey(key: string): Promise<Tenant | undefined> {
+    return (await readRows<Tenant>(this.sql, this.scope, tenantListing({ key })))[0]
+  }
+
+  sharedAgents(): Promise<Principal[]> {
+    return readRows(this.sql, this.scope, sharedAgentListing, 'name')
+  }
+
+  /** A tenant's sums are for those who see all its jobs, or would inside it. */
+  #seesAllOf({ id }: Tenant): boolean {
+    return this.scope.operator || (this.scope.tenantId === id && this.scope.agentId === null)
+  }
+
+  async liveJobsOf(tenant: Tenant): Promise<number | null> {
+    if (!this.#seesAllOf(tenant)) return null
+    return this.batches.load('live jobs', tenant.id, (ids) => countLiveJobsOfTenants(this.sql, ids))
+  }
+
+  async usageOf(tenant: Tenant, period: UsagePeriod): Promise<UsageSum[] | null> {
+    if (!this.#seesAllOf(tenant)) return null
+    return this.batches.load(`usage ${JSON.stringify(period)}`, tenant.id, (ids) => sumUsage(this.sql, ids, period))
   }
 
   channels(): Promise<Channel[]> {
@@ -139,12 +183,12 @@ export class Finder {
     })
   }
 
-  /** A broken channel concerns all jobs, so it counts for those who see them all. */
+  /** A broken channel concerns all its owner's jobs, so it counts for those who see them all. */
   async brokenChannels(): Promise<number> {
-    return coversAllJobs(this.scope) ? countBrokenChannels(this.sql) : 0
+    return this.scope.agentId === null ? countBrokenChannels(this.sql, this.scope.tenantId) : 0
   }
 
-  // The rest belongs to the service as a whole, so the `access` of its fields alone says who may read it.
+  // The rest belongs to the reader's home, or to the service as a whole, so a field's `access` alone guards it.
 
   scheduler(): Promise<SchedulerState> {
     this.#scheduler ??= readSchedulerState(this.sql).finally(() => {
@@ -154,10 +198,15 @@ export class Finder {
   }
 
   async signingSecret(): Promise<string> {
-    return (await readCluster(this.sql)).signingSecret
+    const { tenantId } = this.scope
+    return (await (tenantId ? required(this.load.tenant(tenantId)) : readCluster(this.sql))).signingSecret
+  }
+
+  async tenantDefaults(): Promise<Quotas> {
+    return { ...DEFAULT_QUOTAS, ...(await readDefaultQuotas(this.sql)) }
   }
 
   adminDigest(): Promise<string> {
-    return readAdminDigest(this.sql)
+    return readAdminDigest(this.sql, this.scope.tenantId)
   }
 }

@@ -1,7 +1,7 @@
 import DataLoader from 'dataloader'
 import type { Sql } from '../db/db.ts'
-import type { LinkId } from '../domain/access/scope.ts'
-import type { Run, RunStep } from '../domain/model.ts'
+import { type LinkId, type Scope, seenIn } from '../domain/access/scope.ts'
+import type { Owned, Run, RunStep } from '../domain/model.ts'
 import { refuse } from '../domain/refusal.ts'
 import { loadCalendars } from '../store/calendar/calendars.ts'
 import { findJobs } from '../store/job/jobs.ts'
@@ -17,6 +17,7 @@ import {
 import { inOrder } from '../store/tables.ts'
 import { findAgentSigns } from '../store/task/claims.ts'
 import { findNextAttempts } from '../store/task/tasks.ts'
+import { findTenants } from '../store/tenant/tenants.ts'
 import { findSteps } from '../store/workflow/steps.ts'
 
 /**
@@ -52,18 +53,25 @@ export class Batches {
 export class Loaders {
   constructor(
     private readonly sql: Sql,
+    private readonly scope: Scope,
     private readonly batches: Batches,
   ) {}
 
-  #link<T extends { id: string }>(name: string, find: (sql: Sql, ids: readonly string[]) => Promise<T[]>) {
-    return (id: LinkId | null | undefined) => this.batches.row(name, id, (ids) => find(this.sql, ids))
+  /** No link leads from one tenant to another. Should a fault ever make one, it ends here. */
+  #link<T extends { id: string } & Partial<Owned>>(
+    name: string,
+    find: (sql: Sql, ids: readonly string[]) => Promise<T[]>,
+  ) {
+    const isNear = ({ tenantId }: T) => !tenantId || !this.scope.tenantId || tenantId === this.scope.tenantId
+    const read = async (ids: readonly string[]) => (await find(this.sql, ids)).filter(isNear)
+    return (id: LinkId | null | undefined) => this.batches.row(name, id, read)
   }
 
   job = this.#link('job', findJobs)
   fire = this.#link('fire', findFires)
   run = this.#link('run', findRuns)
   workflow = this.#link('workflow', findWorkflows)
-  principal = this.#link('principal', findPrincipals)
+  tenant = this.#link('tenant', findTenants)
   confirmation = this.#link('confirmation', findConfirmations)
   message = this.#link('message', findMessages)
   notification = this.#link('notification', findNotifications)
@@ -71,12 +79,15 @@ export class Loaders {
   agentSigns = this.#link('signs', findAgentSigns)
   nextAttempt = this.#link('attempt', findNextAttempts)
 
+  readonly #principal = this.#link('principal', findPrincipals)
+  principal = (id: LinkId | null | undefined) => this.#principal(id).then((row) => row && seenIn(this.scope, row))
+
   async steps(run: Run | null): Promise<RunStep[]> {
     return run ? this.batches.load('steps', run.id, (ids) => findSteps(this.sql, ids)) : []
   }
 }
 
-/** For links that cannot be null. Only retention, between two reads, can break one. */
+/** For links that cannot be null. Only a deletion, between two reads, can break one. */
 export async function required<T>(loading: Promise<T | null>): Promise<T> {
   return (await loading) ?? refuse('NOT_FOUND', 'This is no longer kept.')
 }

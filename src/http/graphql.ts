@@ -6,7 +6,7 @@ import type { Api } from '../graphql/api.ts'
 import type { Call } from '../graphql/call.ts'
 import type { Prepared } from '../graphql/documents.ts'
 import { apiError } from '../graphql/errors.ts'
-import type { Admitted } from '../graphql/limits/admission.ts'
+import { type Admitted, accountOf } from '../graphql/limits/admission.ts'
 import { anonymousLimits } from '../graphql/limits/limits.ts'
 import { Reservation } from '../graphql/limits/memory.ts'
 import { schema } from '../graphql/schema/index.ts'
@@ -48,8 +48,12 @@ function callOf({ contextValue, document, operationName, variableValues: variabl
 /** Admits the caller, and only then reads the body, as far as the limits for that caller go. */
 async function receive(api: Api, exchange: Exchange): Promise<string | undefined> {
   const { req, res } = exchange
-  const admitted = await api.admission.admit(req.headers.authorization, req.socket.remoteAddress)
-  const reservation = new Reservation(api.memory, admitted.principal?.id)
+  const admitted = await api.admission.admit(
+    req.headers.authorization,
+    req.socket.remoteAddress,
+    req.headers['cronfire-tenant'],
+  )
+  const reservation = new Reservation(api.memory, accountOf(admitted.principal))
   Object.assign(exchange, { admitted, reservation })
   onResponseEnd(req, res, () => reservation.release())
   if (req.method !== 'POST') return undefined

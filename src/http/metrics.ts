@@ -1,12 +1,13 @@
 import type { IncomingMessage, ServerResponse } from 'node:http'
 import { prometheusContentType } from 'prom-client'
 import { promptly } from '../db/promptly.ts'
+import { isOperator } from '../domain/access/scope.ts'
 import type { Api } from '../graphql/api.ts'
 import { unauthenticated } from '../graphql/errors.ts'
 import { LimitError } from '../graphql/limits/limits.ts'
 import { reply } from './reply.ts'
 
-/** For any person's token. An outage is when metrics matter most, so a token that worked before it still does. */
+/** For any person of the service. An outage is when metrics matter most, so a token that worked before it still does. */
 export async function serveMetrics(api: Api, { headers, socket }: IncomingMessage, response: ServerResponse) {
   const { principal } = await promptly(api.admission.admit(headers.authorization, socket.remoteAddress)).catch(
     (error: unknown) => {
@@ -16,6 +17,6 @@ export async function serveMetrics(api: Api, { headers, socket }: IncomingMessag
     },
   )
   if (!principal) throw unauthenticated()
-  if (principal.role === 'AGENT') reply(response, 403, 'Metrics are for a viewer, editor or admin.')
+  if (!isOperator(principal)) reply(response, 403, 'Metrics are for a viewer, editor or admin of the service.')
   else reply(response, 200, await api.metrics.render(), { 'content-type': prometheusContentType })
 }

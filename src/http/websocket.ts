@@ -59,7 +59,7 @@ function watchUnfinished(socket: WebSocket, stream: Socket, caller: SocketCaller
     unfinished -= data.length
   })
   stream.on('data', (chunk) => {
-    unfinished = caller.principalId ? 0 : unfinished + chunk.length
+    unfinished = caller.account ? 0 : unfinished + chunk.length
     if (unfinished > anonymousLimits.bytes) onTooMuch()
   })
 }
@@ -82,10 +82,10 @@ function open(api: Api, socket: WebSocket, request: IncomingMessage): void {
   const refuse = (error: LimitError) => dismiss(MESSAGE_TOO_BIG, api.refusal(error).message)
 
   async function receive(text: string): Promise<void> {
-    const { limits, principalId } = caller
+    const { limits, account } = caller
     if (text.length > limits.bytes) throw tooManyBytes(limits)
     const weight = weighRequest(text, limits)
-    const reservation = new Reservation(api.memory, principalId)
+    const reservation = new Reservation(api.memory, account)
     await protocol
       .receive(text, (payload) => caller.prepare(payload, reservation, weight))
       .finally(() => reservation.release())
@@ -105,7 +105,7 @@ function open(api: Api, socket: WebSocket, request: IncomingMessage): void {
   // A late pong is not held against the client, which may only be slow.
   const pings = setInterval(() => socket.bufferedAmount === 0 && socket.ping(), PING_EVERY_MS)
   const tokenChecks = setInterval(() => {
-    if (caller.principalId || caller.isSigningIn) return
+    if (caller.account || caller.isSigningIn) return
     dismiss(CloseCode.ConnectionInitialisationTimeout, 'No valid token came in time')
   }, SIGN_IN_WITHIN_MS)
   // ws closes the connection itself, with the code for the cause.

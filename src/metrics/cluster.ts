@@ -15,7 +15,7 @@ export async function readClusterMetrics(sql: Sql, now: Date): Promise<Registry>
   const regression = await measureClockRegression(sql)
   const failing = await countRows(sql, systemScope, jobListing({ failing: true }, now))
   const absent = await countAbsentAgents(sql)
-  const broken = await countBrokenChannels(sql)
+  const broken = await countBrokenChannels(sql, null)
   const { alive, suspended, nodes } = await readSchedulerState(sql)
 
   const registry = new Registry()

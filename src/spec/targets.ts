@@ -133,6 +133,14 @@ export const targets = {
         mcp: 'The prompt for the run. It must stand alone: this conversation is not passed on.',
       }),
       payload: json(payload),
+      replyTo: field('text', text(255), {
+        label: 'Reply to',
+        default: null,
+        description:
+          "A conversation in which a successful run's answer is stored as a message: its summary, else its output.",
+        flag: ['--reply-to <conversation>', "where the agent's answer is stored as a message"],
+        mcp: "A conversation that gets the run's answer as a message.",
+      }),
     },
     {
       purpose: 'Gives a prompt to an agent, which reports back.',

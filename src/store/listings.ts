@@ -1,3 +1,4 @@
+import type { Scope } from '../domain/access/scope.ts'
 import { troubledStatuses } from '../domain/fire/troubled.ts'
 import { fireIdFloor } from '../domain/ids.ts'
 import type { ConfirmationStatus } from '../domain/job/confirmation.ts'
@@ -9,6 +10,7 @@ import { usesCalendar } from './calendar/users.ts'
 import type { Listing } from './pages.ts'
 import { ownedBy, type ScopedTable } from './scope.ts'
 import { JOB_COLUMNS, type Params } from './tables.ts'
+import { TENANT_COLUMNS, TENANTS } from './tenant/tenants.ts'
 
 /** A filter as GraphQL gives it: what is left out or null does not narrow. */
 type Filter<T> = { [K in keyof T]?: T[K] | null }
@@ -30,10 +32,19 @@ const jobs = (where: Listing['where']): Listing => ({
   where,
 })
 
-export const idListing = (name: ScopedTable, ids: readonly string[]): Listing =>
-  name === 'CronJob'
-    ? jobs((params) => [`j.id = ANY(${params.add(ids)})`])
-    : table(name, (params) => [`t.id = ANY(${params.add(ids)})`])
+const tenants = (where: Listing['where']): Listing => ({
+  ...table('Tenant', where),
+  from: TENANTS,
+  columns: TENANT_COLUMNS,
+})
+
+const atHome = (homeOnly: boolean, listing: Listing): Listing => ({ ...listing, homeOnly })
+
+export function idListing(name: ScopedTable, ids: readonly string[]): Listing {
+  const isAsked = (alias: string) => (params: Params) => [`${alias}.id = ANY(${params.add(ids)})`]
+  if (name === 'CronJob') return jobs(isAsked('j'))
+  return name === 'Tenant' ? tenants(isAsked('t')) : table(name, isAsked('t'))
+}
 
 const equals = (params: Params, column: string, value: unknown) => value != null && `${column} = ${params.add(value)}`
 
@@ -62,9 +73,10 @@ function hasStatus(status: JobStatus): string {
 
 /**
  * A condition on a job's lineage that few meet. Those are looked up first: statistics about them are soon out of date,
- * and the planner would otherwise walk every job.
+ * and the planner would otherwise walk every job. A tenant's own jobs are fewer still.
  */
-const inTrouble = (condition: string) => `j.id = ANY(ARRAY(SELECT "currentJobId" FROM "Lineage" WHERE ${condition}))`
+const inTrouble = ({ tenantId }: Scope, condition: string) =>
+  tenantId ? `(${condition})` : `j.id = ANY(ARRAY(SELECT "currentJobId" FROM "Lineage" WHERE ${condition}))`
 
 export type JobFilter = Filter<{
   status: JobStatus[]
@@ -79,12 +91,14 @@ export type JobFilter = Filter<{
   conversationId: string
   calendarId: string
   includeReplaced: boolean
+  includeTenants: boolean
 }>
 
 export function jobListing(filter: JobFilter, now: Date): Listing {
   const { status, labels, agentId, conversationId } = filter
   const words = filter.search?.toLowerCase().split(/\s+/).filter(Boolean) ?? []
-  return jobs((params) => [
+  const homeOnly = !(filter.includeTenants ?? (filter.name ?? conversationId) == null)
+  const listing = jobs((params, scope) => [
     !filter.includeReplaced && 'j."replacedById" IS NULL',
     status && anyOf(status.map(hasStatus)),
     status?.length === 1 && status[0] === 'FIRING' && 'j."lineageId" IN (SELECT "lineageId" FROM "Task")',
@@ -98,15 +112,16 @@ export function jobListing(filter: JobFilter, now: Date): Listing {
     filter.calendarId && usesCalendar(params.add(filter.calendarId)),
     whether(filter.overdue, () => {
       const isLate = `"nextFireAt" IS NOT NULL AND "dueAt" < ${params.add(later(now, -OVERDUE_AFTER_MS))}`
-      return `j.state = 'ACTIVE' AND ${filter.overdue ? inTrouble(isLate) : isLate}`
+      return `j.state = 'ACTIVE' AND ${filter.overdue ? inTrouble(scope, isLate) : isLate}`
     }),
     whether(filter.failing, () => {
       const isRecent = `j."endedAt" IS NULL OR greatest(j."endedAt", "firstLossAt") > ${params.add(later(now, -ENDED_JOB_SHOWN_MS))}`
       const isTroubled = '"troubledFireId" IS NOT NULL'
-      return `${filter.failing ? inTrouble(`failing OR ${isTroubled}`) : 'true'}
+      return `${filter.failing ? inTrouble(scope, `failing OR ${isTroubled}`) : 'true'}
           AND j.state <> 'CANCELLED' AND (${isTroubled} OR failing AND (${isRecent}))`
     }),
   ])
+  return atHome(homeOnly, listing)
 }
 
 export const RUN_HAS_FAILED = `(SELECT status FROM "WorkflowRun" WHERE id = "workflowRunId") = 'FAILED'`
@@ -143,7 +158,10 @@ export const fireListing = (filter: FireFilter): Listing =>
   ])
 
 export const messageListing = (conversationId: string): Listing =>
-  table('Message', (params) => [equals(params, '"conversationId"', conversationId.trim())])
+  atHome(
+    true,
+    table('Message', (params) => [equals(params, '"conversationId"', conversationId.trim())]),
+  )
 
 export const notificationListing = (cronJobId?: string | null): Listing =>
   table('Notification', (params) => [ofJob(params, cronJobId)])
@@ -171,20 +189,31 @@ export function confirmationListing(filter: ConfirmationFilter, now: Date): List
   ])
 }
 
-export type PrincipalFilter = Filter<{ role: Role; name: string; includeRevoked: boolean }>
+export type PrincipalFilter = Filter<{ role: Role; name: string; includeRevoked: boolean; includeTenants: boolean }>
 
 export const principalListing = (filter: PrincipalFilter): Listing =>
-  table('Principal', (params) => [
-    equals(params, 'role', filter.role),
-    equals(params, 'name', filter.name?.trim()),
-    !filter.includeRevoked && '"revokedAt" IS NULL',
-  ])
+  atHome(
+    !(filter.includeTenants ?? filter.name == null),
+    table('Principal', (params) => [
+      equals(params, 'role', filter.role),
+      equals(params, 'name', filter.name?.trim()),
+      !filter.includeRevoked && '"revokedAt" IS NULL',
+    ]),
+  )
 
-export const workflowListing = table('Workflow')
+export const sharedAgentListing = table('Principal', () => ['shared', '"revokedAt" IS NULL'])
+
+export const workflowListing = atHome(true, table('Workflow'))
+
+export const tenantListing = ({ key, search }: Filter<{ key: string; search: string }>): Listing =>
+  tenants((params) => [
+    equals(params, 'key', key?.trim()),
+    search && `strpos(lower(key), lower(${params.add(search.trim())})) > 0`,
+  ])
 
 export const auditListing = table('AuditEntry')
 
-export const channelListing = table('Channel')
+export const channelListing = atHome(true, table('Channel'))
 
 export const calendarListing = (tenantId: string | null): Listing =>
   table('Calendar', (params) => [ownedBy(tenantId, params)])

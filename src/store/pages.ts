@@ -1,5 +1,5 @@
 import { only, type Sql } from '../db/db.ts'
-import type { Scope } from '../domain/access/scope.ts'
+import { homeOf, type Scope } from '../domain/access/scope.ts'
 import { inScope, type ScopedTable } from './scope.ts'
 import { Params } from './tables.ts'
 
@@ -10,7 +10,10 @@ export interface Listing {
   alias: string
   from: string
   columns: string
-  where(params: Params): (string | false | null | undefined)[]
+  /** Leaves out the other tenants of a scope that has them all, as a filter by name or key does. */
+  homeOnly?: boolean
+  /** It is told the scope only to choose the quicker way. */
+  where(params: Params, scope: Scope): (string | false | null | undefined)[]
 }
 
 /** A stretch of a listing, in the order of ids, which are also the cursors. */
@@ -26,7 +29,8 @@ export interface Slice {
 }
 
 function whereOf(scope: Scope, listing: Listing, params: Params, more: ReturnType<Listing['where']> = []): string {
-  const conditions = [inScope(scope, listing.table, params, listing.alias), ...listing.where(params), ...more]
+  const covered = inScope(listing.homeOnly ? homeOf(scope) : scope, listing.table, params, listing.alias)
+  const conditions = [covered, ...listing.where(params, scope), ...more]
   return conditions.filter(Boolean).join(' AND ') || 'true'
 }
 

@@ -19,9 +19,10 @@ const ofCoveredOwners: Condition = ({ tenantId, everyTenant, deletedTenantIds },
 }
 
 /** Only the newest job of a lineage has readers. */
-const ofCoveredJobs: Condition = ({ agentId }, params, alias) =>
+const ofCoveredJobs: Condition = ({ agentId, tenantId }, params, alias) =>
   agentId !== null &&
-  `${alias}."lineageId" IN (SELECT "lineageId" FROM "CronJob" WHERE readers @> ARRAY[${params.add(agentId)}::text])`
+  `${alias}."lineageId" IN (SELECT "lineageId" FROM "CronJob"
+    WHERE readers @> ARRAY[${params.add(agentId)}::text] AND ${ownedBy(tenantId, params)})`
 
 /** Which of an owner's rows of each table lie in a scope. A table that is missing here cannot be listed. */
 const conditions = {

@@ -13,6 +13,8 @@ export interface TargetServices {
   settings: ProxySettings
   actions: Actions
   guard: AddressGuard
+  /** For all that a tenant sends. */
+  tenantGuard: AddressGuard
 }
 
 /** What a check may use while a job or a workflow is being saved. */

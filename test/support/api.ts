@@ -17,8 +17,12 @@ export const FIRE = `id scheduledFor manual missedOccurrences status startedAt f
   cronJob { id } delivery { status attempts lastError } result { ${RESULT} } lateResult { ${RESULT} }`
 
 /** The public API as one token sees it. `target.url` is read on each call, as a restart may change it. */
-export function apiOf(target, token) {
-  const headers = { 'content-type': 'application/json', ...(token && { authorization: `Bearer ${token}` }) }
+export function apiOf(target, token, tenant = undefined) {
+  const headers = {
+    'content-type': 'application/json',
+    ...(token && { authorization: `Bearer ${token}` }),
+    ...(tenant !== undefined && { 'cronfire-tenant': tenant }),
+  }
 
   /** The whole response, errors and all. */
   async function raw(query, variables = {}) {
@@ -62,7 +66,7 @@ export function apiOf(target, token) {
     const client = createClient({
       url: () => `${target.url.replace('http', 'ws')}/graphql`,
       webSocketImpl: WebSocket,
-      connectionParams: token && { authorization: `Bearer ${token}` },
+      connectionParams: token && { authorization: `Bearer ${token}`, tenant },
       retryAttempts: 0,
       ...options,
     })
@@ -96,6 +100,8 @@ export function apiOf(target, token) {
 
   return {
     token,
+    /** The same token with the header that names a tenant. */
+    inTenant: (key) => apiOf(target, token, key),
     raw,
     query,
     attempt,

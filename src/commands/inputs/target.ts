@@ -1,13 +1,14 @@
 import DataLoader from 'dataloader'
 import type { z } from 'zod'
 import { requireKind } from '../../domain/access/access.ts'
+import { servesOwner } from '../../domain/access/scope.ts'
 import { found, refuse, within } from '../../domain/refusal.ts'
 import { type GivenTarget, type Target, type TargetKind, targetKinds, targets } from '../../spec/targets.ts'
 import { findPrincipals, findWorkflows } from '../../store/rows.ts'
 import { inOrder } from '../../store/tables.ts'
 import type { Saving } from '../../targets/handler.ts'
 import { targetHandlers } from '../../targets/index.ts'
-import type { Caller } from '../caller.ts'
+import { type Caller, homeIdOf } from '../caller.ts'
 import { json, parse } from './parse.ts'
 
 export type TargetInput = Partial<Record<Lowercase<TargetKind>, unknown>>
@@ -30,6 +31,7 @@ function check<Kind extends TargetKind>(kind: Kind, fields: object, saving: Savi
 /** One reader serves a whole request, so that a thousand jobs cost one lookup. */
 export function targetReader(caller: Caller): TargetReader {
   const { db, principal } = caller
+  const home = { tenantId: homeIdOf(caller) }
   const principals = new DataLoader(inOrder((ids) => findPrincipals(db, ids)))
   const workflows = new DataLoader(inOrder((ids) => findWorkflows(db, ids)))
 
@@ -37,12 +39,13 @@ export function targetReader(caller: Caller): TargetReader {
     ...caller,
     async requireAgent(id) {
       const agent = await principals.load(id)
-      if (found(agent?.role === 'AGENT' ? agent : null, 'agent', ['agentId']).revokedAt) {
+      if (found(agent?.role === 'AGENT' && servesOwner(agent, home) ? agent : null, 'agent', ['agentId']).revokedAt) {
         refuse('INVALID_INPUT', 'agentId names an agent that has been revoked.', ['agentId'])
       }
     },
     async requireWorkflow(id) {
-      found(await workflows.load(id), 'workflow', ['workflowId'])
+      const workflow = await workflows.load(id)
+      found(workflow?.tenantId === home.tenantId ? workflow : null, 'workflow', ['workflowId'])
     },
   }
 

@@ -4,10 +4,10 @@ import { replan } from '../../domain/job/replan.ts'
 import { skipNext, undoSkips } from '../../domain/job/skip.ts'
 import { requireState } from '../../domain/job/status.ts'
 import type { GrantLevel, Job } from '../../domain/model.ts'
-import { found, Refusal, refuse } from '../../domain/refusal.ts'
+import { Refusal, refuse } from '../../domain/refusal.ts'
 import { change } from '../../store/change.ts'
 import { findPrincipals } from '../../store/rows.ts'
-import { type Caller, lockManagedJob } from '../caller.ts'
+import { type Caller, lockManagedJob, owned } from '../caller.ts'
 import { parse, text } from '../inputs/parse.ts'
 
 /** Changes a job in place. A refusal that is about the job, and not about another input, points at `field`. */
@@ -69,10 +69,12 @@ export async function setGrant(
   input: { cronJobId: string; agentId: string; level?: GrantLevel | null },
 ) {
   const [principal] = await findPrincipals(caller.db, [input.agentId])
-  const agent = found(principal?.role === 'AGENT' ? principal : null, 'agent', ['agentId'])
+  const agent = owned(caller, 'agent', principal?.role === 'AGENT' ? principal : null, ['agentId'])
   return changeJob(caller, input.cronJobId, 'cronJobId', (changes, job) => {
     // An ended job keeps its history, so access to it can still be taken away.
     if (input.level || job.replacedById) requireState('UPDATE', job)
+    if (agent.tenantId !== job.tenantId)
+      refuse('INVALID_INPUT', 'The job and the agent belong to different tenants.', [])
     grantJob(changes, job, caller.principal, agent, input.level ?? null)
   })
 }

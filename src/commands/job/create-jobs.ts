@@ -6,22 +6,25 @@ import { changedFields } from '../../domain/job/definition.ts'
 import { createJob } from '../../domain/job/lifecycle.ts'
 import type { Job } from '../../domain/model.ts'
 import { checkEach, refuse } from '../../domain/refusal.ts'
+import { requireInterval, requireRoomForJobs } from '../../domain/tenant/quotas.ts'
 import { plural } from '../../domain/time.ts'
 import { lockPrincipals } from '../../store/access/principals.ts'
 import { attachCalendars } from '../../store/calendar/calendars.ts'
-import { change } from '../../store/change.ts'
+import { type Change, change } from '../../store/change.ts'
 import { countLiveJobs, findJobs, findLiveJobsByKey } from '../../store/job/jobs.ts'
 import { byId, distinct } from '../../store/tables.ts'
-import { type Caller, homeIdOf, readManagedJob } from '../caller.ts'
+import { countLiveJobsOfTenants } from '../../store/tenant/usage.ts'
+import { atHomeOf, type Caller, homeIdOf, lockHome, readManagedJob } from '../caller.ts'
 import { idempotently, type Repeatable } from '../idempotently.ts'
 import { checkValue } from '../inputs/hygiene.ts'
 import { type JobInput, readJob } from '../inputs/job.ts'
 import { targetReader } from '../inputs/target.ts'
 
 const MAX_JOBS_AT_ONCE = 1000
+const DELETED_SINCE = 'A job that this idempotencyKey made has since been deleted.'
 
 /** The agent's row lock makes the count exact under races. */
-async function requireQuota({ principal }: Caller, tx: Transaction, adding: number): Promise<void> {
+async function requireAgentQuota({ principal }: Caller, tx: Transaction, adding: number): Promise<void> {
   if (principal.role !== 'AGENT' || adding === 0) return
   const [{ maxLiveJobs } = principal] = await lockPrincipals(tx, [principal.id])
   if (maxLiveJobs === null || (await countLiveJobs(tx, principal.id)) + adding <= maxLiveJobs) return
@@ -31,11 +34,23 @@ async function requireQuota({ principal }: Caller, tx: Transaction, adding: numb
   )
 }
 
+/** Where a call's jobs stand in its input. */
+type PathOf = (index: number) => string[]
+
+async function requireTenantQuotas(caller: Caller, tx: Change, jobs: Job[], pathOf: PathOf): Promise<void> {
+  const { added } = tx.changes.jobs
+  const tenant = await lockHome(caller, tx)
+  if (!tenant || added.size === 0) return
+  requireRoomForJobs(tenant, (await countLiveJobsOfTenants(tx, [tenant.id]))[0] ?? 0, added.size)
+  await checkEach(jobs, pathOf, (job) => added.has(job.id) && requireInterval(tenant, job, tx.now))
+}
+
 /** Runs `decide` once per idempotency key, and stores the jobs that it makes unless this is a dry run. */
 function addJobs(
   caller: Caller,
   operation: string,
   input: Repeatable,
+  pathOf: PathOf,
   decide: (tx: Transaction, changes: Changes) => Promise<Job[]>,
 ): Promise<Job[]> {
   return change(caller.db, operation, async (tx) => {
@@ -43,13 +58,14 @@ function addJobs(
     const ids = await idempotently(caller, tx, operation, input, async () => {
       const { changes } = tx
       jobs = await decide(tx, changes)
-      await requireQuota(caller, tx, changes.jobs.added.size)
+      await requireAgentQuota(caller, tx, changes.jobs.added.size)
+      await requireTenantQuotas(caller, tx, jobs, pathOf)
       if (input.dryRun) tx.discard()
       return jobs.map(({ id }) => id)
     })
     if (jobs) return jobs
     const earlier = byId(await findJobs(tx, ids))
-    return ids.flatMap((id) => earlier.get(id) ?? [])
+    return ids.map((id) => earlier.get(id) ?? refuse('NOT_FOUND', DELETED_SINCE, ['idempotencyKey']))
   })
 }
 
@@ -63,7 +79,7 @@ function withZone(job: JobInput): JobInput {
 export async function createJobs(
   caller: Caller,
   input: Repeatable & { jobs: JobInput[] },
-  pathOf: (index: number) => string[],
+  pathOf: PathOf,
 ): Promise<Job[]> {
   const { principal } = caller
   if (input.jobs.length > MAX_JOBS_AT_ONCE) {
@@ -81,7 +97,7 @@ export async function createJobs(
   const keys = distinct(read.map((each) => each.status === 'fulfilled' && each.value(caller.db.clock.now()).dedupeKey))
 
   const repeatable = { ...input, jobs: input.jobs.map(withZone) }
-  return addJobs(caller, 'create', repeatable, async (tx, changes) => {
+  return addJobs(caller, 'create', repeatable, pathOf, async (tx, changes) => {
     const holders = await findLiveJobsByKey(tx, { tenantId: homeIdOf(caller), ownerId: ownerIdOf(principal) }, keys)
     const byKey = new Map(holders.map((job) => [job.dedupeKey, job]))
     const definitions = read.map((each) => (each.status === 'fulfilled' ? each.value(tx.now) : undefined))
@@ -104,19 +120,26 @@ export async function createJobs(
   })
 }
 
-export async function duplicateJob(caller: Caller, input: Repeatable & { id: string }): Promise<Job | undefined> {
-  const original = await readManagedJob(caller, input.id)
+export async function duplicateJob(given: Caller, input: Repeatable & { id: string }): Promise<Job | undefined> {
+  const original = await readManagedJob(given, input.id)
+  const caller = await atHomeOf(given, original)
   requireTarget(caller.principal, original.target, ['id'])
-  const [draft] = await addJobs(caller, 'duplicate', input, async (tx, changes) => {
-    await attachCalendars(tx, [original], true)
-    const job = createJob(
-      changes,
-      caller.principal,
-      { ...original, dedupeKey: null, except: exceptOfCopy(original) },
-      'DRAFT',
-    )
-    changes.record(job, caller.principal.id, 'DUPLICATE', `Duplicated from ${original.id}`)
-    return [job]
-  })
+  const [draft] = await addJobs(
+    caller,
+    'duplicate',
+    input,
+    () => [],
+    async (tx, changes) => {
+      await attachCalendars(tx, [original], true)
+      const job = createJob(
+        changes,
+        caller.principal,
+        { ...original, dedupeKey: null, except: exceptOfCopy(original) },
+        'DRAFT',
+      )
+      changes.record(job, caller.principal.id, 'DUPLICATE', `Duplicated from ${original.id}`)
+      return [job]
+    },
+  )
   return draft
 }

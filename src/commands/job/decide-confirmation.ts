@@ -4,12 +4,12 @@ import { stopWork } from '../../domain/fire/stop.ts'
 import { decideConfirmation, type Proposal, requirePossible, statusAt } from '../../domain/job/confirmation.ts'
 import { cancelJob } from '../../domain/job/lifecycle.ts'
 import type { Confirmation } from '../../domain/model.ts'
-import { found, refuse } from '../../domain/refusal.ts'
+import { refuse } from '../../domain/refusal.ts'
 import { type Change, change } from '../../store/change.ts'
 import { lockConfirmation } from '../../store/job/confirmations.ts'
 import { withReferences } from '../../store/job/references.ts'
 import { lockFire, openWorkOf } from '../../store/task/work.ts'
-import { type Caller, lockManagedJob } from '../caller.ts'
+import { type Caller, lockManagedJob, owned } from '../caller.ts'
 
 async function proposalOf(caller: Caller, tx: Transaction, confirmation: Confirmation): Promise<Proposal> {
   const { action, cronJobId, expectedVersion, subjectFireId } = confirmation
@@ -37,7 +37,7 @@ async function carryOut(tx: Change, proposal: Proposal, confirmation: Confirmati
 /** Deciding the same way again returns the same outcome. */
 export function decide(caller: Caller, id: string, status: 'APPROVED' | 'REJECTED'): Promise<Confirmation> {
   return change(caller.db, 'decide', async (tx) => {
-    const confirmation = found(await lockConfirmation(tx, id), 'confirmation')
+    const confirmation = owned(caller, 'confirmation', await lockConfirmation(tx, id))
     const current = statusAt(confirmation, tx.now)
     if (current === status) return confirmation
     if (current !== 'PENDING' && current !== 'OBSOLETE') {

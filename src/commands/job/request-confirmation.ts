@@ -1,8 +1,8 @@
-import { only, type Transaction } from '../../db/db.ts'
+import type { Transaction } from '../../db/db.ts'
 import { addConfirmation, type Proposal, requirePossible } from '../../domain/job/confirmation.ts'
 import { isPulled } from '../../domain/job/target.ts'
 import type { Confirmation, ConfirmationAction, Job } from '../../domain/model.ts'
-import { refuse } from '../../domain/refusal.ts'
+import { found, refuse } from '../../domain/refusal.ts'
 import { change } from '../../store/change.ts'
 import { findCurrentJobs } from '../../store/job/jobs.ts'
 import { findConfirmations, findPrincipals, findRuns, findWorkflows } from '../../store/rows.ts'
@@ -47,15 +47,18 @@ export function requestConfirmation(
   const reason = parse(verbatim(1000).trim().nullish(), input.reason, ['reason']) || null
   if (reason?.startsWith('system:')) refuse('INVALID_INPUT', 'reason cannot start with "system:".', ['reason'])
   return change(caller.db, 'request', async (tx) => {
-    const ids = await idempotently(caller, tx, action, input, async () => {
+    let tenantId: string | null = null
+    const make = async () => {
       const proposal = await propose(caller, tx, action, input)
       requirePossible(proposal)
+      tenantId = proposal.job.tenantId
       const request = { requester: caller.principal, reason, targetName: await targetNameOf(tx, proposal.job) }
       const { id } = addConfirmation(tx.changes, proposal, request)
       await tx.flush()
       return [id]
-    })
-    const confirmation = only(await findConfirmations(tx, ids))
+    }
+    const ids = await idempotently(caller, tx, action, input, make, () => tenantId)
+    const confirmation = found((await findConfirmations(tx, ids))[0], 'job')
     // A key may outlive the grant that it was first used under.
     const [current] = await findCurrentJobs(tx, [confirmation.lineageId])
     return managed(caller, 'job', confirmation, current)

@@ -5,10 +5,11 @@ import { requireState, requireVersion } from '../../domain/job/status.ts'
 import { isForAdmins } from '../../domain/job/target.ts'
 import type { Job } from '../../domain/model.ts'
 import { refuse, within } from '../../domain/refusal.ts'
+import { requireInterval } from '../../domain/tenant/quotas.ts'
 import { attachCalendars } from '../../store/calendar/calendars.ts'
 import { change } from '../../store/change.ts'
 import { findJobs, findLiveJobsByKey } from '../../store/job/jobs.ts'
-import { type Caller, lockManagedJob, readManagedJob } from '../caller.ts'
+import { atHomeOf, type Caller, lockHome, lockManagedJob, readManagedJob } from '../caller.ts'
 import { idempotently, type Repeatable } from '../idempotently.ts'
 import { type JobInput, readJob } from '../inputs/job.ts'
 import { targetReader } from '../inputs/target.ts'
@@ -20,9 +21,10 @@ interface UpdateInput extends Repeatable {
 }
 
 /** Returns the replacement, which a dry run does not store. */
-export async function updateJob(caller: Caller, input: UpdateInput): Promise<Job> {
+export async function updateJob(given: Caller, input: UpdateInput): Promise<Job> {
+  const base = await readManagedJob(given, input.id)
+  const caller = await atHomeOf(given, base)
   const { principal, db } = caller
-  const base = await readManagedJob(caller, input.id)
   if (isForAdmins(base.target.kind)) requireTarget(principal, base.target, ['id'])
   const definitionAt = await within(['patch'], () => readJob(caller, targetReader(caller), input.patch, base))
 
@@ -41,6 +43,8 @@ export async function updateJob(caller: Caller, input: UpdateInput): Promise<Job
       const [holder] = dedupeKey && dedupeKey !== old.dedupeKey ? await findLiveJobsByKey(tx, old, [dedupeKey]) : []
       if (holder) refuse('DUPLICATE_KEY', 'Another job has this dedupeKey.', ['patch', 'dedupeKey'])
       job = await within(['patch'], () => replaceJob(tx.changes, old, principal, definition))
+      const [tenant, replacement] = [await lockHome(caller, tx), job]
+      await within(['patch'], () => requireInterval(tenant, replacement, tx.now))
       if (input.dryRun) tx.discard()
       return [job.id]
     })

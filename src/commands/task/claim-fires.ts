@@ -1,30 +1,26 @@
 import { z } from 'zod'
 import { newToken, sha256 } from '../../domain/access/tokens.ts'
-import { missedUnclaimed, unknown } from '../../domain/fire/results.ts'
+import { unknown } from '../../domain/fire/results.ts'
 import { finishWork } from '../../domain/fire/stop.ts'
 import type { Target } from '../../domain/job/target.ts'
 import type { Fire, OpenWork, Policy } from '../../domain/model.ts'
-import { claimForAgent, grewStale, type Worker } from '../../domain/task/claim.ts'
+import { claimForAgent, type Worker } from '../../domain/task/claim.ts'
 import { hasJob, targetOf } from '../../domain/task/task.ts'
 import { SECOND } from '../../domain/time.ts'
 import { type Change, change } from '../../store/change.ts'
 import { distinct } from '../../store/tables.ts'
-import {
-  findPredecessorsClaims,
-  hasUnclaimed,
-  lockUnclaimed,
-  measureResults,
-  type Wanted,
-} from '../../store/task/claims.ts'
-import { lockTaskWork, withoutRevoked } from '../../store/task/work.ts'
+import { findPredecessorsClaims, hasUnclaimed, measureResults, type Wanted } from '../../store/task/claims.ts'
+import { lockTaskWork } from '../../store/task/work.ts'
 import type { Caller } from '../caller.ts'
 import { integer, labels, parse, text } from '../inputs/parse.ts'
+import { lockClaimable, servesTenants } from './lock-claimable.ts'
 import { noteWorker } from './worker-presence.ts'
 
 const POLL_MS = 5 * SECOND
 /** A waiting fire whose job another transaction has locked is free again in a moment. */
 const CONTENDED_MS = 10
 const CONTENDED_PATIENCE_MS = 500
+const THROTTLED_MS = 250
 
 /** Of targets and previous results. More, as dense JSON, could pass the limit on reads, and the claims would be lost. */
 const MAX_CLAIMED_BYTES = 2 * 1024 * 1024
@@ -44,6 +40,7 @@ export interface Claim {
   target: Target
   policy: Policy
   previousFireId: string | null
+  labels: string[]
 }
 
 /** A worker that comes back as another process has lost whatever it was running. */
@@ -68,22 +65,13 @@ async function fitting(tx: Change, works: OpenWork[]): Promise<OpenWork[]> {
   })
 }
 
-/** Locks the agent's oldest waiting work, and ends what is no longer to be handed out. */
-async function lockClaimable(tx: Change, wanted: Wanted, limit: number, returnedAt: Date | null): Promise<OpenWork[]> {
-  const { works } = await lockTaskWork(tx, await lockUnclaimed(tx, wanted, limit), ({ state }) => state === 'OFFERED')
-  const allowed = await withoutRevoked(tx, tx.changes, works.filter(hasJob))
-  const stale = allowed.filter((work) => grewStale(work, returnedAt))
-  for (const work of stale) finishWork(tx.changes, work, missedUnclaimed())
-  return allowed.filter((work) => !stale.includes(work))
-}
-
 function claim(tx: Change, work: OpenWork, agentId: string, worker: Worker): Claim {
   const { job, source, fire, task } = work
   const claimToken = newToken(`${task.id}.`)
   claimForAgent(tx.changes, work, worker, sha256(claimToken))
   // The job may have gone to another agent since this fire was made.
   const previousFireId = job.readers.includes(agentId) ? job.lastSuccessId : null
-  return { claimToken, fire, target: targetOf(work), policy: source.policy, previousFireId }
+  return { claimToken, fire, target: targetOf(work), policy: source.policy, previousFireId, labels: job.labels }
 }
 
 /** Waits for a fire until `waitSeconds` are over or `ended` aborts, as it does when the caller has gone. */
@@ -98,18 +86,20 @@ export async function claimFires(caller: Caller, value: unknown, ended: AbortSig
   const deadline = performance.now() + (input.waitSeconds ?? 0) * SECOND
   const fires = db.hints.watch(`agent:${principal.id}`)
   try {
-    for (let isFirst = true; !ended.aborted; isFirst = false) {
+    for (let tries = 0; !ended.aborted; tries++) {
       const returnedAt = await noteWorker(caller)
       const { claims, contended } = await change(db, 'claim', async (tx) => {
-        if (isFirst) await endPredecessorsRuns(tx, principal.id, input)
-        const works = await fitting(tx, await lockClaimable(tx, wanted, input.limit ?? 1, returnedAt))
+        if (tries === 0) await endPredecessorsRuns(tx, principal.id, input)
+        const works = await fitting(tx, await lockClaimable(caller, tx, wanted, input.limit ?? 1, returnedAt))
         const claims = works.map((work) => claim(tx, work, principal.id, input))
         ended.throwIfAborted()
         return { claims, contended: claims.length === 0 && (await hasUnclaimed(tx, wanted)) }
       })
       const left = deadline - performance.now()
       if (claims.length > 0 || left <= (contended ? -CONTENDED_PATIENCE_MS : 0)) return claims
-      await fires.wait(contended ? CONTENDED_MS : Math.min(left, POLL_MS), ended)
+      // A tenant's fire may also wait for room under maxRunning, which takes longer than a lock.
+      const pause = servesTenants(caller) ? Math.min(CONTENDED_MS * 2 ** tries, THROTTLED_MS) : CONTENDED_MS
+      await fires.wait(contended ? pause : Math.min(left, POLL_MS), ended)
     }
     return []
   } catch (error) {

@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { sha256 } from '../../domain/access/tokens.ts'
+import { storeReply } from '../../domain/fire/message.ts'
 import { succeeded } from '../../domain/fire/results.ts'
 import { finishWork, stopWork } from '../../domain/fire/stop.ts'
 import { isPulled } from '../../domain/job/target.ts'
@@ -77,6 +78,8 @@ export function recordRunResult(caller: Caller, input: Claimed & { status: Resul
     const [{ fire }, progress] = [work, progressOf(work)]
     const exitCode = targetOf(work).kind === 'COMMAND' ? commandOutput.safeParse(output).data?.exitCode : undefined
     const result: Result = { status: input.status, source: 'AGENT', detail: summary ?? undefined, output, exitCode }
+    // An answer that comes after a silence is still wanted, unlike that of a run which was stopped.
+    if (!progress.result || mayRunLate(work)) storeReply(changes, work, result)
     if (!progress.result) finishWork(changes, work, result)
     if (progress.result === result || stringifyJson(progress.result) === stringifyJson(result))
       return { fire, userErrors: [] }

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { requireTenantAllows } from '../../domain/access/access.ts'
 import { newId } from '../../domain/ids.ts'
 import type { StepTarget } from '../../domain/job/target.ts'
 import type { Step, Workflow } from '../../domain/model.ts'
@@ -30,6 +31,7 @@ const workflowInput = z.object({
 /** Saving under a name that exists replaces that workflow's steps, for later runs. */
 export async function saveWorkflow(caller: Caller, value: unknown): Promise<Workflow> {
   const { db } = caller
+  requireTenantAllows(caller.principal, 'WORKFLOW', null)
   const { name, steps: given } = parse(workflowInput, value)
   const tenantId = homeIdOf(caller)
   const before = await findWorkflowByName(db, tenantId, name)

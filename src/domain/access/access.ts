@@ -1,7 +1,7 @@
 import { isEnabled, type JobAction, jobActions, obstacleTo } from '../job/status.ts'
 import { isForAdmins, isPulled, type Target, type TargetKind, targetKinds } from '../job/target.ts'
 import { nextFireAfter } from '../job/timing.ts'
-import type { GrantLevel, Job, JobVersion, Principal, Role } from '../model.ts'
+import type { Actor, GrantLevel, Job, JobVersion, Principal, Role } from '../model.ts'
 import { refuse } from '../refusal.ts'
 
 export const DEFAULT_MAX_LIVE_JOBS = 1000
@@ -10,6 +10,7 @@ export const DEFAULT_MAX_LIVE_JOBS = 1000
 export const audiences = {
   everyone: ['ADMIN', 'EDITOR', 'VIEWER', 'AGENT'],
   authors: ['ADMIN', 'EDITOR', 'AGENT'],
+  people: ['ADMIN', 'EDITOR', 'VIEWER'],
   editors: ['ADMIN', 'EDITOR'],
   admins: ['ADMIN'],
   agents: ['AGENT'],
@@ -41,19 +42,38 @@ export function requireManage(principal: Principal, current: JobVersion): void {
   if (!mayManage(principal, current)) refuse('FORBIDDEN', 'You may read this job, but not manage it.', ['id'])
 }
 
-/** The kinds of target that the principal may give a job. An agent needs AGENT among its own only for other agents. */
-export function targetKindsOf({ role, allowedTargets }: Principal): TargetKind[] {
+function targetKindsOfRole({ role, allowedTargets }: Principal): TargetKind[] {
   if (role === 'VIEWER') return []
   if (role === 'AGENT') return targetKinds.filter((kind) => kind === 'MESSAGE' || allowedTargets.includes(kind))
   return targetKinds.filter((kind) => !isForAdmins(kind) || role === 'ADMIN')
 }
 
-export const mayTarget = (principal: Principal, target: Target): boolean =>
-  targetKindsOf(principal).includes(target.kind) || (target.kind === 'AGENT' && target.agentId === principal.id)
+type Placed = Principal & Pick<Actor, 'tenant'>
 
-/** An agent may list the actions or workflows only if it may use them. */
-export const mayBrowse = (principal: Principal, kind: 'ACTION' | 'WORKFLOW'): boolean =>
-  principal.role !== 'AGENT' || principal.allowedTargets.includes(kind)
+/** Inside a tenant its list holds for everyone, admins too. */
+export const tenantAllows = ({ tenant }: Pick<Actor, 'tenant'>, kind: TargetKind): boolean =>
+  !tenant || (!isForAdmins(kind) && tenant.allowedTargets.includes(kind))
+
+/** The kinds of target that the principal may give a job. An agent needs AGENT among its own only for other agents. */
+export const targetKindsOf = (principal: Placed): TargetKind[] =>
+  targetKindsOfRole(principal).filter((kind) => tenantAllows(principal, kind))
+
+export function mayTarget(principal: Actor, target: Target): boolean {
+  if (targetKindsOf(principal).includes(target.kind)) return true
+  if (target.kind !== 'AGENT' || !tenantAllows(principal, 'AGENT')) return false
+  return target.agentId === principal.id || principal.sharedAgentIds.includes(target.agentId)
+}
+
+/** An agent may list the actions or workflows only if it may use them, and so may a tenant the service's actions. */
+export const mayBrowse = (principal: Placed, kind: 'ACTION' | 'WORKFLOW'): boolean =>
+  (principal.role !== 'AGENT' || principal.allowedTargets.includes(kind)) &&
+  (kind === 'WORKFLOW' || tenantAllows(principal, kind))
+
+export function requireTenantAllows(principal: Pick<Actor, 'tenant'>, kind: TargetKind, field: string[] | null): void {
+  if (tenantAllows(principal, kind)) return
+  const unless = isForAdmins(kind) ? '' : ', unless an admin adds it to its allowedTargets'
+  refuse('FORBIDDEN', `This tenant may not use the target ${kind}${unless}.`, field)
+}
 
 function forbid(kind: TargetKind, field: string[]): never {
   const message = isForAdmins(kind)
@@ -63,15 +83,17 @@ function forbid(kind: TargetKind, field: string[]): never {
 }
 
 /** Comes before any look at the target, so that a refused caller learns nothing about it. */
-export function requireKind(principal: Principal, kind: TargetKind): void {
+export function requireKind(principal: Actor, kind: TargetKind): void {
+  requireTenantAllows(principal, kind, ['target'])
   if (kind !== 'AGENT' && !targetKindsOf(principal).includes(kind)) forbid(kind, ['target'])
 }
 
-export function requireTarget(principal: Principal, target: Target, field: string[]): void {
+export function requireTarget(principal: Actor, target: Target, field: string[]): void {
+  requireTenantAllows(principal, target.kind, field)
   if (!mayTarget(principal, target)) forbid(target.kind, field)
 }
 
-export function availableActions(principal: Principal, job: Job, current: Job, now: Date): JobAction[] {
+export function availableActions(principal: Actor, job: Job, current: Job, now: Date): JobAction[] {
   if (!mayManage(principal, current)) return []
   const applies: Record<JobAction, () => boolean> = {
     UPDATE: () => !isForAdmins(job.target.kind) || mayTarget(principal, job.target),

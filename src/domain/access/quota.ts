@@ -1,15 +1,27 @@
 import type { Fire, Principal } from '../model.ts'
 import { HOUR, MINUTE } from '../time.ts'
 
-/** Counts one fire against the agent's hourly quota, or says that there is no room. The caller holds its row lock. */
-export function spendFire(agent: Principal, { dueAt }: Fire, now: Date): boolean {
-  if (agent.maxFiresPerHour === null) return true
+/** An agent or a tenant. Whoever counts for it holds its row lock. */
+type Spender = Pick<Principal, 'maxFiresPerHour' | 'recentFires'>
+
+/** Its counts by minute with one more fire, or null if its hourly quota has no room for that. */
+function withFire({ maxFiresPerHour, recentFires }: Spender, { dueAt }: Fire, now: Date) {
+  if (maxFiresPerHour === null) return recentFires
   // A little lateness must not tip a fire into another minute, or a job that exactly fits its quota would lose some.
   const minute = Math.floor((+now - +dueAt < MINUTE ? +dueAt : +now) / MINUTE)
   // Minutes further ahead were counted before the clock jumped back.
   const isRecent = (at: number) => minute - at < HOUR / MINUTE && at <= minute + 1
-  const recent = Object.entries(agent.recentFires).filter(([at]) => isRecent(Number(at)))
-  if (recent.reduce((sum, [, count]) => sum + count, 0) >= agent.maxFiresPerHour) return false
-  agent.recentFires = { ...Object.fromEntries(recent), [minute]: (agent.recentFires[minute] ?? 0) + 1 }
-  return true
+  const recent = Object.entries(recentFires).filter(([at]) => isRecent(Number(at)))
+  if (recent.reduce((sum, [, count]) => sum + count, 0) >= maxFiresPerHour) return null
+  return { ...Object.fromEntries(recent), [minute]: (recentFires[minute] ?? 0) + 1 }
+}
+
+/** Counts one fire against all the spenders or, if one of them has no room, against none. Returns that one. */
+export function spendFire(spenders: (Spender | undefined)[], fire: Fire, now: Date): Spender | undefined {
+  const counts = spenders.map((spender) => spender && withFire(spender, fire, now))
+  if (counts.includes(null)) return spenders[counts.indexOf(null)]
+  spenders.forEach((spender, index) => {
+    if (spender) spender.recentFires = counts[index] ?? {}
+  })
+  return undefined
 }

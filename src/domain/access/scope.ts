@@ -51,6 +51,24 @@ export const coversAllJobs = (scope: Scope): boolean => scope.everyTenant && sco
 export const coversJob = (scope: Scope, current: Pick<JobVersion, 'readers' | 'tenantId'>): boolean =>
   coversOwner(scope, current) && (scope.agentId === null || current.readers.includes(scope.agentId))
 
+/** Whether a job of `owner` may target the agent. */
+export const servesOwner = (agent: Principal, owner: Owned): boolean =>
+  agent.tenantId === owner.tenantId || agent.shared
+
+/** A principal as a link shows it. To a tenant, all of the service's but its shared agents are one, without a name. */
+export function seenIn({ tenantId, operator }: Scope, principal: Principal): Principal {
+  if (operator || tenantId === null || servesOwner(principal, { tenantId })) return principal
+  const blank = {
+    maxLiveJobs: null,
+    maxFiresPerHour: null,
+    allowedTargets: [],
+    createdAt: new Date(0),
+    revokedAt: null,
+  }
+  const role = principal.role === 'AGENT' ? 'AGENT' : 'ADMIN'
+  return { ...principal, ...blank, id: `usr_${role.padStart(26, '0')}`, name: 'service', role, tenantId: null }
+}
+
 /** An id that came with a request, which only a scoped read may look up. */
 export type GivenId = string & { readonly origin: 'request' }
 

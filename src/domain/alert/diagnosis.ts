@@ -93,9 +93,10 @@ function diagnoseOpenFire({ fire, run, steps }: FireAndRun, job: Job, now: Date,
       'Look at the oldest open fire, and stop it if it is stuck.',
     )
   }
+  const orRoom = job.tenantId ? ", or for room under its tenant's maxRunning" : ''
   return 'agentId' in job.target
-    ? say('DELIVERY', `${waiting} for its agent to claim it.`, START_AGENT)
-    : say('DELIVERY', `${waiting} for its turn at a slow target.`, 'Check that the target answers promptly.')
+    ? say('DELIVERY', `${waiting} for its agent to claim it${orRoom}.`, START_AGENT)
+    : say('DELIVERY', `${waiting} for its turn at a slow target${orRoom}.`, 'Check that the target answers promptly.')
 }
 
 export function diagnoseFire(history: FireAndRun, job: Job, now: Date, subject = 'The fire'): Diagnosis {

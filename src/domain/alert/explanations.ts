@@ -83,6 +83,12 @@ const fellSilent: Explanation = {
   hint: 'Check that the agent is running and can reach the server, and whether the work happened, before you retry it.',
 }
 
+const tenantsQuota: Explanation = {
+  stage: 'FIRE',
+  happened: 'was skipped because its tenant has used up its fires for the hour',
+  hint: "Schedule the tenant's jobs less often, or have an admin raise its maxFiresPerHour.",
+}
+
 const replaced: Explanation = {
   stage: 'FIRE',
   happened: 'was called off because the next one fell due before it had ended',
@@ -132,6 +138,7 @@ const byStatus: Record<Result['status'], Explanation> = {
 
 function explanationOf(result: Result): Explanation {
   if (result.silent) return fellSilent
+  if (result.ofTenant) return tenantsQuota
   if (result.replaced) return replaced
   if (result.unclaimed) return unclaimed
   if (result.redirected) return redirected

@@ -1,28 +1,35 @@
 import { spendFire } from '../access/quota.ts'
+import { servesOwner } from '../access/scope.ts'
 import type { Changes } from '../changes.ts'
 import { isBusy } from '../job/status.ts'
 import { isPulled } from '../job/target.ts'
-import type { Fire, Job, Principal, Result, Work, Workflow } from '../model.ts'
+import type { Fire, Job, Principal, Result, Tenant, Work, Workflow } from '../model.ts'
 import { dequeue, enqueue, hold } from '../task/task.ts'
+import { throttle } from '../tenant/quotas.ts'
 import { startRun } from '../workflow/run.ts'
 import { addManualFire, finishFire } from './fire.ts'
 import { storeMessage } from './message.ts'
 import { skipped } from './results.ts'
 
-/** The agents and workflows that a batch of jobs refers to, by id. */
+/** The agents, workflows and tenants that a batch of jobs refers to, by id. */
 export interface References {
   agents: Map<string, Principal>
   workflows: Map<string, Workflow>
+  /** Only those whose fires are limited. */
+  tenants: Map<string | null, Tenant>
 }
 
-function barredBy({ source, fire }: Work, { agents }: References, now: Date): Result | null {
+function barredBy({ source, fire }: Work, { agents, tenants }: References, now: Date): Result | null {
   const owner = agents.get(source.ownerId)
   if (owner?.revokedAt) return skipped('PERMISSION')
-  if (isPulled(source.target) && agents.get(source.target.agentId)?.revokedAt) {
-    return skipped('TARGET_UNAVAILABLE', 'the agent has been revoked')
-  }
-  const charged = agents.get(source.scheduledById ?? source.ownerId)
-  return charged && !fire.manual && !spendFire(charged, fire, now) ? skipped('QUOTA') : null
+  const worker = isPulled(source.target) ? agents.get(source.target.agentId) : undefined
+  if (worker?.revokedAt) return skipped('TARGET_UNAVAILABLE', 'the agent has been revoked')
+  if (worker && !servesOwner(worker, source)) return skipped('TARGET_UNAVAILABLE', 'the agent is no longer shared')
+  // A tenant approves its own manual fires, so they are not free for it.
+  const agent = fire.manual ? undefined : agents.get(source.scheduledById ?? source.ownerId)
+  const tenant = tenants.get(source.tenantId)
+  const spent = (agent || tenant) && spendFire([agent, tenant], fire, now)
+  return spent ? { ...skipped('QUOTA'), ...(spent === tenant && { ofTenant: true }) } : null
 }
 
 /** Sends a new or held fire on its way to its target, unless something bars it. */
@@ -42,6 +49,10 @@ export function startFire(changes: Changes, work: Work, references: References):
     if (workflow) startRun(changes, work, workflow, target.input)
     else finishFire(changes, work, skipped('TARGET_UNAVAILABLE', 'the workflow is gone'))
   } else enqueue(changes, work)
+  if (references.tenants.get(source.tenantId)?.maxRunning) {
+    for (const { task } of changes.queued)
+      if (task?.fireId === fire.id && task.state === 'READY') throttle(changes, task)
+  }
 }
 
 /** Starts a fire that a person asked for. Unless the job allows overlap, it waits for the work that is under way. */

@@ -7,7 +7,7 @@ import { stepId } from './task.ts'
 export interface Invocation {
   /** The same on every try and on a retry by hand. */
   deliveryId: string
-  fire: Pick<Fire, 'id' | 'cronJobId' | 'scheduledFor' | 'manual' | 'createdAt'>
+  fire: Pick<Fire, 'id' | 'tenantId' | 'cronJobId' | 'scheduledFor' | 'manual' | 'createdAt'>
   /** For a step of a workflow. `outputs` are those of the steps that have ended, by name. */
   step?: { runId: string; name: string; input: unknown; outputs: Record<string, { output: unknown }> }
   isLastTry: boolean

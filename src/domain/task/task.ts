@@ -1,5 +1,6 @@
 // The states of a task, and the moves between them:
 //   HELD -> READY <-> SENDING     for what a node sends
+//   THROTTLED -> READY            for the same, under a tenant's maxRunning
 //   HELD <-> OFFERED -> CLAIMED   for what a worker claims
 import { ABSENT_AFTER_MS } from '../alert/attention.ts'
 import type { Changes } from '../changes.ts'
@@ -77,6 +78,7 @@ export function dequeue(changes: Changes, work: Work): void {
   if (!work.task) return
   if (work.task.state === 'HELD') work.job.heldFires--
   work.job.runCount -= work.task.owed ?? 0
+  if (work.task.tenantId) changes.hints.add('throttled')
   changes.tasks.remove(work.task)
   work.task = null
 }

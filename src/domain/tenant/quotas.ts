@@ -1,4 +1,9 @@
-import type { Quotas } from '../model.ts'
+import type { Changes } from '../changes.ts'
+import { upcoming } from '../job/timing.ts'
+import type { Job, OpenWork, Quotas, Task, Tenant } from '../model.ts'
+import { refuse } from '../refusal.ts'
+import { clockIn } from '../schedule/index.ts'
+import { plural, SECOND } from '../time.ts'
 
 export const DEFAULT_QUOTAS: Quotas = {
   maxLiveJobs: 1000,
@@ -6,4 +11,78 @@ export const DEFAULT_QUOTAS: Quotas = {
   maxRunning: null,
   minIntervalSeconds: 60,
   allowedTargets: ['MESSAGE', 'AGENT'],
+}
+
+type QuotaPatch = { [Name in keyof Quotas]?: Quotas[Name] | null }
+
+/** What the patch leaves out is kept, and a null restores the default. */
+export function patchQuotas(own: Partial<Quotas>, patch: QuotaPatch): Partial<Quotas> {
+  const given = Object.entries(patch).filter(([, value]) => value !== undefined)
+  return Object.fromEntries(
+    Object.entries({ ...own, ...Object.fromEntries(given) }).filter(([, value]) => value !== null),
+  )
+}
+
+export function requireRoomForJobs({ maxLiveJobs }: Tenant, live: number, adding: number): void {
+  if (live + adding <= maxLiveJobs) return
+  refuse('QUOTA_EXCEEDED', `This tenant may have ${plural(maxLiveJobs, 'live job')}. Cancel some, or ask for more.`)
+}
+
+/** How many occurrences are looked at. The gaps of a cron expression have repeated long before. */
+const OCCURRENCES_CHECKED = 400
+
+/** The shortest time between two coming occurrences. A day that a change of the clocks shortens is still a day. */
+export function shortestGapMs(job: Job, now: Date): number {
+  const { schedule } = job
+  const zone = 'timezone' in schedule ? schedule.timezone : null
+  // Without its calendars, which may later block less.
+  const times = upcoming(
+    { ...job, except: null, calendars: undefined },
+    now,
+    schedule.kind === 'interval' ? 2 : OCCURRENCES_CHECKED,
+  ).map(Number)
+  const onClock = times.map((time) => (zone ? +clockIn(zone, time) : time))
+  const gapAt = (series: number[], index: number) => (series[index + 1] ?? Infinity) - (series[index] ?? 0)
+  return Math.min(...times.map((_, index) => Math.max(gapAt(times, index), gapAt(onClock, index))))
+}
+
+/** A replacement that keeps its timing may go on under a quota that has since been tightened. */
+export function requireInterval(tenant: Tenant | null, job: Job, now: Date): void {
+  const keepsTiming = job.replacesId && !job.changedFields.some((field) => TIMING_FIELDS.includes(field))
+  if (!tenant || tenant.minIntervalSeconds <= 1 || keepsTiming) return
+  const gap = shortestGapMs(job, now) / SECOND
+  if (gap >= tenant.minIntervalSeconds) return
+  const [least, found] = [plural(tenant.minIntervalSeconds, 'second'), plural(gap, 'second')]
+  refuse('QUOTA_EXCEEDED', `This tenant's occurrences must be ${least} apart, but two of these are ${found} apart.`, [
+    'schedule',
+  ])
+}
+
+const TIMING_FIELDS = ['schedule', 'maxRuns', 'expiresAt']
+
+/** Keeps a new task from the nodes until its tenant has room for it. */
+export function throttle(changes: Changes, task: Task): void {
+  Object.assign(task, { state: 'THROTTLED', dueAt: null })
+  changes.hints.add('throttled')
+}
+
+export function unthrottle(changes: Changes, task: Task): void {
+  changes.tasks.change(Object.assign(task, { state: 'READY', dueAt: changes.now }))
+}
+
+/** The first of the works that their tenants have room for. A tenant that `rooms` leaves out has no limit. */
+export function withinRoom<W extends Pick<OpenWork, 'task'>>(works: W[], rooms: Map<string | null, number>): W[] {
+  const admitted = new Map<string | null, Set<string | null>>()
+  return works.filter(({ task: { tenantId, fireId } }) => {
+    const fires = admitted.get(tenantId) ?? new Set()
+    admitted.set(tenantId, fires)
+    if (fires.size < (rooms.get(tenantId) ?? Infinity)) fires.add(fireId)
+    return fires.has(fireId)
+  })
+}
+
+/** Deals the queues out one item at a time, in turn. */
+export function inTurns<T>(queues: T[][]): T[] {
+  const longest = Math.max(0, ...queues.map(({ length }) => length))
+  return Array.from({ length: longest }, (_, round) => queues.flatMap((queue) => queue.slice(round, round + 1))).flat()
 }

@@ -1,5 +1,5 @@
-import type { Cluster } from '../../domain/model.ts'
-import { DAY, SECOND } from '../../domain/time.ts'
+import { secretsOf } from '../../domain/access/secrets.ts'
+import { SECOND } from '../../domain/time.ts'
 import { Loop } from '../../loop.ts'
 import type { Services } from '../../services.ts'
 import { beat, findPeers, OUTAGE_AFTER_MS, type Peer, removeDeadNode } from '../../store/cluster/nodes.ts'
@@ -120,9 +120,4 @@ function silenceOf({ beats, disconnected }: Peer, last: Silence | undefined, wat
   const { ms, disconnectedMs } = last?.beats === beats ? last : { ms: null, disconnectedMs: null }
   const extended = (span: number | null) => (span === null ? 0 : span + watchedMs)
   return { beats, ms: extended(ms), disconnectedMs: disconnected ? extended(disconnectedMs) : null }
-}
-
-function secretsOf({ signingSecret, previousSecret, secretRotatedAt }: Cluster, now: Date): string[] {
-  const overlaps = previousSecret && secretRotatedAt && +now - +secretRotatedAt < DAY
-  return overlaps ? [signingSecret, previousSecret] : [signingSecret]
 }

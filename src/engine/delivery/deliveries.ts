@@ -86,7 +86,7 @@ export class Deliveries {
   #push(work: PushWork): PreparedTry {
     const { id, push } = work.task
     const request = { id, url: push.url, method: 'POST', headers: [], body: push.body, timeoutMs: PUSH_TIMEOUT_MS }
-    return this.#channels.prepareRequest({ ...request, isLastTry: isLastTry(work) })
+    return this.#channels.prepareRequest({ ...request, isLastTry: isLastTry(work) }, work.task.tenantId)
   }
 
   #withPulse(id: string, prepared: PreparedTry): PreparedTry {

@@ -26,7 +26,13 @@ export async function prune({ db, settings }: Services, stopping?: AbortSignal):
   await drain((tx) => retention.pruneConfirmations(tx, ago(settings.keepConfirmationsDays * DAY), BATCH_SIZE))
   await drain((tx) => retention.pruneTallies(tx, before, BATCH_SIZE))
   await drain((tx) => retention.pruneLoneNotifications(tx, before, BATCH_SIZE))
-  await drain((tx) => retention.pruneCompletedJobs(tx, ago(settings.keepCompletedJobsDays * DAY), BATCH_SIZE))
+  await drain((tx) => retention.pruneUsage(tx, before, BATCH_SIZE))
+  // For a day an expired token is still told from a wrong one, which counts as a failed sign-in.
+  await drain((tx) => retention.pruneTokens(tx, ago(DAY), BATCH_SIZE))
+  const { keepCompletedJobsDays: completedDays, keepCancelledJobsDays: cancelledDays } = settings
+  await drain((tx) => retention.pruneEndedJobs(tx, 'COMPLETED', ago(completedDays * DAY), BATCH_SIZE))
+  if (cancelledDays)
+    await drain((tx) => retention.pruneEndedJobs(tx, 'CANCELLED', ago(cancelledDays * DAY), BATCH_SIZE))
 
   const keep = { before, belowId: fireIdFloor(before), alwaysKept: FIRES_ALWAYS_KEPT }
   const successesKept = Math.max(settings.keepSuccesses, FIRES_ALWAYS_KEPT)

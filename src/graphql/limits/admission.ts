@@ -9,6 +9,9 @@ const BURST_SECONDS = 5
 const ANONYMOUS_PER_SECOND = 20
 const ANONYMOUS_BURST = 200
 
+/** Whose rate, memory and subscriptions a request counts against. All the tokens of a tenant share one account. */
+export const accountOf = (principal: Actor | undefined): string | undefined => principal?.tenantId ?? principal?.id
+
 export interface Admitted {
   /** Undefined without a valid token. */
   principal: Actor | undefined
@@ -32,13 +35,16 @@ export class Admission {
     this.#withToken = { rate, documents: new Documents(tokenLimits) }
   }
 
-  async admit(authorization: string | undefined, address = ''): Promise<Admitted> {
+  /** `tenant` is the value of Cronfire-Tenant, as it was sent. */
+  async admit(authorization: string | undefined, address = '', tenant?: unknown): Promise<Admitted> {
     const principal = await this.authenticator.authenticate(authorization, address)
     const { rate, documents } = principal ? this.#withToken : this.#without
-    if (rate.tryTake(principal?.id ?? address)) return { principal, documents }
+    if (rate.tryTake(accountOf(principal) ?? address)) {
+      return { principal: principal && (await this.authenticator.enterTenant(principal, tenant)), documents }
+    }
     throw rateLimited(
       principal
-        ? `This token has sent more than ${count(rate.perSecond)} requests a second (CRONFIRE_REQUESTS_PER_SECOND).`
+        ? `This ${principal.tenantId ? 'tenant' : 'token'} has sent more than ${count(rate.perSecond)} requests a second (CRONFIRE_REQUESTS_PER_SECOND).`
         : 'This address has sent too many requests without a valid token.',
     )
   }

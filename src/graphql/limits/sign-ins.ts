@@ -1,8 +1,5 @@
-import DataLoader from 'dataloader'
+import { setTimeout as sleep } from 'node:timers/promises'
 import type { Actor } from '../../domain/model.ts'
-import type { Services } from '../../services.ts'
-import { findPrincipalsByTokens } from '../../store/access/tokens.ts'
-import { inOrder } from '../../store/tables.ts'
 import { rateLimited } from './limits.ts'
 import { Rate } from './rate.ts'
 
@@ -16,23 +13,21 @@ const SLOW_LANE_MS = 250
  */
 export class SignIns {
   readonly #failures = new Rate(FAILURES_PER_SECOND, FAILURES_IN_A_BURST)
-  readonly #slowLane: DataLoader<string, Actor | null>
+  #slowLane?: Promise<void>
 
-  constructor({ db }: Services) {
-    const find = (hashes: readonly string[]) => findPrincipalsByTokens(db, hashes)
-    this.#slowLane = new DataLoader(
-      inOrder(find, (principal) => principal.tokenHash ?? ''),
-      { cache: false, batchScheduleFn: (run) => setTimeout(run, SLOW_LANE_MS) },
-    )
+  /** For a token that this node has not seen work. Calls of `find` in the same turn share a statement. */
+  async attempt(address: string, find: () => Promise<Actor | undefined>) {
+    const isSpent = this.#failures.isSpent(address)
+    if (isSpent) await this.#nextTurn()
+    const principal = await find()
+    if (principal || (!isSpent && this.#failures.tryTake(address))) return principal
+    throw rateLimited('This token is not valid, and too many sign-ins from this address have failed.')
   }
 
-  /** For a token that this node has not seen work. `find` looks it up at once. */
-  async attempt(address: string, tokenHash: string, find: () => Promise<Actor | undefined>) {
-    if (this.#failures.isSpent(address) && !(await this.#slowLane.load(tokenHash))) throw tooMany()
-    const principal = await find()
-    if (principal || this.#failures.tryTake(address)) return principal
-    throw tooMany()
+  #nextTurn(): Promise<void> {
+    this.#slowLane ??= sleep(SLOW_LANE_MS).then(() => {
+      this.#slowLane = undefined
+    })
+    return this.#slowLane
   }
 }
-
-const tooMany = () => rateLimited('This token is not valid, and too many sign-ins from this address have failed.')

@@ -5,6 +5,7 @@ import type * as Model from '../../domain/model.ts'
 import { heartbeatSeconds } from '../../domain/task/claim.ts'
 import { builder } from '../builder.ts'
 import { clamped, FEW, sentAt } from '../field-options.ts'
+import { required } from '../loaders.ts'
 import { Fire, payloadOf } from './refs.ts'
 import { ResultStatus, RunResult } from './result.ts'
 
@@ -28,6 +29,12 @@ const Claim = builder.objectRef<ClaimShape>('Claim').implement({
   fields: (t) => ({
     claimToken: t.exposeString('claimToken', { description: 'For heartbeats and the report. It is given only once.' }),
     fire: t.expose('fire', { type: Fire }),
+    tenant: t.string({
+      nullable: true,
+      description: "The key of the job's tenant. Null for a job of the service.",
+      resolve: async ({ fire }, _, { load }) => fire.tenantId && (await required(load.tenant(fire.tenantId))).key,
+    }),
+    labels: t.exposeStringList('labels', { description: "The job's labels." }),
     message: t.string({
       description: "The job's message; empty for a command.",
       resolve: ({ target }) => (target.kind === 'AGENT' ? target.message : ''),
@@ -123,7 +130,8 @@ builder.mutationFields((t) => ({
   claimFires: t.field({
     type: ClaimFiresPayload,
     access: 'agents',
-    description: "Claims the calling agent's waiting fires, oldest first, and can wait for one.",
+    description:
+      "Claims the calling agent's waiting fires, oldest first, and can wait for one. At a shared agent, tenants take turns.",
     args: { input: t.arg({ type: ClaimFiresInput, required: true }) },
     size: ({ input }) => clamped(sentAt(input, 'limit'), 100, 1),
     resolve: async (_, { input }, { caller, ended }) => ({ claims: await claimFires(caller, input, ended()) }),

@@ -174,6 +174,7 @@ builder.subscriptionFields((t) => {
       args: { conversationId: t.arg.string(), after },
       subscribe: (_, { conversationId, after }, { events }) =>
         events.follow('message', after, {
+          homeOnly: conversationId != null,
           matches: (event) => conversationId == null || event.conversationId === conversationId.trim(),
         }),
       resolve,

@@ -26,7 +26,13 @@ builder.objectField(CronJob, 'grants', (t) =>
     items: FEW,
     description:
       'Which agents may see it. The one that created it always has MANAGE, and the one that it targets READ.',
-    resolve: (job) => Object.entries(grantsOf(job)),
+    async resolve(job, _, { load }) {
+      const grants = Object.entries(grantsOf(job))
+      if (!job.tenantId) return grants
+      // A shared agent holds no grant on a tenant's job.
+      const agents = await Promise.all(grants.map(([agentId]) => load.principal(agentId)))
+      return grants.filter((_, index) => agents[index]?.tenantId === job.tenantId)
+    },
   }),
 )
 

@@ -1,5 +1,6 @@
 import { setJobEnabled } from '../../commands/job/change-job.ts'
 import { createJobs, duplicateJob } from '../../commands/job/create-jobs.ts'
+import { deleteJob } from '../../commands/job/delete-job.ts'
 import { updateJob } from '../../commands/job/update-job.ts'
 import type { Job } from '../../domain/model.ts'
 import { jobFields } from '../../spec/job.ts'
@@ -154,7 +155,21 @@ builder.objectField(CreateCronJobsPayload, 'cronJobs', (t) =>
 export const CronJobPayload = payloadOf<{ cronJob: Job }>('CronJobPayload', 'A job as it now stands.')
 builder.objectField(CronJobPayload, 'cronJob', (t) => t.expose('cronJob', { type: CronJob, nullable: true }))
 
+const DeleteCronJobInput = builder.inputType('DeleteCronJobInput', {
+  fields: (t) => ({ id: t.id({ required: true }) }),
+})
+
+const DeleteCronJobPayload = payloadOf<{ deletedId: string }>('DeleteCronJobPayload', 'What was deleted.')
+builder.objectField(DeleteCronJobPayload, 'deletedId', (t) => t.exposeID('deletedId', { nullable: true }))
+
 builder.mutationFields((t) => ({
+  deleteCronJob: t.field({
+    type: DeleteCronJobPayload,
+    access: 'editors',
+    description: 'Deletes an ended job for good, with its whole lineage and all their fires, messages and runs.',
+    args: { input: t.arg({ type: DeleteCronJobInput, required: true }) },
+    resolve: async (_, { input }, { caller }) => ({ deletedId: await deleteJob(caller, input) }),
+  }),
   createCronJob: t.field({
     type: CreateCronJobPayload,
     access: 'authors',

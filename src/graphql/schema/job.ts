@@ -222,6 +222,10 @@ const CronJobFilter = builder.inputType('CronJobFilter', {
     conversationId: t.string({ description: 'Targets this conversation.' }),
     calendarId: t.id({ description: 'Is live, and has this calendar in `except`.' }),
     includeReplaced: t.boolean({ description: 'False by default.' }),
+    includeTenants: t.boolean({
+      description:
+        "False leaves the tenants' jobs out of the service's list. By default it is false with `name` or `conversationId`.",
+    }),
   }),
 })
 

@@ -1,4 +1,4 @@
-import { type IdType, typeOfId } from '../../domain/ids.ts'
+import { type IdType, idPrefixes, typeOfId } from '../../domain/ids.ts'
 import { refuse } from '../../domain/refusal.ts'
 import { builder } from '../builder.ts'
 import type { Finder } from '../finder.ts'
@@ -14,6 +14,11 @@ const finders: Partial<Record<IdType, (find: Finder, id: string) => Promise<{ id
   Workflow: (find, id) => find.workflow(id),
   Principal: (find, id) => find.principal(id),
   Calendar: (find, id) => find.calendar(id),
+  Tenant: (find, id) => find.tenant(id),
+  Lineage: async (find, id) => {
+    const current = await find.currentJob(id.replace(idPrefixes.Lineage, idPrefixes.CronJob))
+    return current && { id, job: current }
+  },
   Channel: (find, id) => find.channel(id),
 }
 

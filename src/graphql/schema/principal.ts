@@ -4,10 +4,10 @@ import type * as Model from '../../domain/model.ts'
 import { principalListing } from '../../store/listings.ts'
 import { builder, enumOf } from '../builder.ts'
 import { connectionOf, listPage, pageArgs } from '../connection.ts'
-import { Node, Principal, payloadOf } from './refs.ts'
+import { idempotencyKey, Node, Principal, payloadOf } from './refs.ts'
 import { TargetKind } from './target.ts'
 
-const Role = enumOf('Role', 'What a principal may do.', {
+export const Role = enumOf('Role', 'What a principal may do.', {
   ADMIN: 'Everything.',
   EDITOR: 'Manages jobs and workflows, and decides confirmations.',
   VIEWER: 'Reads, without content.',
@@ -19,9 +19,10 @@ const maxFiresPerHour = {
   description: 'Past this, the fires of the jobs that an agent made or rescheduled are skipped. No limit by default.',
 }
 const allowedTargets = 'What an agent may target besides itself and messages; AGENT means other agents.'
+const shared = { description: 'An agent of the service that every tenant may target: a worker pool.' }
 
 Principal.implement({
-  description: 'A person or an agent, who holds one token.',
+  description: 'A person or an agent.',
   interfaces: [Node],
   fields: (t) => ({
     name: t.exposeString('name'),
@@ -31,8 +32,12 @@ Principal.implement({
     allowedTargets: t.field({
       type: [TargetKind],
       description: 'The kinds of target that it may give a job. An agent may also always target itself.',
-      resolve: targetKindsOf,
+      async resolve(principal, _, { load, principal: viewer }) {
+        const isViewer = principal.id === viewer.id
+        return targetKindsOf(isViewer ? viewer : { ...principal, tenant: await load.tenant(principal.tenantId) })
+      },
     }),
+    shared: t.exposeBoolean('shared', shared),
     createdAt: t.expose('createdAt', { type: 'DateTime' }),
     lastSeenAt: t.field({
       type: 'DateTime',
@@ -58,7 +63,15 @@ builder.queryFields((t) => ({
     type: PrincipalConnection,
     access: 'editors',
     description: 'People and agents, newest first. For admins and editors.',
-    args: { role: t.arg({ type: Role }), name: t.arg.string(), includeRevoked: t.arg.boolean(), ...pageArgs(t.arg) },
+    args: {
+      role: t.arg({ type: Role }),
+      name: t.arg.string(),
+      includeRevoked: t.arg.boolean(),
+      includeTenants: t.arg.boolean({
+        description: "False leaves the tenants' out of the service's list. By default it is false with `name`.",
+      }),
+      ...pageArgs(t.arg),
+    },
     resolve: (_, args, context) => listPage<Model.Principal>(context, 'Principal', args, principalListing(args)),
   }),
 }))
@@ -70,6 +83,8 @@ const CreatePrincipalInput = builder.inputType('CreatePrincipalInput', {
     maxLiveJobs: t.int(maxLiveJobs),
     maxFiresPerHour: t.int(maxFiresPerHour),
     allowedTargets: t.field({ type: [TargetKind], description: allowedTargets }),
+    shared: t.boolean(shared),
+    idempotencyKey: t.string(idempotencyKey),
   }),
 })
 
@@ -82,6 +97,7 @@ const UpdatePrincipalInput = builder.inputType('UpdatePrincipalInput', {
     maxLiveJobs: t.int(maxLiveJobs),
     maxFiresPerHour: t.int(maxFiresPerHour),
     allowedTargets: t.field({ type: [TargetKind], description: allowedTargets }),
+    shared: t.boolean(shared),
   }),
 })
 
@@ -125,7 +141,8 @@ builder.mutationFields((t) => ({
   rotateToken: t.field({
     type: TokenPayload,
     access: 'admins',
-    description: 'Gives a principal a new token. The old one stops working at once; jobs and claims stay. For admins.',
+    description:
+      'Gives a principal a new token. All its others stop working at once; jobs and claims stay. For admins.',
     args: { input: t.arg({ type: idInput('RotateTokenInput'), required: true }) },
     resolve: (_, { input }, { caller }) => rotateToken(caller, input),
   }),

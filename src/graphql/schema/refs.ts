@@ -21,6 +21,7 @@ export const WorkflowRun = builder.objectRef<Model.Run>('WorkflowRun')
 export const Confirmation = builder.objectRef<Model.Confirmation>('Confirmation')
 export const Notification = builder.objectRef<Model.Notification>('Notification')
 export const Principal = builder.objectRef<Model.Principal>('Principal')
+export const Tenant = builder.objectRef<Model.Tenant>('Tenant')
 
 export const FireConnection = connectionOf(Fire)
 
@@ -37,7 +38,7 @@ const UserErrorCode = enumOf('UserErrorCode', 'Why a mutation was refused.', {
   CONFIRMATION_CLOSED: 'The confirmation has expired, or was decided the other way.',
   IN_USE: 'A live job still needs it.',
   CLAIM_LOST: 'The fire has already ended.',
-  QUOTA_EXCEEDED: 'The agent has as many live jobs as it may.',
+  QUOTA_EXCEEDED: 'The agent or tenant has as many live jobs as it may, or the tenant may not fire so often.',
 })
 
 export const UserError = builder.objectRef<UserErrorShape>('UserError').implement({

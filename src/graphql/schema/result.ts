@@ -18,7 +18,7 @@ const ResultSource = enumOf<Model.Result['source']>('ResultSource', 'Who says so
 })
 
 const ResultReason = enumOf<Model.ResultReason>('ResultReason', 'Why the server ended a fire without success.', {
-  QUOTA: 'The agent that made or rescheduled the job is past `maxFiresPerHour`.',
+  QUOTA: "The job's tenant, or the agent that made or rescheduled it, is past `maxFiresPerHour`.",
   PERMISSION: 'The agent that made the job has been revoked.',
   TARGET_UNAVAILABLE: 'The action or agent is gone, or the address is not allowed.',
   TARGET_OFFLINE: 'The agent did not come to claim it.',

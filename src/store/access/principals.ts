@@ -1,5 +1,5 @@
 import { only, type Sql, type Transaction } from '../../db/db.ts'
-import type { Principal } from '../../domain/model.ts'
+import type { Principal, Role } from '../../domain/model.ts'
 
 export async function lockPrincipals(tx: Transaction, ids: string[]): Promise<Principal[]> {
   return ids.length === 0 ? [] : tx.query('SELECT * FROM "Principal" WHERE id = ANY($1) ORDER BY id FOR UPDATE', [ids])
@@ -10,14 +10,22 @@ export async function findPrincipalByToken(sql: Sql, tokenHash: string): Promise
   return (await sql.query<Principal>(text, [tokenHash]))[0]
 }
 
+/** The oldest of a tenant's unrevoked principals with this role and name. */
+export async function findMember(sql: Sql, tenantId: string, role: Role, name: string): Promise<Principal | undefined> {
+  // OFFSET keeps the planner to the tenant's few principals, where every tenant may have one of this name.
+  const text = `SELECT * FROM (SELECT * FROM "Principal" WHERE "tenantId" = $1 OFFSET 0) members
+    WHERE role = $2 AND name = $3 AND "revokedAt" IS NULL ORDER BY id LIMIT 1`
+  return (await sql.query<Principal>(text, [tenantId, role, name]))[0]
+}
+
 export async function savePrincipals(tx: Transaction, principals: Principal[]): Promise<void> {
   if (principals.length === 0) return
   await tx.query(
     `INSERT INTO "Principal" SELECT * FROM json_populate_recordset(NULL::"Principal", $1)
      ON CONFLICT (id) DO UPDATE
-     SET (name, role, "tokenHash", "maxLiveJobs", "maxFiresPerHour", "allowedTargets", "recentFires", "revokedAt") =
+     SET (name, role, "tokenHash", "maxLiveJobs", "maxFiresPerHour", "allowedTargets", "recentFires", "revokedAt", shared) =
        (excluded.name, excluded.role, excluded."tokenHash", excluded."maxLiveJobs", excluded."maxFiresPerHour",
-        excluded."allowedTargets", excluded."recentFires", excluded."revokedAt")`,
+        excluded."allowedTargets", excluded."recentFires", excluded."revokedAt", excluded.shared)`,
     [JSON.stringify(principals)],
   )
 }
@@ -28,6 +36,6 @@ export async function findRevoked(sql: Sql, ids: string[]): Promise<Set<string>>
 }
 
 export async function countAdmins(sql: Sql): Promise<number> {
-  const text = `SELECT count(*)::int FROM "Principal" WHERE role = 'ADMIN' AND "revokedAt" IS NULL`
+  const text = `SELECT count(*)::int FROM "Principal" WHERE "tenantId" IS NULL AND role = 'ADMIN' AND "revokedAt" IS NULL`
   return only(await sql.query<{ count: number }>(text)).count
 }

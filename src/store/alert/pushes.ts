@@ -2,8 +2,8 @@ import { only, type Sql, type Transaction } from '../../db/db.ts'
 import { type Digest, type Listed, NAMES_PER_PUSH, NOTIFICATIONS_PER_PUSH } from '../../domain/alert/push.ts'
 import { destinationOfUrl } from '../../domain/job/target.ts'
 import type { Channel } from '../../domain/model.ts'
-import { sameName } from '../scope.ts'
-import { distinct } from '../tables.ts'
+import { ownedBy, sameName } from '../scope.ts'
+import { distinct, Params } from '../tables.ts'
 
 const pushesTo = (channelId: string) => `"lineageId" IS NULL AND push->>'channelId' = ${channelId}`
 
@@ -56,8 +56,10 @@ export async function redirectPush(tx: Transaction, { id, url, format }: Channel
   return pushes.length > 0
 }
 
-export async function countBrokenChannels(sql: Sql): Promise<number> {
-  return only(await sql.query<{ count: number }>('SELECT count("lastError")::int FROM "Channel"')).count
+export async function countBrokenChannels(sql: Sql, tenantId: string | null): Promise<number> {
+  const params = new Params()
+  const text = `SELECT count("lastError")::int FROM "Channel" WHERE ${ownedBy(tenantId, params)}`
+  return only(await sql.query<{ count: number }>(text, params.values)).count
 }
 
 /** A channel that has this name already keeps its id. */

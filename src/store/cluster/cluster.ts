@@ -1,5 +1,7 @@
 import { only, type Sql, type Transaction } from '../../db/db.ts'
 import type { Cluster, Outage } from '../../domain/model.ts'
+import { ownedBy } from '../scope.ts'
+import { Params } from '../tables.ts'
 import { OUTAGE_AFTER_MS } from './nodes.ts'
 
 export async function createCluster(sql: Sql, signingSecret: string): Promise<void> {
@@ -31,10 +33,11 @@ export async function setTzdataVersion(sql: Sql, version: string): Promise<void>
   await sql.query('UPDATE "Cluster" SET "tzdataVersion" = $1', [version])
 }
 
-export async function rotateSigningSecret(sql: Sql, secret: string): Promise<void> {
+export async function rotateSigningSecret(sql: Sql, tenantId: string | null, secret: string): Promise<void> {
   await sql.query(
-    `UPDATE "Cluster" SET "previousSecret" = "signingSecret", "signingSecret" = $1, "secretRotatedAt" = cronfire_now()`,
-    [secret],
+    `UPDATE "${tenantId ? 'Tenant' : 'Cluster'}"
+     SET "previousSecret" = "signingSecret", "signingSecret" = $1, "secretRotatedAt" = cronfire_now() WHERE id = $2`,
+    [secret, tenantId ?? 1],
   )
 }
 
@@ -56,17 +59,20 @@ export async function readSchedulerState(sql: Sql): Promise<SchedulerState> {
   return only(rows)
 }
 
-/** A digest of what admins manage. It follows what the API shows of principals, channels and the signing secret. */
-export async function readAdminDigest(sql: Sql): Promise<string> {
+/** A digest of what admins manage in a tenant or the service. It follows what the API shows of principals, channels and the signing secret. */
+export async function readAdminDigest(sql: Sql, tenantId: string | null): Promise<string> {
+  const params = new Params()
+  const isOwn = ownedBy(tenantId, params)
   const rows = await sql.query<{ digest: string }>(
     `SELECT encode(sha256(convert_to(concat(
-       (SELECT array_agg((id, name, role, "maxLiveJobs", "maxFiresPerHour", "allowedTargets", "revokedAt") ORDER BY id)
-        FROM "Principal"),
-       (SELECT array_agg(channel ORDER BY id) FROM "Channel" channel),
+       (SELECT array_agg((id, name, role, "maxLiveJobs", "maxFiresPerHour", "allowedTargets", "revokedAt", shared) ORDER BY id)
+        FROM "Principal" WHERE ${isOwn}),
+       (SELECT array_agg(channel ORDER BY id) FROM "Channel" channel WHERE ${isOwn}),
        "secretRotatedAt"), 'UTF8')), 'hex') AS digest
-     FROM "Cluster"`,
+     FROM ${tenantId ? '"Tenant" WHERE id = $1' : '"Cluster"'}`,
+    params.values,
   )
-  return only(rows).digest
+  return rows[0]?.digest ?? ''
 }
 
 export async function isSuspended(sql: Sql): Promise<boolean> {

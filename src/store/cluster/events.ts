@@ -4,7 +4,8 @@ import type { StoredEvent } from '../../domain/events.ts'
 export interface StoredPage {
   position: number
   at: Date
-  events: StoredEvent[]
+  /** Null stands where an erased tenant's event was. */
+  events: (StoredEvent | null)[]
 }
 
 export interface FeedBounds {

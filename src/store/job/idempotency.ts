@@ -14,8 +14,9 @@ export async function findKey(tx: Transaction, principalId: string, key: string)
 
 export async function saveKey(tx: Transaction, row: IdempotencyKey): Promise<void> {
   await tx.query(
-    `INSERT INTO "IdempotencyKey" ("principalId", key, "inputHash", "resultIds", "createdAt") VALUES ($1, $2, $3, $4, $5)
-     ON CONFLICT ("principalId", key) DO UPDATE SET ("inputHash", "resultIds", "createdAt") = ($3, $4, $5)`,
-    [row.principalId, row.key, row.inputHash, row.resultIds, row.createdAt],
+    `INSERT INTO "IdempotencyKey" ("principalId", key, "inputHash", "resultIds", "createdAt", "tenantId")
+     VALUES ($1, $2, $3, $4, $5, $6)
+     ON CONFLICT ("principalId", key) DO UPDATE SET ("inputHash", "resultIds", "createdAt", "tenantId") = ($3, $4, $5, $6)`,
+    [row.principalId, row.key, row.inputHash, row.resultIds, row.createdAt, row.tenantId],
   )
 }

@@ -5,8 +5,9 @@ import type { JobVersion } from '../../domain/model.ts'
 import { lockPrincipals, savePrincipals } from '../access/principals.ts'
 import { findWorkflows } from '../rows.ts'
 import { byId, distinct } from '../tables.ts'
+import { lockLimitedTenants, saveRecentFires } from '../tenant/tenants.ts'
 
-/** Runs `decide` with the agents and workflows of `jobs`. The agents are locked, so quotas are exact and a revocation wins. */
+/** Runs `decide` with what `jobs` refer to. Agents and limited tenants are locked, so quotas are exact and a revocation wins. */
 export async function withReferences<T>(
   tx: Transaction,
   jobs: JobVersion[],
@@ -17,7 +18,13 @@ export async function withReferences<T>(
   )
   const workflowIds = distinct(jobs.map(({ target }) => target.kind === 'WORKFLOW' && target.workflowId))
   const agents = await lockPrincipals(tx, agentIds)
-  const result = decide({ agents: byId(agents), workflows: byId(await findWorkflows(tx, workflowIds)) })
+  const tenants = await lockLimitedTenants(tx, distinct(jobs.map(({ tenantId }) => tenantId)))
+  const workflows = await findWorkflows(tx, workflowIds)
+  const result = decide({ agents: byId(agents), tenants: byId(tenants), workflows: byId(workflows) })
+  await saveRecentFires(
+    tx,
+    tenants.filter((tenant) => tenant.maxFiresPerHour !== null),
+  )
   await savePrincipals(
     tx,
     agents.filter((agent) => agent.maxFiresPerHour !== null),

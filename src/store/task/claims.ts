@@ -1,5 +1,6 @@
 import { only, type Sql, type Transaction } from '../../db/db.ts'
 import { ABSENT_AFTER_MS } from '../../domain/alert/attention.ts'
+import type { Fire } from '../../domain/model.ts'
 import type { Worker } from '../../domain/task/claim.ts'
 import type { TaskRef } from './work.ts'
 
@@ -9,7 +10,7 @@ export interface Wanted {
   labels: string[]
 }
 
-const UNCLAIMED = `"Task" o JOIN "Lineage" l ON l."lineageId" = o."lineageId"
+export const UNCLAIMED = `"Task" o JOIN "Lineage" l ON l."lineageId" = o."lineageId"
   WHERE o."agentId" = $1 AND o.lane = $2 AND o.state = 'OFFERED'
     AND (cardinality($3::text[]) = 0 OR (SELECT labels FROM "CronJob" WHERE id = l."currentJobId") @> $3)
     AND NOT (SELECT suspended FROM "Cluster" WHERE id = 1)`
@@ -25,6 +26,15 @@ export function lockUnclaimed(tx: Transaction, { agentId, kind, labels }: Wanted
 
 export async function hasUnclaimed(tx: Transaction, { agentId, kind, labels }: Wanted): Promise<boolean> {
   return (await tx.query(`SELECT FROM ${UNCLAIMED} LIMIT 1`, [agentId, kind, labels])).length > 0
+}
+
+/** Those of the fires of tenants that the agent has claimed. */
+export function findClaimedFires(sql: Sql, agentId: string, ids: readonly string[]): Promise<Fire[]> {
+  return sql.query(
+    `SELECT f.* FROM "Fire" f JOIN "CronJob" j ON j.id = f."cronJobId" JOIN "Tenant" t ON t.id = f."tenantId"
+     WHERE f.id = ANY($2) AND f."claimHash" IS NOT NULL AND j."targetRef" = $1 AND t.key IS NOT NULL`,
+    [agentId, ids],
+  )
 }
 
 /** The length of each fire's result, without reading it. */

@@ -1,4 +1,5 @@
 import { only, type Sql, type Transaction } from '../../db/db.ts'
+import { keepUsageOf, USAGE_COLUMNS } from '../tenant/usage.ts'
 
 /** Each of these deletes one small batch, never waits for a lock, and returns how many rows went. */
 
@@ -24,6 +25,12 @@ export const pruneConfirmations = (tx: Transaction, before: Date, limit: number)
 export const pruneTallies = (tx: Transaction, before: Date, limit: number) =>
   deleteWhere(tx, 'Tally', 'minute < $1', before, limit)
 
+export const pruneUsage = (tx: Transaction, before: Date, limit: number) =>
+  deleteWhere(tx, 'Usage', 'minute < $1', before, limit)
+
+export const pruneTokens = (tx: Transaction, before: Date, limit: number) =>
+  deleteWhere(tx, 'Token', '"expiresAt" < $1', before, limit)
+
 /** Those of a fire go with it. */
 export const pruneLoneNotifications = (tx: Transaction, before: Date, limit: number) =>
   deleteWhere(tx, 'Notification', '"fireId" IS NULL AND "createdAt" < $1', before, limit)
@@ -44,7 +51,8 @@ export function pruneEvents(tx: Transaction, before: Date, limit: number): Promi
 
 /** Deletes the fires that `candidates` selects, with all that hangs on them. */
 const deleteFires = (candidates: string) => `
-  WITH gone AS (DELETE FROM "Fire" WHERE id = ANY(ARRAY(${candidates})) RETURNING id),
+  WITH gone AS (DELETE FROM "Fire" WHERE id = ANY(ARRAY(${candidates})) RETURNING ${USAGE_COLUMNS}),
+    usage AS (${keepUsageOf('gone')}),
     messages AS (DELETE FROM "Message" WHERE "fireId" = ANY(ARRAY(SELECT id FROM gone))),
     runs AS (DELETE FROM "WorkflowRun" WHERE "fireId" = ANY(ARRAY(SELECT id FROM gone)) RETURNING id),
     steps AS (DELETE FROM "Step" WHERE "runId" = ANY(ARRAY(SELECT id FROM runs))),
@@ -108,24 +116,36 @@ export function pruneSurplus(tx: Transaction, { lineageId, belowId }: Surplus, l
 }
 
 /**
- * Deletes lineages whose job completed before `before`: their fires first, and the rest once none is left.
- * A job that a file lists stays, or applying that file would create it again.
+ * Deletes lineages whose job reached `state` before `before`.
+ * A completed job that a file lists stays, or applying that file would create it again.
  */
-export async function pruneCompletedJobs(tx: Transaction, before: Date, limit: number): Promise<number> {
+export async function pruneEndedJobs(
+  tx: Transaction,
+  state: 'COMPLETED' | 'CANCELLED',
+  before: Date,
+  limit: number,
+): Promise<number> {
   const lineages = await tx.query<{ lineageId: string }>(
     `SELECT l."lineageId" FROM "CronJob" j JOIN "Lineage" l ON l."lineageId" = j."lineageId"
-     WHERE j.state = 'COMPLETED' AND j."endedAt" < $1 AND NOT EXISTS (SELECT FROM "Task" WHERE "lineageId" = l."lineageId")
-       AND (j."dedupeKey" IS NULL OR NOT EXISTS (SELECT FROM unnest(j.labels) label WHERE label LIKE 'file:%'))
-       AND l."lastFile" IS NULL
+     WHERE j.state = '${state}' AND j."endedAt" < $1 AND j."replacedById" IS NULL
+       AND NOT EXISTS (SELECT FROM "Task" WHERE "lineageId" = l."lineageId")
+       AND (j.state = 'CANCELLED' OR l."lastFile" IS NULL
+         AND (j."dedupeKey" IS NULL OR NOT EXISTS (SELECT FROM unnest(j.labels) label WHERE label LIKE 'file:%')))
      ORDER BY j.id LIMIT $2 FOR UPDATE OF l SKIP LOCKED`,
     [before, limit],
   )
   if (lineages.length === 0) return 0
   const ids = lineages.map((row) => row.lineageId)
+  await deleteLineages(tx, ids, limit)
+  return ids.length
+}
+
+/** Deletes up to `limit` fires of locked lineages, and the rest once none is left. Says whether they are gone. */
+export async function deleteLineages(tx: Transaction, ids: string[], limit: number): Promise<boolean> {
   const fires = await count(tx, deleteFires('SELECT id FROM "Fire" WHERE "lineageId" = ANY($1) LIMIT $2'), [ids, limit])
-  if (fires === limit) return fires
+  if (fires === limit) return false
   const tables = ['CronJob', 'Lineage', 'AuditEntry', 'Notification', 'Confirmation']
   const deletes = tables.map((table) => `"gone${table}" AS (DELETE FROM "${table}" WHERE "lineageId" = ANY($1))`)
   await tx.query(`WITH ${deletes.join(', ')} SELECT`, [ids])
-  return ids.length
+  return true
 }

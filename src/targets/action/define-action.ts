@@ -7,6 +7,8 @@ export interface ActionContext {
   deliveryId: string
   fireId: string
   cronJobId: string
+  /** The key of the job's tenant, if it has one. */
+  tenant?: string
   scheduledFor: Date
   /** In a workflow: the outputs of the earlier steps, by name. */
   steps: Record<string, { output: unknown }>

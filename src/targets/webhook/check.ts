@@ -1,18 +1,20 @@
 import { originOf, type WebhookTarget } from '../../domain/job/target.ts'
 import { refuse } from '../../domain/refusal.ts'
 import type { GivenTarget } from '../../spec/targets.ts'
-import type { TargetServices } from '../handler.ts'
+import type { Saving } from '../handler.ts'
 import { resolveSecrets } from '../secrets.ts'
 import { checkHeader } from './headers.ts'
 
-export async function requireReachable({ guard }: TargetServices, url: string): Promise<void> {
-  const refusal = await guard.checkUrl(url)
+type Checking = Pick<Saving, 'principal' | 'guard' | 'tenantGuard'>
+
+export async function requireReachable({ principal, guard, tenantGuard }: Checking, url: string): Promise<void> {
+  const refusal = await (principal.tenant ? tenantGuard : guard).checkUrl(url)
   if (refusal) refuse('INVALID_INPUT', refusal, ['url'])
 }
 
 export async function checkWebhook(
   given: GivenTarget<'WEBHOOK'>,
-  services: TargetServices,
+  services: Checking,
   previous?: WebhookTarget,
 ): Promise<WebhookTarget> {
   const { url, method, payload } = given

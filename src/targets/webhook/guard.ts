@@ -14,17 +14,21 @@ export type AddressGuard = {
 }
 
 export class AddressRefused extends Error {
-  constructor(host: string) {
+  constructor(host: string, setting: string) {
     super(
-      `${host} is a loopback, private or otherwise non-public address; to let webhooks reach it, add it to CRONFIRE_WEBHOOK_ALLOW`,
+      `${host} is a loopback, private or otherwise non-public address; to let webhooks reach it, add it to ${setting}`,
     )
   }
 }
 
 const CHECK_WAIT_MS = 2000
 
-/** Keeps webhooks to public addresses, and to the hosts, addresses and CIDR ranges in `allow`. */
-export function createAddressGuard(allow: string[], lookup: Lookup = systemLookup): AddressGuard {
+/** Keeps webhooks to public addresses, and to the hosts, addresses and CIDR ranges in `allow`, which is `setting`. */
+export function createAddressGuard(
+  allow: string[],
+  lookup: Lookup = systemLookup,
+  setting = 'CRONFIRE_WEBHOOK_ALLOW',
+): AddressGuard {
   const isListed = createListTest(allow)
   const addressesOf = shareLookups(lookup)
   const verdicts = new LRUCache<string, Promise<string | null>>({
@@ -43,7 +47,7 @@ export function createAddressGuard(allow: string[], lookup: Lookup = systemLooku
     const reachable = (await allAddresses(host)).filter(
       (address) => isListed(host, address) || isPublicAddress(address),
     )
-    if (reachable.length === 0) throw new AddressRefused(host)
+    if (reachable.length === 0) throw new AddressRefused(host, setting)
     return reachable
   }
 
@@ -51,7 +55,7 @@ export function createAddressGuard(allow: string[], lookup: Lookup = systemLooku
     if (isListed(host)) return null
     const addresses = await allAddresses(host)
     if (addresses.some((address) => isListed(host, address))) return null
-    if (!addresses.every(isPublicAddress)) throw new AddressRefused(host)
+    if (!addresses.every(isPublicAddress)) throw new AddressRefused(host, setting)
     return addresses
   }
 

@@ -3,20 +3,23 @@ import type { Invocation } from '../../domain/task/invocation.ts'
 import { SECOND } from '../../domain/time.ts'
 import { stringifyJson } from '../../json.ts'
 import type { PreparedTry, Sender, TargetServices } from '../handler.ts'
+import { type TenantOfTry, TenantTries } from '../tenant-tries.ts'
 import { signatureOf, type WebhookRequest } from './request.ts'
 import { createWebhookSender, type WebhookSender } from './sender.ts'
 
 /** Well within the five minutes for which receivers accept a timestamp. */
 const SIGNED_AHEAD_MS = 30 * SECOND
+const ENVELOPE_BYTES = 300
 
 type UnsignedRequest = Omit<WebhookRequest, 'secrets' | 'timestampMs'>
 
-function envelope({ payload }: WebhookTarget, { fire, step }: Invocation): string {
+function envelope({ payload }: WebhookTarget, { fire, step }: Invocation, tenant?: string): string {
   const data = {
     fireId: fire.id,
     cronJobId: fire.cronJobId,
     scheduledFor: fire.scheduledFor.toISOString(),
     manual: fire.manual,
+    ...(tenant && { tenant }),
     payload,
     ...(step && { workflowRunId: step.runId, step: step.name, input: step.input, steps: step.outputs }),
   }
@@ -27,51 +30,59 @@ function envelope({ payload }: WebhookTarget, { fire, step }: Invocation): strin
 /** Makes and signs one node's webhooks. */
 export class Webhooks implements Sender<WebhookTarget> {
   readonly #sender: WebhookSender
+  /** With its own guard, and its own connections: one that the service has opened may lead to a private address. */
+  readonly #tenantSender: WebhookSender
+  readonly #tenantTries: TenantTries
 
   constructor(
-    { guard, settings }: TargetServices,
+    { db, guard, tenantGuard, settings }: TargetServices,
     private readonly secrets: () => string[],
   ) {
     this.#sender = createWebhookSender(guard, settings)
+    this.#tenantSender = createWebhookSender(tenantGuard, settings)
+    this.#tenantTries = new TenantTries(db)
   }
 
   prepare(target: WebhookTarget, invocation: Invocation): PreparedTry {
     const { url, method, headers, timeoutSeconds } = target
     const { deliveryId: id, isLastTry, step } = invocation
-    const [body, timeoutMs] = [envelope(target, invocation), timeoutSeconds * SECOND]
-    return this.prepareRequest({ id, url, method, headers, body, timeoutMs, isLastTry, isStep: step !== undefined })
+    const [timeoutMs, isStep] = [timeoutSeconds * SECOND, step !== undefined]
+    const requestOf = (tenant?: string) => {
+      return { id, url, method, headers, body: envelope(target, invocation, tenant), timeoutMs, isLastTry, isStep }
+    }
+    const { tenantId } = invocation.fire
+    if (!tenantId) return this.prepareRequest(requestOf(), null)
+    const bytes = stringifyJson([target.payload, step]).length + ENVELOPE_BYTES
+    return this.#tenantTries.prepare(tenantId, bytes, (tenant) => this.#ofTenant(requestOf(tenant.key), tenant))
   }
 
   /** A herd is prepared before its time, and signing then takes a tenth off the time that it takes to send. */
-  prepareRequest(request: UnsignedRequest): PreparedTry {
-    const ahead = this.#signed(request)
+  prepareRequest(request: UnsignedRequest, tenantId: string | null): PreparedTry {
+    const bytes = request.body.length
+    if (tenantId) return this.#tenantTries.prepare(tenantId, bytes, (tenant) => this.#ofTenant(request, tenant))
+    const ahead = signed(request, this.secrets())
     const isFresh = () => Date.now() - ahead.timestampMs < SIGNED_AHEAD_MS && ahead.secrets[0] === this.secrets()[0]
-    return { bytes: ahead.body.length, send: () => this.#sender.send(isFresh() ? ahead : this.#signed(ahead)) }
+    return { bytes, send: () => this.#sender.send(isFresh() ? ahead : signed(ahead, this.secrets())) }
   }
 
   isSafeToRepeat(): boolean {
     return true
   }
 
-  close(): Promise<void> {
-    return this.#sender.close()
+  async close(): Promise<void> {
+    await Promise.all([this.#sender.close(), this.#tenantSender.close()])
   }
 
-  #signed({ id, url, method, headers, body, timeoutMs, isLastTry, isStep }: UnsignedRequest): WebhookRequest {
-    const [secrets, timestampMs] = [this.secrets(), Date.now()]
-    const request: WebhookRequest = {
-      id,
-      url,
-      method,
-      headers,
-      body,
-      timeoutMs,
-      isLastTry,
-      isStep,
-      secrets,
-      timestampMs,
-    }
-    request.signature = signatureOf(request)
-    return request
+  #ofTenant(request: UnsignedRequest, { secrets }: TenantOfTry): PreparedTry {
+    const ahead = signed(request, secrets)
+    return { bytes: ahead.body.length, send: () => this.#tenantSender.send(ahead) }
   }
+}
+
+function signed(unsigned: UnsignedRequest, secrets: string[]): WebhookRequest {
+  const { id, url, method, headers, body, timeoutMs, isLastTry, isStep } = unsigned
+  const timestampMs = Date.now()
+  const request: WebhookRequest = { id, url, method, headers, body, timeoutMs, isLastTry, isStep, secrets, timestampMs }
+  request.signature = signatureOf(request)
+  return request
 }

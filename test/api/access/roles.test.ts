@@ -12,7 +12,7 @@ const rules = [
     `actions confirmation confirmations cronJob cronJobByKey cronJobs eventCursor fire fires messages node
      notifications previewSchedule scheduler statistics viewer workflow workflowByName workflowRun workflowRuns
      workflows confirmationChanged cronJobChanged fireHeartbeat fireStatusChanged messageCreated notificationCreated
-     schedulerChanged workflowRunChanged calendar calendarByName calendars holidayRegions`,
+     schedulerChanged workflowRunChanged calendar calendarByName calendars holidayRegions sharedAgents tenant`,
   ],
   [
     [ADMIN, EDITOR, AGENT],
@@ -21,12 +21,14 @@ const rules = [
   ],
   [
     [ADMIN, EDITOR],
-    'approveConfirmation principals rejectConfirmation saveWorkflow setGrant saveCalendar deleteCalendar',
+    'approveConfirmation principals rejectConfirmation saveWorkflow setGrant saveCalendar deleteCalendar deleteCronJob',
   ],
+  [[ADMIN, EDITOR, VIEWER], 'tenants'],
   [
     [ADMIN],
     `adminChanged channels createPrincipal deleteChannel revokePrincipal rotateToken rotateWebhookSigningSecret saveChannel
-     setSchedulerSuspended updatePrincipal webhookSigningSecret`,
+     setSchedulerSuspended updatePrincipal webhookSigningSecret deleteTenant issueToken saveTenant saveTenantDefaults
+     tenantDefaults`,
   ],
   [[AGENT], 'claimFires heartbeatFire recordRunResult releaseFire'],
 ]

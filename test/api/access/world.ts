@@ -20,9 +20,16 @@ const actions = [
   defineAction({ name: 'throw', run: (input) => Promise.reject(new Error(input)) }),
 ]
 
-/** A server with one of everything, on which each piece of content is marked with where it was put. */
-export async function startWorld() {
-  const server = await startServer({ actions, logLevel: 'debug' })
+/**
+ * A server with one of everything, on which each piece of content is marked with where it was put.
+ * With `tenant`, all of it is that tenant's, and `server` is the admin inside it.
+ */
+export async function startWorld({ tenant = undefined } = {}) {
+  const service = await startServer({ actions, logLevel: 'debug', tenantWebhookAllow: ['127.0.0.1'] })
+  const allowedTargets = ['WEBHOOK', 'MESSAGE', 'AGENT', 'ACTION', 'WORKFLOW']
+  await (tenant && service.mutate('saveTenantDefaults', { allowedTargets }))
+  await (tenant && service.mutate('saveTenant', { key: tenant }))
+  const server = tenant ? Object.assign(Object.create(service), service.inTenant(tenant)) : service
   const start = await server.eventCursor()
   const worker = await newAgent(server)
   const channel = await startReceiver()
@@ -58,9 +65,11 @@ export async function startWorld() {
   const run = await finishedRun(server, await fire({ workflow: { workflowId, input: `${MARKER}-run` } }))
 
   const env = [{ name: 'KEY', value: WRITE_ONLY }]
-  await fire({ command: { agentId: worker.id, command: `${MARKER}-command`, stdin: `${MARKER}-stdin`, env } })
-  const [command] = await worker.claim({ commands: true })
-  await worker.report(command, 'FAILED', { summary: `${MARKER}-summary`, output: `${MARKER}-output` })
+  if (!tenant) {
+    await fire({ command: { agentId: worker.id, command: `${MARKER}-command`, stdin: `${MARKER}-stdin`, env } })
+    const [command] = await worker.claim({ commands: true })
+    await worker.report(command, 'FAILED', { summary: `${MARKER}-summary`, output: `${MARKER}-output` })
+  }
   await fire({ agent: { agentId: worker.id, message: `${MARKER}-prompt`, payload: `${MARKER}-context` } })
   const [claim] = await worker.claim()
   await worker.heartbeat(claim, true, `${MARKER}-note`)
@@ -107,6 +116,7 @@ export async function startWorld() {
     return `${field.name}${args} ${selectionOf(schema, getNamedType(field.type), depth)}`
   }
   return {
+    service,
     server,
     schema,
     ids,
