@@ -56,6 +56,26 @@ test('a tenant’s quotas are exact across nodes', async () => {
   expect(most).toBeLessThanOrEqual(3)
 })
 
+test('a deletion cuts off a delivery under way on another node, and leaves no late outcome', async () => {
+  const options = { tenantWebhookAllow: ['127.0.0.1'] }
+  const server = await startServer(options)
+  const other = await startServer({ ...options, database: server.database, role: 'api' })
+  const { url, requests } = await startReceiver(() => {})
+  await server.mutate('saveTenant', { key: 'alice', allowedTargets: ['WEBHOOK'] })
+  await jobsDueSoon(server, await signIn(server, 'alice'), 2, { target: webhook(url) })
+  await server.advance(MINUTE)
+  await until(() => requests[1])
+  const deleting = other.mutate('deleteTenant', { key: 'alice' })
+  await until(async () => (await server.sql('SELECT FROM "Lineage"')).length === 0)
+  requests[0].response.writeHead(400).end()
+  await deleting
+  await until(() => requests[1].response.destroyed)
+  await untilErased(server)
+  await server.stop()
+  const left = await other.sql('SELECT id FROM "Fire" UNION SELECT id FROM "Notification" UNION SELECT id FROM "Task"')
+  expect([left, server.logs.filter(({ level }) => level === 'error')]).toEqual([[], []])
+})
+
 test('nothing that races a tenant’s deletion is left behind', async () => {
   const nodes = await twoNodes()
   const [server] = nodes
