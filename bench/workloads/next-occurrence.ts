@@ -19,7 +19,7 @@ const built: typeof import('../../src/domain/schedule/index.ts') = await import(
 )
 
 const cronfire: Prepare = ({ expression, timezone }) => {
-  const schedule = { kind: 'cron', expression, timezone, startAt: null, endAt: null } as const
+  const schedule = { kind: 'cron', expression, timezone, dialect: null, startAt: null, endAt: null } as const
   return (after) => built.nextOccurrence(schedule, after)
 }
 

@@ -24,7 +24,7 @@ export function readInstant(text: string, zone: string, now = Date.now()): strin
   if (fault) throw fault.field === 'timezone' ? new CliError(fault.message) : unreadable
 
   const date = year ? Date.UTC(Number(year), Number(month) - 1, Number(day)) : undefined
-  const schedule = { kind: 'cron', expression, timezone, startAt: null, endAt: null } as const
+  const schedule = { kind: 'cron', expression, timezone, dialect: null, startAt: null, endAt: null } as const
   const [found] = nextOccurrences(schedule, date === undefined ? now : date - DAY_MS, 1)
   // 29 February of a common year would be found years later.
   if (found === undefined || (date !== undefined && found > date + 2 * DAY_MS)) throw unreadable

@@ -8,6 +8,7 @@ import {
   isInterfaceType,
   isLeafType,
   isObjectType,
+  isRequiredArgument,
   Kind,
   OperationTypeNode,
   parse,
@@ -38,9 +39,9 @@ function selection(wrapped: GraphQLType): string {
   if (isLeafType(type)) return ''
   if (typesWithFragment.includes(type.name)) return `{ ...${type.name} }`
   const fields = isObjectType(type) || isInterfaceType(type) ? Object.values(type.getFields()) : []
-  // A connection's edges only repeat its nodes.
+  // A connection's edges only repeat its nodes, and a field that needs an argument is for one's own queries.
   const selected = fields
-    .filter(({ name }) => name !== 'edges')
+    .filter(({ name, args }) => name !== 'edges' && !args.some(isRequiredArgument))
     .map((field) => `${field.name} ${selection(field.type)}`)
   return `{ ${isObjectType(type) ? '' : '__typename'} ${selected.join(' ')} }`
 }

@@ -23,9 +23,17 @@ export function fieldValue(part: object, field: Field, by: 'id' | 'name'): unkno
   return field.reference === 'agent' || field.reference === 'workflow' ? value[by] : value
 }
 
-/** A schedule without the start that the server chose, for whoever edits or exports it. */
-export const asGiven = <Schedule extends Part & { startAtGiven?: boolean }>(schedule: Schedule): Schedule =>
-  schedule.startAtGiven === false ? { ...schedule, startAt: null } : schedule
+type Settled = { startAtGiven?: boolean; expression?: string; dialect?: string }
+
+/** A schedule without an interval's default start or a dialect that goes without saying, for whoever edits or exports it. */
+export function asGiven<Schedule extends Part & Settled>(schedule: Schedule): Schedule {
+  if (schedule.dialect === 'STANDARD' && !schedule.expression?.includes('?')) return { ...schedule, dialect: null }
+  return schedule.startAtGiven === false ? { ...schedule, startAt: null } : schedule
+}
+
+/** Whether a cron expression or a rule says which zone it is in, so that no default may be sent with it. */
+export const namesItsZone = (text: string): boolean =>
+  /^\s*(CRON_)?TZ=|DTSTART(;[^:]*TZID=|[^:]*:[\dT:-]+Z)/i.test(text)
 
 export interface Formats {
   json(value: unknown): string

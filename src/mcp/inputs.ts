@@ -52,7 +52,13 @@ function oneOf(kinds: Kind[], description: string) {
 /** Some fields of one kind. */
 export type KindPatch = Record<string, object>
 
-const schedules = oneOf(spec.schedules, `Exactly one of ${inWords(spec.schedules.map(({ name }) => name))}`)
+const schedules = oneOf(
+  spec.schedules,
+  'Exactly one kind. Use cron for times that are the same each day, week or month ("weekdays at 8"). Use recurrence ' +
+    'for every Nth day, week, month or year ("every other Tuesday"), which cron cannot say. Use interval for elapsed ' +
+    'time ("every 90 minutes"), never for days or weeks, as its local time moves when the clocks change. Use once for ' +
+    'a single time.',
+)
 const targets = oneOf(
   inOrder(spec.targets, ['agent', 'message']).filter(({ adminsOnly }) => !adminsOnly),
   'Exactly one kind. You may target yourself (agent) or a message; the others need leave from an admin.',

@@ -13,8 +13,9 @@ export function wholeSchedule({ schedule }: CronJobFragment, patch: KindPatch): 
   const kept = keptOf(asGiven(schedule), scheduleKindOf(schedule))
   const kinds = spec.schedules.filter(({ name }) => name in patch)
   const wholes = kinds.map(({ name, fields }) => {
-    const given: Record<string, unknown> = { ...kept, ...patch[name] }
-    return [name, Object.fromEntries(fields.map((field) => [field.name, given[field.name] ?? field.default]))]
+    // The API keeps the zone and the dialect itself, for as long as the expression or rule agrees with them.
+    const given: Record<string, unknown> = { ...kept, timezone: undefined, dialect: undefined, ...patch[name] }
+    return [name, Object.fromEntries(fields.map((field) => [field.name, given[field.name]]))]
   })
   return Object.fromEntries(wholes)
 }

@@ -82,7 +82,7 @@ export const readTools = [
     name: 'preview_schedule',
     description:
       'Describe a schedule in words and list its next occurrences, in UTC. Saves nothing. Use it to check a cron ' +
-      'expression and its time zone before you create a job.',
+      'expression or a rule, and its time zone, before you create a job.',
     annotations,
     input: { schedule, from: time.optional(), count: int.optional() },
     run: async (client, input) => accepted(await client.previewSchedule(input)),

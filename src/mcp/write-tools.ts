@@ -24,7 +24,8 @@ export const writeTools = [
   defineTool({
     name: 'create_job',
     description:
-      'Schedule work: once, at an interval or by a cron expression. Created does not mean succeeded: nothing has ' +
+      'Schedule work: once, at an interval, by a cron expression or by a recurrence rule. ' +
+      'Created does not mean succeeded: nothing has ' +
       'run yet, and only list_fires shows how a run went. Check nextOccurrences against what the user asked for. ' +
       'An agent target runs only while a process of that agent is claiming its fires.',
     annotations: { destructiveHint: false },

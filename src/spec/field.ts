@@ -11,6 +11,8 @@ export interface About {
   description?: string
   /** Makes the field optional. Stored definitions that lack the field get this too. */
   default?: unknown
+  /** What the API answers while the stored value is null. */
+  nullReadsAs?: string
   unit?: 'seconds'
   /** Viewers may not read it. */
   content?: true
@@ -70,11 +72,18 @@ export function field(type: FieldType, schema: z.ZodType, about: About): z.ZodTy
   return registered(type, filled, about)
 }
 
+type Options<Value extends string> = { name: string; description: string; values: Record<Value, string> }
+
 export function choice<const Value extends string>(
-  options: { name: string; description: string; values: Record<Value, string> },
+  options: Options<Value>,
+  about: About & { default: null },
+): z.ZodType<Value | null>
+export function choice<const Value extends string>(
+  options: Options<Value>,
   about: About & { default?: NoInfer<Value> },
-) {
-  return field<Value>('choice', z.enum(Object.keys(options.values) as Value[]), { ...about, choice: options })
+): z.ZodType<Value>
+export function choice(options: Options<string>, about: About): z.ZodType {
+  return field<unknown>('choice', z.enum(Object.keys(options.values)), { ...about, choice: options })
 }
 
 /** Any JSON that the server can store. It is always optional, and always content. */

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { field, fieldsOf } from './field.ts'
-import { integer, labels, MAX_INT, text } from './values.ts'
+import { integer, labels, MAX_INT, text, verbatim } from './values.ts'
 
 /** What a job has beside its schedule, target and policy. Each of these is a column. */
 export const job = z.object({
@@ -9,6 +9,17 @@ export const job = z.object({
     file: { description: 'Without it, the key.', optional: true },
     editor: { placeholder: 'Nightly backup' },
   }),
+  description: field(
+    'prose',
+    verbatim(2000).transform((typed) => typed.trim() || null),
+    {
+      label: 'Description',
+      default: null,
+      description: 'Free text for people. Viewers can read it.',
+      mcp: 'What the job is for, for the people who will find it later',
+      editor: { hint: 'Optional. What it is for, or whom to ask about it.' },
+    },
+  ),
   dedupeKey: field('text', text(255), {
     label: 'Dedupe key',
     default: null,

@@ -26,7 +26,8 @@ export function scalarOf({ type, reference, choice }: Field): string {
   return choice?.name ?? scalars[type] ?? 'String'
 }
 
-export const mayReadAsNull = (field: Field): boolean => field.content === true || field.default === null
+export const mayReadAsNull = (field: Field): boolean =>
+  field.content === true || (field.default === null && !field.nullReadsAs)
 
 export function kindsOf<About extends AboutKind>(
   family: 'Schedule' | 'Target',

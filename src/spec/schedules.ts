@@ -1,9 +1,33 @@
 import { z } from 'zod'
-import { field } from './field.ts'
+import { choice, field } from './field.ts'
 import { kindsOf } from './kind.ts'
-import { instant, integer, MAX_INT, verbatim } from './values.ts'
+import { instant, integer, MAX_INT, prose, verbatim } from './values.ts'
 
-const EXPRESSION = 'Five fields, or six with seconds first, or a macro such as `@daily`.'
+const EXPRESSION =
+  'Five fields, six with seconds first, a macro such as `@daily`, or an expression of Quartz or EventBridge.'
+const RULE = 'RFC 5545: a bare `FREQ=…` rule, or DTSTART, RRULE, RDATE and EXDATE lines.'
+
+const DIALECTS = {
+  name: 'CronDialect',
+  description: 'Whose rules a cron expression is read by.',
+  values: {
+    STANDARD: 'Five fields, or six with seconds first. Sunday is 0 or 7.',
+    QUARTZ: 'Seconds first, and an optional year last. Sunday is 1.',
+    EVENTBRIDGE: 'Minutes first, and the year last. Sunday is 1.',
+  },
+}
+
+const timezone = field('text', verbatim(100).trim(), {
+  label: 'Time zone',
+  default: 'UTC',
+  api: {
+    input:
+      'An IANA name, such as `Europe/Berlin`. Left out, it is the zone that the expression or rule names, or else UTC, ' +
+      "or in an update the job's own.",
+  },
+  file: { description: 'The IANA zone of a cron expression or a rule.' },
+  mcp: "An IANA zone. A new job's default is UTC, so give the user's own.",
+})
 
 const startAt = field('instant', instant, {
   label: 'Starts',
@@ -22,16 +46,52 @@ export const schedules = {
         code: true,
         api: { input: EXPRESSION, output: `${EXPRESSION} As typed.` },
         file: { name: 'cron', description: 'A cron expression, such as "30 2 * * *" or "@daily".' },
-        mcp: 'Five fields, six with seconds first, or a macro such as @daily',
+        mcp:
+          'Five fields, six with seconds first, or a macro such as @daily. ' +
+          'L is the last day, LW the last weekday and MON#2 the second Monday. ' +
+          'Quartz and EventBridge expressions work as they are',
       }),
-      timezone: field('text', verbatim(100).trim(), {
-        label: 'Time zone',
-        default: 'UTC',
-        api: { input: "An IANA name, such as `Europe/Berlin`. Left out, it is UTC, or in an update the job's own." },
-        file: { description: 'The IANA zone of a cron expression.' },
-        mcp: "An IANA zone. A new job's default is UTC, so give the user's own.",
+      timezone,
+      dialect: choice(DIALECTS, {
+        label: 'Dialect',
+        default: null,
+        nullReadsAs: 'STANDARD',
+        api: { input: 'Left out, it is recognised from the expression, and an ambiguous one is refused.' },
+        file: { description: 'Only for a cron expression that could be read in two ways.' },
+        mcp: 'Leave it out, unless the expression is refused as ambiguous',
       }),
       startAt,
+      endAt,
+    }),
+  },
+  recurrence: {
+    api: {
+      input: 'A recurrence rule in a time zone.',
+      output:
+        'Keeps its local time. A skipped time takes the offset from before the gap, and a repeated one its first pass.',
+    },
+    schema: z.object({
+      rule: field('prose', prose(20_000), {
+        label: 'Rule',
+        code: true,
+        api: { input: RULE, output: `${RULE} As typed.` },
+        file: { description: 'An RFC 5545 rule, such as "FREQ=WEEKLY;INTERVAL=2;BYDAY=TU;BYHOUR=9".' },
+        mcp:
+          'An RFC 5545 RRULE. Give BYHOUR and BYMINUTE, or it fires at the time of day of its start. Every other ' +
+          'Tuesday: FREQ=WEEKLY;INTERVAL=2;BYDAY=TU;BYHOUR=9;BYMINUTE=0. The last weekday of each third month: ' +
+          'FREQ=MONTHLY;INTERVAL=3;BYDAY=MO,TU,WE,TH,FR;BYSETPOS=-1;BYHOUR=17;BYMINUTE=0',
+      }),
+      timezone,
+      startAt: field('instant', instant, {
+        label: 'Starts',
+        default: null,
+        api: {
+          input:
+            'No occurrence is before this. A rule without DTSTART starts here: by default now, which updates keep.',
+          output: 'No occurrence is before this. A rule without DTSTART starts here.',
+        },
+        mcp: 'INTERVAL counts from the day, week or month of this time, so give the first occurrence. By default, now',
+      }),
       endAt,
     }),
   },

@@ -1,4 +1,4 @@
-import { checkCron } from '../../domain/schedule/index.ts'
+import { checkCrontabLine } from '../../domain/schedule/index.ts'
 import { remarksOn } from './remarks.ts'
 
 export interface Entry {
@@ -109,7 +109,7 @@ function scheduleProblem(fields: string[], timezone: string | null): Problem | u
   }
   if (first === 'export') return { cause: 'cron does not know "export"', hint: 'Write NAME=value.' }
   const isMacro = first.startsWith('@')
-  const fault = isMacro || fields.length === 5 ? checkCron(fields.join(' '), timezone ?? 'UTC') : undefined
+  const fault = isMacro || fields.length === 5 ? checkCrontabLine(fields.join(' '), timezone ?? 'UTC') : undefined
   if (fault === null) return undefined
   if (fault?.field === 'timezone') return { cause: `CRON_TZ: ${fault.message}` }
 

@@ -1,3 +1,4 @@
+import { namesItsZone } from '../../client/definition.ts'
 import { CliError } from '../errors.ts'
 import { readInstant } from '../instant.ts'
 import type { ScheduleSpec } from '../jobs-file/schema.ts'
@@ -6,8 +7,11 @@ import type { JobFlags } from './types.ts'
 
 /** The schedule that the flags make of `current`, or undefined if they say nothing about it. */
 export function scheduleFrom(flags: JobFlags, current: ScheduleSpec = {}): ScheduleSpec | undefined {
-  const { cron, every, at, tz, start, end, unset = [] } = flags
+  const { cron, rule, dialect, every, at, tz, start, end, unset = [] } = flags
   const zone = tz ?? localZone()
+  const isNew = [cron, rule, every, at, flags.in].some((value) => value !== undefined)
+  const chosen = isNew ? { cron, rule, every: every === undefined ? undefined : exactDuration(every) } : current
+  if (dialect && chosen.cron === undefined) throw new CliError('--dialect goes with --cron.')
   if (at !== undefined || flags.in !== undefined) {
     if (start || end) throw new CliError('A job that runs once takes neither --start nor --end.')
     return {
@@ -15,16 +19,17 @@ export function scheduleFrom(flags: JobFlags, current: ScheduleSpec = {}): Sched
     }
   }
 
-  const isNew = cron !== undefined || every !== undefined
-  const isCron = cron !== undefined || (!isNew && current.cron !== undefined)
+  const text = chosen.cron ?? chosen.rule
   const touchesBounds = start || end || unset.includes('start') || unset.includes('end')
-  if (!isNew && !touchesBounds && !(tz && isCron)) return undefined
-  if (!isNew && !current.cron && !current.every) throw new CliError('--start and --end go with --cron or --every.')
+  if (!isNew && !touchesBounds && !dialect && !(tz && text)) return undefined
+  if (text === undefined && !chosen.every) throw new CliError('--start and --end go with --cron, --rule or --every.')
 
-  const timezone = tz ?? current.timezone ?? zone
-  const bound = (option: string, text?: string, kept?: string) =>
-    text ? readInstant(text, timezone) : unset.includes(option) ? undefined : kept
+  const usualZone = tz ?? current.timezone ?? zone
+  const bound = (option: string, typed?: string, kept?: string) =>
+    typed ? readInstant(typed, usualZone) : unset.includes(option) ? undefined : kept
   const bounds = { startAt: bound('start', start, current.startAt), endAt: bound('end', end, current.endAt) }
-  if (isCron) return { cron: cron ?? current.cron, timezone, ...bounds }
-  return { every: every === undefined ? current.every : exactDuration(every), ...bounds }
+  if (text === undefined) return { every: chosen.every, ...bounds }
+  const timezone = isNew && namesItsZone(text) ? tz : usualZone
+  if (chosen.cron === undefined) return { rule: text, timezone, ...bounds }
+  return { cron: text, timezone, dialect: dialect ?? (isNew ? undefined : current.dialect), ...bounds }
 }

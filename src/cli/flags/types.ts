@@ -4,6 +4,8 @@ export interface JobFlags {
   [key: string]: unknown
 
   cron?: string
+  rule?: string
+  dialect?: 'STANDARD' | 'QUARTZ' | 'EVENTBRIDGE'
   every?: number
   in?: number
   at?: string
@@ -15,6 +17,7 @@ export interface JobFlags {
   maxRuns?: number
   expires?: string
 
+  description?: string
   key?: string
   label?: string[]
   dryRun?: boolean

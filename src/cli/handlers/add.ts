@@ -17,12 +17,13 @@ import { localZone } from '../output/time.ts'
 export async function add(context: Context, name: string, flags: JobFlags & { paused?: boolean }) {
   const { dryRun } = flags
   const schedule = scheduleFrom(flags)
-  if (!schedule) throw new CliError('Say when to run it, with one of --cron, --every, --in, --at.')
+  if (!schedule) throw new CliError('Say when to run it, with one of --cron, --rule, --every, --in, --at.')
   const target = targetFrom(flags)
   if (!target) throw new CliError(TARGET_ADVICE)
 
   const job = {
     name,
+    description: flags.description,
     dedupeKey: flags.key,
     labels: flags.label,
     schedule: scheduleInput(schedule),

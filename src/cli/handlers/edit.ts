@@ -22,7 +22,7 @@ type Flags = JobFlags & { name?: string }
 const optionalFlags = inOrder(targetDetailFlags, ['timeout']).filter(({ field }) => !field.required)
 
 const UNSETTABLE = [
-  ...'start end expires max-runs key'.split(' '),
+  ...'start end expires max-runs key description'.split(' '),
   ...[...policyFlags, ...optionalFlags.filter(({ field }) => !field.secret)].map(({ name }) => name),
   'label:NAME',
   ...optionalFlags.filter(({ field }) => field.secret).map(({ name }) => `${name}:NAME`),
@@ -72,6 +72,7 @@ async function patchFrom(context: Context, job: CronJobFragment, flags: Flags): 
   const zone = flags.tz ?? current.timezone ?? localZone()
   return {
     name: flags.name,
+    description: orUnset('description', flags.description),
     dedupeKey: orUnset('key', flags.key),
     labels: flags.label || removed.length > 0 ? [...labels] : undefined,
     schedule: schedule && scheduleInput(schedule),

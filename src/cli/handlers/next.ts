@@ -1,33 +1,57 @@
-import { checkCron, clockIn, describeSchedule, nextOccurrences } from '../../domain/schedule/index.ts'
+import { namesItsZone } from '../../client/definition.ts'
+import {
+  checkCron,
+  clockIn,
+  describeSchedule,
+  interpret,
+  looksLikeRule,
+  nextOccurrences,
+  ScheduleError,
+  startRule,
+} from '../../domain/schedule/index.ts'
 import type { Context } from '../context.ts'
 import { CliError } from '../errors.ts'
+import type { JobFlags } from '../flags/types.ts'
 import { readInstant } from '../instant.ts'
 import { type Column, table } from '../output/table.ts'
 import { bold, dim } from '../output/text.ts'
 import { localZone, relativeTime } from '../output/time.ts'
 
-export function next({ terminal }: Context, words: string[], options: { tz?: string; count: number; from?: string }) {
+type Options = Pick<JobFlags, 'tz' | 'dialect'> & { count: number; from?: string }
+
+export function next({ terminal }: Context, words: string[], options: Options) {
   const expression = words.join(' ')
   const here = localZone()
-  const timezone = options.tz?.trim() ?? here
-  const fault = checkCron(expression, timezone)
-  if (fault) {
-    const mayBeExpanded = words.length > 1 && fault.field === 'expression'
-    throw new CliError(
-      fault.message,
-      ...(mayBeExpanded ? ['Quote the expression: the shell turns * into file names.'] : []),
-    )
-  }
-  const schedule = { kind: 'cron', expression, timezone, startAt: null, endAt: null } as const
-  const from = options.from ? Date.parse(readInstant(options.from, timezone)) : Date.now()
+  const from = options.from ? Date.parse(readInstant(options.from, options.tz?.trim() ?? here)) : Date.now()
+  const schedule = scheduleOf(words, options, from)
+  const { timezone } = schedule
   const occurrences = nextOccurrences(schedule, from, options.count).map((time) => new Date(time))
   const description = describeSchedule(schedule)
 
-  const columns = [...new Set([timezone, here])].filter((zone) => zone && !checkCron(expression, zone)).map(zoneColumn)
+  const columns = [...new Set([timezone, here])].filter((zone) => zone && !checkCron('@daily', zone)).map(zoneColumn)
   terminal.report({ expression, timezone, description, occurrences }, () => [
     bold(description),
     ...table(occurrences, [...columns, { title: 'FROM NOW', cell: (date) => dim(relativeTime(date)) }], terminal.width),
   ])
+}
+
+function scheduleOf(words: string[], { tz, dialect }: Options, now: number) {
+  const text = words.join(' ')
+  const common = { timezone: 'UTC', startAt: null, endAt: null }
+  const given = looksLikeRule(text)
+    ? ({ kind: 'recurrence', rule: text, ...common } as const)
+    : ({ kind: 'cron', expression: text, dialect: dialect ?? null, ...common } as const)
+  try {
+    const schedule = interpret(given, { timezone: tz?.trim() ?? (namesItsZone(text) ? null : localZone()), now })
+    return schedule.kind === 'recurrence' ? startRule(schedule, now) : schedule
+  } catch (error) {
+    if (!(error instanceof ScheduleError)) throw error
+    const mayBeExpanded = words.length > 1 && error.field === 'expression'
+    throw new CliError(
+      error.message,
+      ...(mayBeExpanded ? ['Quote the expression: the shell turns * into file names.'] : []),
+    )
+  }
 }
 
 function zoneColumn(timeZone: string): Column<Date> {

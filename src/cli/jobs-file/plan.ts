@@ -37,9 +37,9 @@ export async function plan(context: Context, source: Source, { owner, dryRun }: 
   async function stepFor(spec: JobSpec): Promise<Step> {
     const job = await findByKey(context, spec.key)
     if (job && hasRunItsCourse(job, spec)) return { action: 'ended', spec, job }
-    const { key, labels = [], policy, maxRuns = null, expiresAt = null } = spec
+    const { key, description = null, labels = [], policy, maxRuns = null, expiresAt = null } = spec
     const [schedule, target] = [scheduleInput(spec.schedule), await toTarget(spec.target)]
-    const definition = { name: spec.name ?? key, schedule, target, maxRuns, expiresAt }
+    const definition = { name: spec.name ?? key, description, schedule, target, maxRuns, expiresAt }
     if (!job || !isLive(job)) {
       const input = { ...definition, dedupeKey: key, labels: owner ? [...labels, owner] : labels, policy }
       return { action: 'create', spec, input: { ...input, enabled: spec.enabled !== false && !spec.startPaused } }
@@ -104,6 +104,8 @@ function hasRunItsCourse(job: Job, spec: JobSpec): boolean {
   const stored = scheduleSpec(job.schedule)
   const same = (a?: string | null, b?: string | null) => (a ? Date.parse(a) : null) === (b ? Date.parse(b) : null)
   return (
+    // A rule may end by itself, with COUNT or UNTIL.
+    (stored.rule === undefined || stored.rule.trim() === spec.schedule.rule?.trim()) &&
     same(stored.at, spec.schedule.at) &&
     same(stored.endAt, spec.schedule.endAt) &&
     same(job.expiresAt, spec.expiresAt) &&

@@ -79,7 +79,11 @@ const schedule = oneOf(
   shapeOf([...firstFields, ...otherFields], (field) => (field.unit ? duration : VALUES[field.type](field))),
   firstFields.map(({ fileName }) => fileName),
 )
-  .refine((value) => !value.timezone || value.cron, { path: ['timezone'], error: 'Only "cron" takes a zone.' })
+  .refine((value) => !value.timezone || value.cron || value.rule, {
+    path: ['timezone'],
+    error: 'Only "cron" and "rule" take a zone.',
+  })
+  .refine((value) => !value.dialect || value.cron, { path: ['dialect'], error: 'Only "cron" takes a dialect.' })
   .refine((value) => !value.at || !(value.startAt || value.endAt), '"at" takes neither startAt nor endAt.')
 
 const targets = inOrder(spec.targets, ['command'])
@@ -91,13 +95,14 @@ const target = oneOf(
 export const POLICY_FIELDS = spec.policy.map(({ name }) => name)
 
 type PlainFields = Omit<JobFields, 'dedupeKey' | 'expiresAt'> & { expiresAt: string }
-const { name, labels, ...limits } = shapeOf(spec.job.filter(({ name }) => name !== 'dedupeKey')) as {
+const { name, description, labels, ...limits } = shapeOf(spec.job.filter(({ name }) => name !== 'dedupeKey')) as {
   [Name in keyof PlainFields]: z.ZodOptional<z.ZodType<NonNullable<PlainFields[Name]>>>
 }
 
 const job = z.strictObject({
   key: z.string().trim().min(1, 'Must not be empty.').describe('Identifies the job from one apply to the next.'),
   name,
+  description,
   labels,
   enabled: z.boolean().optional().describe('A change to false pauses the job, and the change back undoes that pause.'),
   startPaused: z.boolean().optional().describe('True creates the job paused. It does nothing to one that exists.'),

@@ -23,13 +23,13 @@ export class MissingReference extends CliError {
   }
 }
 
-/** A default is spelled out, as an update would keep a zone that is left out. */
+/** Null asks for the default, where an update would keep a zone that is left out. */
 export function scheduleInput(schedule: ScheduleSpec): ScheduleInput {
   const kinds = spec.schedules.filter(({ fields: [first] }) => first && schedule[first.fileName] !== undefined)
   const inputs = kinds.map(({ name, fields }) => {
     const values = fields.map((field) => {
       const written = schedule[field.fileName]
-      return [field.name, written && field.unit ? durationSeconds(written) : (written ?? field.default ?? undefined)]
+      return [field.name, written && field.unit ? durationSeconds(written) : (written ?? null)]
     })
     return [name, Object.fromEntries(values)]
   })

@@ -19,6 +19,7 @@ export function toSpec(job: JobDefinitionFragment, key: string, agent?: string):
   return {
     key,
     name: job.name === key ? undefined : job.name,
+    description: job.description ?? undefined,
     labels: labels.length > 0 ? labels : undefined,
     // Only a file's own word is repeated. Anyone else's pause must not come back when the copy is applied.
     enabled: job.filePause ? false : undefined,

@@ -49,6 +49,9 @@ function shortSchedule(schedule: ScheduleFragment, usualZone?: string): string {
   switch (schedule.__typename) {
     case 'CronSchedule':
       return schedule.timezone === usualZone ? schedule.expression : `${schedule.expression} (${schedule.timezone})`
+    case 'RecurrenceSchedule':
+      // Up to the zone, its words are shorter and plainer than its rule.
+      return schedule.description.replace(/ \((.*?)\).*/, (_, zone) => (zone === usualZone ? '' : ` (${zone})`))
     case 'IntervalSchedule':
       return `every ${exactDuration(schedule.everySeconds)}`
     case 'OnceSchedule':
@@ -62,11 +65,14 @@ export function jobDetails(job: CronJobFragment): Line[] {
   const settings = Object.entries(policy).map(([name, value]) => `${name} ${value}`)
   return fields([
     ['Name', job.name],
+    ['Description', ...(job.description ? linesOf(job.description) : [])],
     ['Id', job.id],
     ['Key', job.dedupeKey],
     ['Labels', job.labels.join(', ')],
     ['Status', [jobStatus(job), dim(job.cancellationReason ? ` (${job.cancellationReason})` : '')]],
-    ['Schedule', shortSchedule(schedule), schedule.__typename === 'CronSchedule' && dim(schedule.description)],
+    schedule.__typename === 'RecurrenceSchedule'
+      ? ['Schedule', ...linesOf(schedule.rule), dim(schedule.description)]
+      : ['Schedule', shortSchedule(schedule), schedule.__typename === 'CronSchedule' && dim(schedule.description)],
     ['Starts', bounds?.startAt && when(bounds.startAt)],
     ['Ends', bounds?.endAt && when(bounds.endAt)],
     ['Expires', job.expiresAt && when(job.expiresAt)],

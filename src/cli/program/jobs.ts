@@ -1,5 +1,5 @@
 import type { Command } from 'commander'
-import { withJobOptions } from './job-options.ts'
+import { dialectOption, withJobOptions } from './job-options.ts'
 import type { Lazy } from './lazy.ts'
 import { choices, examples, repeated, wholeNumber } from './values.ts'
 
@@ -73,10 +73,17 @@ export function defineJobCommands(program: Command, lazy: Lazy): void {
 
   program
     .command('next <expression...>')
-    .description('preview a cron expression; needs no server')
+    .description('preview a cron expression or a rule; needs no server')
     .option('--tz <zone>', "its zone (default: this machine's)")
+    .addOption(dialectOption())
     .option('-n, --count <count>', 'how many', wholeNumber(1, 1000), 5)
     .option('--from <time>', 'start here, not now')
-    .addHelpText('after', examples("cronfire next '0 9 * * MON-FRI' --tz America/New_York"))
+    .addHelpText(
+      'after',
+      examples(
+        "cronfire next '0 9 * * MON-FRI' --tz America/New_York",
+        "cronfire next 'FREQ=WEEKLY;INTERVAL=2;BYDAY=TU;BYHOUR=9'",
+      ),
+    )
     .action(lazy(() => import('../handlers/next.ts'), 'next'))
 }

@@ -46,7 +46,10 @@ export async function readJob(
   base?: Definition,
 ): Promise<CheckedJob> {
   const parsed = parse(plainFields, input)
-  const schedule = base && input.schedule === undefined ? base.schedule : readSchedule(input.schedule, base?.schedule)
+  const schedule =
+    base && input.schedule === undefined
+      ? base.schedule
+      : readSchedule(input.schedule, caller.db.clock.now(), base?.schedule)
   const target = base && input.target === undefined ? base.target : await readTarget(input.target ?? null, base?.target)
   const server = { inactivityTimeoutSeconds: caller.settings.inactivityTimeoutSeconds }
   const kept = base && input.policy !== null ? ownPolicy(base.policy, defaultPolicy(base.target.kind, server)) : {}

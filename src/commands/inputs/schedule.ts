@@ -1,23 +1,31 @@
 import { refuse } from '../../domain/refusal.ts'
-import { checkCron, type Schedule } from '../../domain/schedule/index.ts'
+import { interpret, type Schedule, ScheduleError, startRule } from '../../domain/schedule/index.ts'
 import { SECOND } from '../../domain/time.ts'
 import { type GivenSchedule, type ScheduleKind, schedules } from '../../spec/schedules.ts'
 import { parse } from './parse.ts'
 
 export type ScheduleInput = Partial<Record<ScheduleKind, Record<string, unknown> | null>>
 
-/** A cron schedule without a zone keeps that of the `previous` one. */
-export function readSchedule(input: ScheduleInput | null | undefined, previous?: Schedule): GivenSchedule {
+/** A cron expression or a rule without a zone keeps that of the `previous` one. */
+export function readSchedule(input: ScheduleInput | null | undefined, now: Date, previous?: Schedule): GivenSchedule {
   const kind = (Object.keys(schedules) as ScheduleKind[]).find((kind) => input?.[kind])
   if (!kind) refuse('INVALID_INPUT', 'schedule cannot be null.', ['schedule'])
-  const schedule = { kind, ...parse(schedules[kind].schema, input?.[kind], ['schedule', kind]) } as GivenSchedule
-  if (schedule.kind === 'cron') {
-    const before = previous?.kind === 'cron' ? previous : undefined
-    if (before && input?.cron?.timezone === undefined) schedule.timezone = before.timezone
-    // What is stored may be given again, even if a new job could not have it.
-    const isStored = before?.expression === schedule.expression && before.timezone === schedule.timezone
-    const flaw = !isStored && checkCron(schedule.expression, schedule.timezone)
-    if (flaw) refuse('INVALID_INPUT', flaw.message, ['schedule', kind, flaw.field])
+  let schedule = { kind, ...parse(schedules[kind].schema, input?.[kind], ['schedule', kind]) } as GivenSchedule
+  // A program that reads a rule and sends its start back has not chosen it.
+  const defaultStart = previous?.kind === 'recurrence' && previous.isStartDefault && previous.startAt
+  if (schedule.kind !== 'once' && schedule.startAt === defaultStart) schedule.startAt = null
+  if (schedule.kind === 'cron' || schedule.kind === 'recurrence') {
+    const typedZone = input?.[kind]?.timezone
+    try {
+      schedule = interpret(schedule, {
+        timezone: typedZone == null ? typedZone : schedule.timezone,
+        now: +now,
+        previous,
+      })
+    } catch (error) {
+      if (error instanceof ScheduleError) refuse('INVALID_INPUT', error.message, ['schedule', kind, error.field])
+      throw error
+    }
   }
   if (
     'endAt' in schedule &&
@@ -32,6 +40,7 @@ export function readSchedule(input: ScheduleInput | null | undefined, previous?:
 
 /** An interval without `startAt` starts one interval from now, or keeps the phase of the same interval before it. */
 export function resolveSchedule(schedule: GivenSchedule, now: Date, previous?: Schedule): Schedule {
+  if (schedule.kind === 'recurrence') return startRule(schedule, +now, previous)
   if (schedule.kind !== 'interval') return schedule
   const { startAt, everySeconds } = schedule
   const same = previous?.kind === 'interval' && previous.everySeconds === everySeconds ? previous : undefined

@@ -12,6 +12,7 @@ import { json } from '../ui/format.ts'
 import { keysOf } from '../ui/url-state.ts'
 import { localZone } from '../ui/zone.ts'
 import { labelsText } from './labels.ts'
+import { ruleText, USUAL_RULE } from './simple-rule.ts'
 
 /** A header or an environment variable. The server never gives a stored one's value back. */
 export type Secret = { key: number; name: string; value: string; stored: boolean }
@@ -71,15 +72,18 @@ export const BLANK: Draft = Object.assign(
     schedule: 'cron',
     'schedule.cron.expression': '0 9 * * MON-FRI',
     'schedule.cron.timezone': localZone,
+    'schedule.cron.dialect': '',
+    'schedule.recurrence.rule': ruleText(USUAL_RULE),
+    'schedule.recurrence.timezone': localZone,
     'schedule.interval.everySeconds': '15',
     intervalUnit: 'minutes',
     target: 'WEBHOOK',
   } satisfies Partial<Draft>,
 )
 
-/** The start and the end go along to another kind of schedule: these are their values, by the paths of every kind. */
+/** The start, the end and the zone go along to another kind of schedule: these are their values, by the paths of every kind. */
 export function sharedBounds(draft: Draft): [path: keyof Draft, value: string][] {
-  return ['startAt', 'endAt'].flatMap((bound) => {
+  return ['startAt', 'endAt', 'timezone'].flatMap((bound) => {
     const pathIn = (kind: Kind) => (prefixOf('schedule', kind) + bound) as keyof Draft
     const value = draft[pathIn(scheduleKindIn(draft))]
     const paths = spec.schedules.map(pathIn).filter((path) => path in draft)

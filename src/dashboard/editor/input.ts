@@ -16,7 +16,7 @@ type Refuse = (message: string) => null
 const READERS: Record<Exclude<FieldType, 'secrets'>, (text: string, field: Field, refuse: Refuse) => unknown> = {
   text: (text, field) => (field.code ? text : text.trim()) || (field.required ? '' : field.default),
   prose: (text, { required }) => text || (required ? '' : null),
-  choice: (text) => text,
+  choice: (text) => text || null,
   boolean: (text) => text === 'true',
   labels: readLabels,
   integer(text, { required }, refuse) {
@@ -66,6 +66,8 @@ export function readSchedule(draft: Draft) {
   const seconds = Number(draft[EVERY]) * UNIT_SECONDS[draft.intervalUnit]
   const inSeconds = { ...draft, [EVERY]: String(seconds) }
   const fields = readFields(inSeconds, prefixOf('schedule', kind), kind.fields, problems)
+  // Not UTC, since an expression or a rule may name a zone itself.
+  if (draft[`schedule.${kind.name}.timezone` as keyof Draft] === '') fields.timezone = null
   // The server would speak of seconds, whatever the unit.
   if (draft.schedule === 'interval' && seconds < 1)
     problems.push({ field: EVERY.split('.'), message: 'Enter more than 0.' })

@@ -7,7 +7,7 @@ import { Problems } from '../ui/notice.tsx'
 import { Card } from '../ui/page.tsx'
 import type { Draft } from './draft.ts'
 import { readJob } from './input.ts'
-import { OPENING_FIELDS, PolicyFields } from './policy-fields.tsx'
+import { DESCRIPTION, OPENING_FIELDS, PolicyFields } from './policy-fields.tsx'
 import { Preview, usePreview } from './preview.tsx'
 import { ScheduleFields } from './schedule-fields.tsx'
 import { SpecField } from './spec-field.tsx'
@@ -39,6 +39,9 @@ export function JobForm({ form, action, submitLabel, backTo, notice, onSave, chi
         {OPENING_FIELDS.map((field) => (
           <SpecField key={field.name} form={form} field={field} />
         ))}
+        <div className="whole-row">
+          <SpecField form={form} field={DESCRIPTION} />
+        </div>
       </div>
       <Card title="Schedule">
         <ScheduleFields form={form.withProblems(preview.problems)} />

@@ -1,14 +1,16 @@
 import { isClaimed, spec } from '../../client/definition.ts'
 import { inOrder } from '../../client/in-order.ts'
+import type { Field } from '../../spec/index.ts'
 import type { Fields } from '../ui/form.ts'
 import { type Draft, targetKindIn } from './draft.ts'
 import { SpecField } from './spec-field.tsx'
 
 /** The job's own fields that open the form. Its others are here, with the policy. */
 export const OPENING_FIELDS = spec.job.filter(({ name }) => name === 'name' || name === 'labels')
+export const DESCRIPTION = spec.job.find(({ name }) => name === 'description') as Field
 
 const FIELDS = inOrder(
-  [...spec.policy, ...spec.job.filter((field) => !OPENING_FIELDS.includes(field))],
+  [...spec.policy, ...spec.job.filter((field) => !OPENING_FIELDS.includes(field) && field !== DESCRIPTION)],
   ['missed', 'overlap', 'maxAttempts'],
   [...spec.policy.filter(({ agentsOnly }) => agentsOnly).map(({ name }) => name), 'dedupeKey'],
 )

@@ -1,3 +1,4 @@
+import { useState } from 'react'
 import { useQuery } from 'urql'
 import type { Problem } from '../api/action.ts'
 import { explain } from '../api/client.ts'
@@ -10,29 +11,38 @@ import { Skeleton } from '../ui/states.tsx'
 import { localZone } from '../ui/zone.ts'
 import type { Draft } from './draft.ts'
 import { readSchedule } from './input.ts'
+import { MonthView } from './month-view.tsx'
 
 const PreviewQuery = graphql(`
-  query Preview($schedule: ScheduleInput!) {
-    previewSchedule(schedule: $schedule, count: 6) { description occurrences userErrors { field message } }
+  query Preview($schedule: ScheduleInput!, $ahead: Int!, $timezone: String) {
+    previewSchedule(schedule: $schedule, count: 6) {
+      description
+      occurrences
+      month(ahead: $ahead, timezone: $timezone) { ...MonthView_month }
+      userErrors { field message }
+    }
   }
 `)
 
 /** What the server makes of the schedule as it is being typed. */
 export function usePreview(draft: Draft) {
   const { schedule, problems: unreadable } = readSchedule(useDebounced(draft))
+  const [ahead, setAhead] = useState(0)
+  // A schedule with no zone of its own is shown in the reader's.
+  const timezone = schedule.interval || schedule.once ? localZone : null
   const pause = unreadable.length > 0
   const [{ data, error }] = useQuery({
     query: PreviewQuery,
-    variables: { schedule },
+    variables: { schedule, ahead, timezone },
     pause,
     requestPolicy: 'network-only',
   })
   const problems: Problem[] = pause ? unreadable : (data?.previewSchedule.userErrors ?? [])
-  return { ...data?.previewSchedule, problems, error }
+  return { ...data?.previewSchedule, problems, error, turnMonth: (by: number) => setAhead(ahead + by) }
 }
 
 export function Preview({ preview }: { preview: ReturnType<typeof usePreview> }) {
-  const { description, occurrences, problems, error } = preview
+  const { description, occurrences, month, problems, error, turnMonth } = preview
   const obstacle = problems.length > 0 ? 'The dates appear once the schedule is valid.' : error && explain(error)
   return (
     <div className="preview">
@@ -41,6 +51,7 @@ export function Preview({ preview }: { preview: ReturnType<typeof usePreview> })
           {obstacle ?? localTimes(description ?? '')}
         </p>
         {!obstacle && (occurrences ? <Occurrences times={occurrences} /> : <Skeleton />)}
+        {!obstacle && month && <MonthView month={month} onTurn={turnMonth} />}
       </Card>
     </div>
   )

@@ -1,25 +1,18 @@
-import { CalendarCheck, CalendarClock, Repeat } from 'lucide-react'
+import { CalendarCheck, CalendarClock, CalendarSync, Repeat } from 'lucide-react'
 import { Choice, SelectField, TextField, TimeField } from '../ui/fields.tsx'
 import type { Fields } from '../ui/form.ts'
+import { CronFields } from './cron-fields.tsx'
 import { type Draft, sharedBounds } from './draft.ts'
+import { RuleFields } from './rule-fields.tsx'
 
 const KINDS = {
   cron: { label: 'Cron', icon: CalendarClock },
+  recurrence: { label: 'Recurring', icon: CalendarSync },
   interval: { label: 'Interval', icon: Repeat },
   once: { label: 'Once', icon: CalendarCheck },
 }
 
 const UNITS = { seconds: 'Seconds', minutes: 'Minutes', hours: 'Hours', days: 'Days' }
-
-const EXAMPLES = {
-  'Every 5 minutes': '*/5 * * * *',
-  Hourly: '0 * * * *',
-  Nightly: '0 2 * * *',
-  Weekdays: '0 9 * * MON-FRI',
-  Monthly: '0 0 1 * *',
-}
-
-const ZONES = [...new Set(['UTC', ...Intl.supportedValuesOf('timeZone')])]
 
 export function ScheduleFields({ form: { values, bind } }: { form: Fields<Draft> }) {
   const kind = values.schedule
@@ -35,6 +28,7 @@ export function ScheduleFields({ form: { values, bind } }: { form: Fields<Draft>
     <div className="card-body stack">
       <Choice label="Kind of schedule" options={KINDS} {...chosen} onChange={choose} />
       {kind === 'cron' && <CronFields bind={bind} />}
+      {kind === 'recurrence' && <RuleFields bind={bind} />}
       {kind === 'interval' && (
         <div className="field-row">
           <TextField label="Every" inputMode="numeric" required {...bind('schedule.interval.everySeconds')} />
@@ -52,35 +46,5 @@ export function ScheduleFields({ form: { values, bind } }: { form: Fields<Draft>
         )}
       </div>
     </div>
-  )
-}
-
-function CronFields({ bind }: Pick<Fields<Draft>, 'bind'>) {
-  const expression = bind('schedule.cron.expression')
-  return (
-    <>
-      <div className="field-row">
-        <TextField
-          label="Expression"
-          className="mono"
-          required
-          hint="Minute, hour, day of the month, month, day of the week."
-          {...expression}
-        />
-        <TextField label="Time zone" list="zones" placeholder="UTC" {...bind('schedule.cron.timezone')} />
-      </div>
-      <datalist id="zones">
-        {ZONES.map((zone) => (
-          <option key={zone} value={zone} />
-        ))}
-      </datalist>
-      <div className="actions examples">
-        {Object.entries(EXAMPLES).map(([label, example]) => (
-          <button key={label} type="button" className="button small" onClick={() => expression.onChange(example)}>
-            {label}
-          </button>
-        ))}
-      </div>
-    </>
   )
 }

@@ -30,8 +30,14 @@ export function scheduleSettings(job: Definition): Settings {
   const { schedule } = job
   // The description says all there is to say of these two.
   const fields = scheduleKindOf(schedule).fields.filter(({ name }) => name !== 'everySeconds' && name !== 'runAt')
+  const plainDialect = 'dialect' in schedule && schedule.dialect === 'STANDARD' && { Dialect: null }
   const limits = spec.job.filter(({ type }) => type === 'integer' || type === 'instant')
-  return { Schedule: localTimes(schedule.description), ...settingsOf(schedule, fields), ...settingsOf(job, limits) }
+  return {
+    Schedule: localTimes(schedule.description),
+    ...settingsOf(schedule, fields),
+    ...plainDialect,
+    ...settingsOf(job, limits),
+  }
 }
 
 export function targetSettings({ target }: Definition): Settings {
@@ -65,6 +71,7 @@ export function policySettings({ policy, target }: Definition): Settings {
 export function allSettings(job: Definition): Settings {
   return {
     Name: job.name,
+    Description: job.description,
     Labels: labelsText(job.labels),
     'Dedupe key': job.dedupeKey,
     ...scheduleSettings(job),

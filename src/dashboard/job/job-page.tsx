@@ -27,6 +27,7 @@ const JobQuery = graphql(`
       current {
         id
         name
+        description
         labels
         failing
         schedule { description }
@@ -87,6 +88,7 @@ export function JobPage({ id, tab }: { id: string; tab?: string }) {
             }
             actions={<JobActions job={job} />}
           >
+            {job.description && <p className="job-description">{job.description}</p>}
             <Notice role="note" tone={tone} title={localTimes(summary)} action={lastFire}>
               {hint}
             </Notice>

@@ -3,7 +3,7 @@ import { isAtWork, isOpen, succeeded } from '../fire/results.ts'
 import { TOO_MANY_LOSSES, UNSERVABLE } from '../job/lifecycle.ts'
 import { isEnabled, isOverdue } from '../job/status.ts'
 import type { Fire, Job, Run, RunStep } from '../model.ts'
-import { describeSchedule, dialectFlaw } from '../schedule/index.ts'
+import { describeSchedule, misreading } from '../schedule/index.ts'
 import { isInactive } from '../task/claim.ts'
 import { MINUTE, plural, spanInWords } from '../time.ts'
 import { resultOfRun } from '../workflow/run.ts'
@@ -184,7 +184,7 @@ export function diagnoseJob(job: Job, recent: FireAndRun[], scheduler: Scheduler
     return say('SCHEDULE', `This job is overdue by ${spanInWords(+now - +job.dueAt)}.`, hint)
   }
   if (!scheduler.alive) return say('SCHEDULE', 'No scheduler is running, so this job will not fire.', start)
-  const misread = job.schedule.kind === 'cron' && dialectFlaw(job.schedule.expression)
+  const misread = job.schedule.kind === 'cron' && misreading(job.schedule)
   if (misread && !job.troubledFireId) {
     const summary = `This job fires by plain cron's rules, which may not be what was meant: ${describeSchedule(job.schedule)}.`
     return say('SCHEDULE', summary, `${misread}.`)

@@ -1,31 +1,7 @@
 // Places a pattern's wall-clock matches in a zone's real time. Times here are epoch seconds.
-import { dialectFlaw } from './dialect.ts'
-import { type Pattern, patternOf } from './pattern.ts'
-import { CronError } from './types.ts'
+import type { Pattern } from './pattern.ts'
 import { countMatches, firstMatch } from './wall-clock.ts'
-import { LARGEST_CHANGE, type Span, spanAt, type Zone, zoneOf } from './zone.ts'
-
-// These years hold every calendar there is: common and leap, starting on each day of the week.
-const ALL_CALENDARS = [Date.UTC(2000, 0) / 1000, Date.UTC(2028, 0) / 1000] as const
-
-/** What is wrong with an expression or its zone, or null. */
-export function checkCron(
-  expression: string,
-  timezone: string,
-): { field: 'expression' | 'timezone'; message: string } | null {
-  const foreign = dialectFlaw(expression)
-  if (foreign) return { field: 'expression', message: foreign }
-  try {
-    if (firstMatch(patternOf(expression), ...ALL_CALENDARS) === null) {
-      return { field: 'expression', message: 'The expression never occurs: none of its months has such a day' }
-    }
-    zoneOf(timezone)
-    return null
-  } catch (error) {
-    if (error instanceof CronError) return { field: error.field, message: error.message }
-    throw error
-  }
-}
+import { LARGEST_CHANGE, type Span, spanAt, type Zone } from './zone.ts'
 
 /** The first occurrence in [from, to). */
 export function firstCronTime(pattern: Pattern, zone: Zone, from: number, to: number): number | null {

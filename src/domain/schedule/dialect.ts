@@ -1,54 +1,57 @@
-// Other schedulers' expressions that would parse here, and mean something else.
-import { normalizeExpression, patternOf } from './pattern.ts'
+// Tells the dialects of cron apart.
 
-const WEEKDAYS = 'SUN MON TUE WED THU FRI SAT'.split(' ')
+import { describePattern } from './describe-cron.ts'
+import { withShortNames } from './field.ts'
+import { patternOf, splitExpression } from './pattern.ts'
+import { type CronSchedule, type Dialect, ScheduleError } from './types.ts'
 
-/** If the expression is in another dialect, a sentence that names it and says what to write instead. */
-export function dialectFlaw(expression: string): string | null {
-  if (!expression.includes('?')) return null
-  const fields = normalizeExpression(expression)
-    .replace(/^CRON\((.*)\)$/, '$1')
-    .split(' ')
-  if (fields.length !== 5 && fields.length !== 6) return null
-  const hasSix = fields.length === 6
-  if (hasSix && (fields[2] === '?' || fields[4] === '?')) return eventBridge(fields)
-  const dayFields = [fields.length - 3, fields.length - 1]
-  if (fields.some((field, index) => field.includes('?') && !dayFields.includes(index))) {
-    return 'A ? means "any day", as in Quartz, and belongs only in the two day fields; elsewhere write * or a value'
-  }
-  // After # a number counts weeks, and a step within a named range is the same in every dialect.
-  const hasNumberedDays = /\d/.test(fields[5]?.replace(/#\d|-[A-Z]{3}\/\d+/g, '') ?? '')
-  return hasNumberedDays ? quartzOrSpring(fields) : null
+/** Throws a ScheduleError if the expression could be of two dialects, with different meanings. */
+export function recogniseDialect(expression: string): Dialect {
+  const dialect = dialectByShape(expression)
+  if (dialect) return dialect
+  throw new ScheduleError('dialect', `The expression is ambiguous. ${twoReadings(expression)}`)
 }
 
-function eventBridge([minute, hour, date, month, weekdays = '', year]: string[]): string {
-  const plain = [minute, hour, date, month, named(weekdays, 1)].join(' ').replaceAll('?', '*')
-  const advice = isReadable(plain) ? `"${plain}"` : 'five fields, with * for ? and the weekdays by name'
-  const years = year === '*' ? '' : ', and give the years as startAt and endAt'
-  return `This is an EventBridge expression (minute first, year last), but six fields start with seconds here; write ${advice}${years}`
+function dialectByShape(expression: string): Dialect | null {
+  const { fields, isWrapped } = splitExpression(expression)
+  if (isWrapped) return 'EVENTBRIDGE'
+  if (!expression.includes('?')) return 'STANDARD'
+  if (fields.length === 7) return 'QUARTZ'
+  if (fields.length !== 6) return 'STANDARD'
+  if (fields[2] === '?' || fields[4] === '?') return 'EVENTBRIDGE'
+  // After # a number counts weeks, and after a named range it is a step.
+  const weekdays = withShortNames(fields[5] ?? '').replace(/#\d|-[A-Z]{3}\/\d+/g, '')
+  return fields[3] === '?' && /\d|^L$/.test(weekdays) ? null : 'STANDARD'
 }
 
-function quartzOrSpring(fields: string[]): string {
-  const [quartz = '', spring = ''] = [1, 0].map((sunday) => fields.with(5, named(fields[5] ?? '', sunday)).join(' '))
-  const advice =
-    isReadable(quartz) && isReadable(spring) && !fields[5]?.includes('/')
-      ? `"${quartz}" if it is from Quartz, or "${spring}" if it is from Spring`
-      : 'the weekdays by name, such as MON-FRI'
-  return `Quartz counts weekdays from Sunday as 1, and Spring from Monday as 1; write ${advice}`
+function twoReadings(expression: string): string {
+  const [quartz, standard] = (['QUARTZ', 'STANDARD'] as const).map((dialect) => meaning(expression, dialect))
+  return `Quartz counts weekdays from Sunday as 1, and Spring from Monday as 1. Give the dialect QUARTZ${quartz} or STANDARD${standard}, or write the weekdays by name`
 }
 
-/** Replaces the numbers of weekdays with their names, given the number of Sunday. */
-function named(weekdays: string, sunday: number): string {
-  return weekdays.replace(/(?<![#/\d])\d+/g, (digits) => {
-    const day = Number(digits)
-    return (day <= 7 && WEEKDAYS[(day - sunday) % 7]) || '!'
-  })
-}
-
-function isReadable(expression: string): boolean {
+function meaning(expression: string, dialect: Dialect): string {
   try {
-    return Boolean(patternOf(expression))
+    return ` (${describePattern(patternOf(expression, dialect))})`
   } catch {
-    return false
+    return ''
   }
+}
+
+/** What is wrong with a standard expression that has a `?` outside its day fields. */
+export function strayQuestionMark(expression: string): string | null {
+  const { fields } = splitExpression(expression)
+  const dayFields = [fields.length - 3, fields.length - 1]
+  return fields.some((field, index) => field.includes('?') && !dayFields.includes(index))
+    ? 'A ? means "any day", as in Quartz, and belongs only in the two day fields; elsewhere write * or a value'
+    : null
+}
+
+/** What to do about an expression that was stored as standard cron, but would not be read so today. */
+export function misreading({ expression, dialect }: CronSchedule): string | null {
+  if (!expression.includes('?') || (dialect ?? 'STANDARD') !== 'STANDARD') return null
+  const byShape = dialectByShape(expression)
+  if (byShape === 'EVENTBRIDGE') {
+    return `This looks like an EventBridge expression (minute first, year last). To have it read as one${meaning(expression, byShape)}, give the dialect EVENTBRIDGE`
+  }
+  return byShape === null && !dialect ? twoReadings(expression) : strayQuestionMark(expression)
 }

@@ -1,14 +1,16 @@
 import { countCronTimes, firstCronTime } from './cron.ts'
 import { patternOf } from './pattern.ts'
-import { END_OF_TIME, listAfter, newestBetween, type Timeline } from './timeline.ts'
-import type { CronSchedule, IntervalSchedule, OnceSchedule, Schedule } from './types.ts'
+import { recurrenceOf } from './rule/recurrence.ts'
+import { END_OF_TIME, listAfter, newestBetween, type Seconds, type Timeline } from './timeline.ts'
+import type { CronSchedule, IntervalSchedule, OnceSchedule, RecurrenceSchedule, Schedule } from './types.ts'
 import { zoneOf } from './zone.ts'
 
 /** Cheap enough to call for every fire: what is costly to compile is cached by its text. */
 export function timelineOf(schedule: Schedule): Timeline {
   if (schedule.kind === 'once') return once(schedule)
-  if ('isStartDefault' in schedule) return bounded(interval(schedule), { startAt: null, endAt: schedule.endAt })
-  return bounded(schedule.kind === 'cron' ? cron(schedule) : interval(schedule), schedule)
+  if (schedule.kind === 'cron') return bounded(cron(schedule), schedule)
+  if (schedule.kind === 'recurrence') return bounded(recurrence(schedule), schedule)
+  return bounded(interval(schedule), schedule.isStartDefault ? { startAt: null, endAt: schedule.endAt } : schedule)
 }
 
 /** The first occurrence strictly after `after`, or null if there is none by `endAt` or the end of the year 9999. */
@@ -30,15 +32,27 @@ function bounded(inner: Timeline, { startAt, endAt }: { startAt: number | null; 
   }
 }
 
-function cron({ expression, timezone }: CronSchedule): Timeline {
-  const [pattern, zone] = [patternOf(expression), zoneOf(timezone)]
+function cron({ expression, dialect, timezone }: CronSchedule): Timeline {
+  const [pattern, zone] = [patternOf(expression, dialect), zoneOf(timezone)]
+  return inSeconds(zone.name, {
+    first: (from, to) => firstCronTime(pattern, zone, from, to),
+    count: (from, to) => countCronTimes(pattern, zone, from, to),
+  })
+}
+
+function recurrence(schedule: RecurrenceSchedule): Timeline {
+  const compiled = recurrenceOf(schedule)
+  return inSeconds(compiled.zone.name, compiled)
+}
+
+function inSeconds(timezone: string, seconds: Seconds): Timeline {
   return {
-    timezone: zone.name,
+    timezone,
     next(after, until) {
-      const second = firstCronTime(pattern, zone, secondAfter(after), secondAfter(until))
+      const second = seconds.first(secondAfter(after), secondAfter(until))
       return second === null ? null : second * 1000
     },
-    count: (after, until) => countCronTimes(pattern, zone, secondAfter(after), secondAfter(until)),
+    count: (after, until) => seconds.count(secondAfter(after), secondAfter(until)),
   }
 }
 

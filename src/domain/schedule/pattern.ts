@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache'
 import { type Field, parseField } from './field.ts'
-import { CronError, quote } from './types.ts'
+import { quartzFields, yearsOf } from './quartz.ts'
+import { type Dialect, quote, ScheduleError } from './types.ts'
 
 /** A parsed cron expression. */
 export type Pattern = {
@@ -10,6 +11,8 @@ export type Pattern = {
   dayOfMonth: Field
   month: Field
   dayOfWeek: Field
+  /** Ascending. Null for every year. */
+  years: number[] | null
   /** One matching day field is enough. Otherwise both must match. */
   eitherDay: boolean
   /** Fires once for each time of day that it names, even if a clock change skips or repeats that time. */
@@ -28,19 +31,40 @@ const MACROS = new Map([
   ['@HOURLY', '0 * * * *'],
 ])
 
-const patterns = new LRUCache<string, Pattern>({ max: 20_000, memoMethod: (expression) => parse(expression) })
+const ZONE_PREFIX = /^\s*(?:CRON_)?TZ=(?:"([^"]*)"|'([^']*)'|(\S*))\s*/i
+const WRAPPER = /^CRON ?\( ?(.*?) ?\)$/
 
-/** Throws a CronError for a bad expression. */
-export function patternOf(expression: string): Pattern {
-  return patterns.get(expression) ?? patterns.memo(expression)
+const patterns = new LRUCache<string, Pattern>({ max: 20_000 })
+
+/** Throws a ScheduleError for a bad expression. One that was stored without a dialect is standard. */
+export function patternOf(expression: string, dialect: Dialect | null = null): Pattern {
+  const key = dialect && dialect !== 'STANDARD' ? `${dialect}\0${expression}` : expression
+  let pattern = patterns.get(key)
+  if (!pattern) {
+    pattern = parse(expression, dialect ?? 'STANDARD')
+    patterns.set(key, pattern)
+  }
+  return pattern
 }
 
 export function normalizeExpression(expression: string): string {
   return expression.trim().replace(/\s+/g, ' ').toUpperCase()
 }
 
-function parse(expression: string): Pattern {
-  const [second = '', minute = '', hour = '', dayOfMonth = '', month = '', dayOfWeek = ''] = sixFields(expression)
+/** Takes the `CRON_TZ=` prefix and EventBridge's `cron(…)` from around the fields. */
+export function splitExpression(expression: string): { zone: string | null; isWrapped: boolean; fields: string[] } {
+  if (expression.length > MAX_LENGTH) refuse(`The expression is longer than ${MAX_LENGTH} characters`)
+  const [prefix = '', ...zones] = ZONE_PREFIX.exec(expression) ?? []
+  const text = normalizeExpression(expression.slice(prefix.length))
+  const bare = text.replace(WRAPPER, '$1')
+  return { zone: prefix ? zones.join('') : null, isWrapped: bare !== text, fields: bare === '' ? [] : bare.split(' ') }
+}
+
+function parse(expression: string, dialect: Dialect): Pattern {
+  const { fields, isWrapped } = splitExpression(expression)
+  if (isWrapped && dialect !== 'EVENTBRIDGE') refuse(`cron(…) is EventBridge's form, but the dialect is ${dialect}`)
+  const [second = '', minute = '', hour = '', dayOfMonth = '', month = '', dayOfWeek = '', year = '*'] =
+    dialect === 'STANDARD' ? standardFields(fields) : quartzFields(fields, dialect)
   const pattern = {
     second: parseField('second', second),
     minute: parseField('minute', minute),
@@ -48,6 +72,7 @@ function parse(expression: string): Pattern {
     dayOfMonth: parseField('dayOfMonth', dayOfMonth),
     month: parseField('month', month),
     dayOfWeek: parseField('dayOfWeek', dayOfWeek),
+    years: yearsOf(year),
     eitherDay: false,
     fixedTime: false,
   }
@@ -56,20 +81,21 @@ function parse(expression: string): Pattern {
   return pattern
 }
 
-function sixFields(expression: string): string[] {
-  if (expression.length > MAX_LENGTH) {
-    throw new CronError('expression', `The expression is longer than ${MAX_LENGTH} characters`)
-  }
-  const text = normalizeExpression(expression)
+function standardFields(fields: string[]): string[] {
+  const text = fields.join(' ')
   if (text.startsWith('@') && !MACROS.has(text)) {
-    const known = [...MACROS.keys()].join(', ').toLowerCase()
-    throw new CronError('expression', `${quote(expression.trim())} is an unsupported macro; use one of ${known}`)
+    const known = [...MACROS.keys()].join(', ')
+    refuse(`${quote(text.toLowerCase())} is an unsupported macro; use one of ${known.toLowerCase()}`)
   }
-  const texts = text === '' ? [] : (MACROS.get(text) ?? text).split(' ')
+  const texts = MACROS.get(text)?.split(' ') ?? fields
   if (texts.length === 5) return ['0', ...texts]
   if (texts.length === 6) return texts
-  throw new CronError(
-    'expression',
-    `The expression needs 5 or 6 fields ([second] minute hour day-of-month month day-of-week), but has ${texts.length}`,
+  const quartz = texts.length === 7 ? "; Quartz's seven have a ? in one of the day fields" : ''
+  refuse(
+    `The expression needs 5 or 6 fields ([second] minute hour day-of-month month day-of-week), but has ${texts.length}${quartz}`,
   )
+}
+
+function refuse(message: string): never {
+  throw new ScheduleError('expression', message)
 }

@@ -8,6 +8,12 @@ export interface Timeline {
   count(after: number, until: number): number
 }
 
+/** A set of whole seconds, as cron and rules have them. Both methods look at [from, to). */
+export interface Seconds {
+  first(from: number, to: number): number | null
+  count(from: number, to: number): number
+}
+
 export const END_OF_TIME = Date.UTC(10_000, 0) - 1
 
 /** The next `count` occurrences, or as many as are left. */

@@ -3,16 +3,23 @@ import type { GivenSchedule } from '../../spec/schedules.ts'
 export type CronSchedule = GivenSchedule<'cron'>
 /** Once it is stored, an interval always has a start. One that nobody gave sets the phase, and is no bound. */
 export type IntervalSchedule = GivenSchedule<'interval'> & { startAt: number; isStartDefault?: true }
+export type Dialect = NonNullable<CronSchedule['dialect']>
+/** Once it is stored, a rule without DTSTART always has a start. */
+export type RecurrenceSchedule = GivenSchedule<'recurrence'> & {
+  isStartDefault?: true
+  /** The clock reading at which COUNT runs out, stored so that an old rule need not be counted from its start. */
+  lastWall?: number
+}
 export type OnceSchedule = GivenSchedule<'once'>
 
 /** When a job fires. */
-export type Schedule = Exclude<GivenSchedule, { kind: 'interval' }> | IntervalSchedule
+export type Schedule = CronSchedule | RecurrenceSchedule | IntervalSchedule | OnceSchedule
 
 /** A fault in what the user typed, with a message fit to show them. */
-export class CronError extends Error {
-  readonly field: 'expression' | 'timezone'
+export class ScheduleError extends Error {
+  readonly field: 'expression' | 'dialect' | 'rule' | 'timezone'
 
-  constructor(field: 'expression' | 'timezone', message: string) {
+  constructor(field: ScheduleError['field'], message: string) {
     super(message)
     this.field = field
   }

@@ -1,9 +1,8 @@
 // Matches a pattern against a calendar with no clock changes. A "wall" time is a clock reading, counted in
 // seconds as if it were UTC.
-import { has } from './field.ts'
+import { DAY, dateOf, firstDayOf, weekdayOf } from './dates.ts'
+import { type Field, has } from './field.ts'
 import type { Pattern } from './pattern.ts'
-
-export const DAY = 86_400
 
 /** The first match in [from, to). */
 export function firstMatch(pattern: Pattern, from: number, to: number): number | null {
@@ -56,37 +55,43 @@ function timesBefore(pattern: Pattern, time: number): number {
 function firstDay(pattern: Pattern, from: number, to: number): number | null {
   let day = from
   while (day < to) {
-    const date = new Date(day * DAY * 1000)
-    const month = date.getUTCMonth() + 1
-    const length = monthLength(date.getUTCFullYear(), month)
-    const dayZero = day - date.getUTCDate()
+    const { year, month, date, monthLength } = dateOf(day)
+    if (pattern.years && !pattern.years.includes(year)) {
+      const next = pattern.years.find((value) => value > year)
+      if (next === undefined) return null
+      day = firstDayOf(next, 1)
+      continue
+    }
+    const dayZero = day - date
     if (has(pattern.month, month)) {
-      for (; day <= dayZero + length && day < to; day++) {
-        if (matchesDay(pattern, day - dayZero, weekdayOf(day), length)) return day
+      const floating = floatingDates(pattern.dayOfMonth, dayZero, monthLength)
+      for (; day <= dayZero + monthLength && day < to; day++) {
+        const byDate = has(pattern.dayOfMonth, day - dayZero) || floating.includes(day - dayZero)
+        const byWeekday = matchesWeekday(pattern.dayOfWeek, weekdayOf(day), day - dayZero, monthLength)
+        if (pattern.eitherDay ? byDate || byWeekday : byDate && byWeekday) return day
       }
     }
-    day = dayZero + length + 1
+    day = dayZero + monthLength + 1
   }
   return null
 }
 
-function matchesDay(pattern: Pattern, date: number, weekday: number, length: number): boolean {
-  const { dayOfMonth, dayOfWeek } = pattern
-  const byDate = has(dayOfMonth, date) || (date === length && dayOfMonth.floating.has('L'))
-  const byWeekday =
-    has(dayOfWeek, weekday) ||
-    (dayOfWeek.floating.size > 0 &&
-      (dayOfWeek.floating.has(`${weekday}#${Math.ceil(date / 7)}`) ||
-        (date + 7 > length && dayOfWeek.floating.has(`${weekday}L`))))
-  return pattern.eitherDay ? byDate || byWeekday : byDate && byWeekday
+/** The dates that `L`, `L-2`, `15W` and `LW` stand for in one month. The nearest weekday never lies in another month. */
+function floatingDates({ floating }: Field, dayZero: number, length: number): number[] {
+  return [...floating].map((text) => {
+    const number = Number.parseInt(text.replace('L', ''), 10) || 0
+    const date = text.startsWith('L') ? length + number : number
+    if (!text.endsWith('W') || date < 1 || date > length) return date
+    const weekday = weekdayOf(dayZero + date)
+    if (weekday === 6) return date === 1 ? 3 : date - 1
+    if (weekday === 0) return date === length ? date - 2 : date + 1
+    return date
+  })
 }
 
-function weekdayOf(day: number): number {
-  // Day 0 was a Thursday; the days before it are negative.
-  return ((day % 7) + 11) % 7
-}
-
-function monthLength(year: number, month: number): number {
-  if (month === 2) return year % 4 === 0 && (year % 100 !== 0 || year % 400 === 0) ? 29 : 28
-  return month === 4 || month === 6 || month === 9 || month === 11 ? 30 : 31
+function matchesWeekday(field: Field, weekday: number, date: number, length: number): boolean {
+  if (has(field, weekday)) return true
+  const { floating } = field
+  if (floating.size === 0) return false
+  return floating.has(`${weekday}#${Math.ceil(date / 7)}`) || (date + 7 > length && floating.has(`${weekday}L`))
 }

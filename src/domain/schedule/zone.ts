@@ -1,7 +1,8 @@
 import { LRUCache } from 'lru-cache'
-import { CronError, quote } from './types.ts'
+import { DAY } from './dates.ts'
+import { quote, ScheduleError } from './types.ts'
 import { findRules, type Rules } from './tzdata.ts'
-import { DAY } from './wall-clock.ts'
+import { ianaNameOf } from './windows-zones.ts'
 
 /** A stretch of time [start, end) with one UTC offset. All in seconds. */
 export type Span = {
@@ -26,9 +27,18 @@ const UTC: Zone = { name: 'UTC', changes: [{ start: Number.NEGATIVE_INFINITY, of
 
 const zones = new LRUCache<string, Zone>({ max: 1000, memoMethod: (name) => findZone(name) })
 
-/** Throws a CronError for an unknown zone. */
+/** Throws a ScheduleError for an unknown zone. */
 export function zoneOf(name: string): Zone {
   return zones.get(name) ?? zones.memo(name)
+}
+
+/** For a zone that is named inside another field, which is then the one at fault. */
+export function zoneIn(field: ScheduleError['field'], name: string): Zone {
+  try {
+    return zoneOf(name)
+  } catch (error) {
+    throw error instanceof ScheduleError ? new ScheduleError(field, error.message) : error
+  }
 }
 
 export function normalizeZone(name: string): string {
@@ -58,7 +68,9 @@ function findZone(name: string): Zone {
   const upperName = normalizeZone(name)
   const zone = upperName === UTC.name ? UTC : findRules(upperName)
   if (zone) return zone
-  throw new CronError(
+  const iana = ianaNameOf(upperName)
+  if (iana) throw new ScheduleError('timezone', `${quote(name)} is a Windows time zone; write its IANA name, ${iana}`)
+  throw new ScheduleError(
     'timezone',
     `${quote(name)} is an unknown time zone; use an IANA name such as Europe/London or UTC`,
   )

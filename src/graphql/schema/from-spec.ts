@@ -54,7 +54,7 @@ function readingOf(field: Field): [OutputType<Types> | ['String'], (stored: neve
   if (field.reference === 'agent') return [Principal, (id, { load }) => required(load.principal(id))]
   if (field.reference === 'workflow') return [Workflow, (id, { load }) => required(load.workflow(id))]
   const type = field.type === 'labels' ? (['String'] as ['String']) : leafOf(field)
-  return [type, field.content ? (stored, context) => context.content(stored) : (stored) => stored]
+  return [type, field.content ? (stored, context) => context.content(stored) : (stored) => stored ?? field.nullReadsAs]
 }
 
 export function outputFields<Shape extends object>(t: ObjectFieldBuilder<Types, Shape>, fields: Field[]): FieldMap {

@@ -65,6 +65,7 @@ CronJob.implement({
       nullable: true,
       description: 'Unique among live jobs. People share one set of keys; each agent has its own.',
     }),
+    description: t.exposeString('description', { nullable: true, description: 'Free text for people.' }),
     labels: t.exposeStringList('labels', { description: 'For filtering jobs, events and claims.' }),
     status: t.field({ type: CronJobStatus, description: 'Where the job stands in its life.', resolve: statusOf }),
     enabled: t.boolean({ description: 'False when paused, a draft or terminal.', resolve: isEnabled }),

@@ -10,6 +10,7 @@ import { lookAhead, previewed, withCalendars } from '../timing.ts'
 import { BlockedOccurrence, ExceptInput } from './except.ts'
 import { oneOfInput, outputFields } from './from-spec.ts'
 import { payloadOf } from './refs.ts'
+import { monthField, type Previewed } from './schedule-month.ts'
 
 export const Schedule = builder.interfaceRef<Shape & Partial<Pick<Occurring, 'except'>>>('Schedule').implement({
   description: 'When a job fires.',
@@ -49,7 +50,7 @@ export const occurrencesAsked = ({ count }: SentArguments) => clamped(count, MAX
 export const occurrenceCount = (count: number | null | undefined): number =>
   parse(integer(0, MAX_OCCURRENCES), count ?? USUAL_OCCURRENCES, ['count'])
 
-const SchedulePreview = payloadOf<{ description: string; occurrences: number[]; job: Occurring; from: number }>(
+const SchedulePreview = payloadOf<Previewed & { description: string; occurrences: number[] }>(
   'SchedulePreview',
   'What a schedule would do.',
 )
@@ -62,6 +63,7 @@ builder.objectFields(SchedulePreview, (t) => ({
     description: 'What `except` leaves out or moves, up to the last of `occurrences`; the first 400.',
     resolve: ({ job, from = 0, occurrences }) => (job ? blockedBetween(job, from, occurrences?.at(-1) ?? from) : []),
   }),
+  month: monthField(t),
 }))
 
 builder.queryField('previewSchedule', (t) =>
@@ -78,7 +80,7 @@ builder.queryField('previewSchedule', (t) =>
     size: occurrencesAsked,
     async resolve(_, args, { find, now }) {
       const from = args.from ?? now
-      const schedule = resolveSchedule(readSchedule(args.schedule), from)
+      const schedule = resolveSchedule(readSchedule(args.schedule, from), from)
       const [job, count] = [await previewed(find, schedule, args.except, from), occurrenceCount(args.count)]
       await lookAhead(job, from, count)
       const timeline = timelineOfJob(job)

@@ -22,6 +22,12 @@ describe('a description', () => {
     ['0 0 1-31 * 1', 'At 00:00 every day'],
     ['0 0 1,L * *', 'At 00:00 on day 1 and the last day of the month'],
     ['0 0 * * 1#2,5L', 'At 00:00 on the second Monday of the month and the last Friday of the month'],
+    ['0 0 LW * *', 'At 00:00 on the last weekday of the month'],
+    ['0 0 15W,L-2 * *', 'At 00:00 on the weekday nearest to day 15 and the third-to-last day of the month'],
+    [
+      '0 23-1 * november-February Friday',
+      'At 00:00, 01:00 and 23:00 on Friday, only in January, February, November and December',
+    ],
     ['0 0 1 */6 *', 'At 00:00 on day 1 of the month, only in January and July'],
   ])('of %s is "%s"', (expression, words) => expect(describeSchedule(cron(expression))).toBe(`${words} (UTC)`))
 
@@ -41,11 +47,12 @@ describe('a refusal', () => {
   test.each([
     ['0, 30 * * * *', 'empty item'],
     ['H/5 * * * *', 'H is not supported'],
-    ['0 0 LW * *', 'W is not supported'],
-    ['0 0 15W * *', 'W is not supported'],
+    ['0 0 32W * *', 'day of month out of range'],
+    ['0 0 L-31 * *', '"L-31" in the day of month field'],
+    ['0 0 * * LW', '"LW" in the day of week field'],
     ['0 0 0 * *', 'day of month out of range'],
-    ['0 0 * * FRI-MON', 'reversed range'],
-    ['0 0 * * MONDAY', '"MONDAY" in the day of week field'],
+    ['0 25-2 * * *', 'hour out of range'],
+    ['0 0 * * MONTAG', '"MONTAG" in the day of week field'],
     ['0 0 * * 1#6', '"1#6" in the day of week field'],
     ['0 0 * * \0', '"\\u0000" in the day of week field'],
     ['0 0 31 4,6 *', 'never occurs'],

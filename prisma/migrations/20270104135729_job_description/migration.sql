@@ -1,0 +1,2 @@
+-- AlterTable
+ALTER TABLE "CronJob" ADD COLUMN     "description" TEXT COLLATE "C";

@@ -1,0 +1,57 @@
+import type { FieldMap, ObjectFieldBuilder } from '@pothos/core'
+import { integer, parse } from '../../commands/inputs/parse.ts'
+import { type Occurring, timelineOfJob } from '../../domain/job/timeline.ts'
+import { refuse } from '../../domain/refusal.ts'
+import { checkCron, clockIn, type Month, monthOf } from '../../domain/schedule/index.ts'
+import { builder } from '../builder.ts'
+
+export type Previewed = { job: Occurring; from: number }
+
+const MOST_MONTHS_AHEAD = 1200
+
+const ScheduleDay = builder.objectRef<Month['days'][number] & { timezone: string }>('ScheduleDay').implement({
+  description: "One day of a schedule's month.",
+  fields: (t) => ({
+    date: t.exposeInt('date', { description: 'The day of the month, from 1.' }),
+    count: t.exposeInt('count', { description: "How many occurrences it has after the preview's `from`." }),
+    firstTime: t.string({
+      nullable: true,
+      description: 'What the clock reads at the first of them, as `09:30:00`.',
+      resolve: ({ first, timezone }) => (first === null ? null : clockIn(timezone, first).toISOString().slice(11, 19)),
+    }),
+  }),
+})
+
+const ScheduleMonth = builder.objectRef<Month>('ScheduleMonth').implement({
+  description: 'A month of a schedule, day by day.',
+  fields: (t) => ({
+    year: t.exposeInt('year'),
+    month: t.exposeInt('month', { description: 'January is 1.' }),
+    timezone: t.exposeString('timezone', { description: 'The zone whose days these are.' }),
+    days: t.field({
+      type: [ScheduleDay],
+      items: 31,
+      resolve: ({ days, timezone }) => days.map((day) => ({ ...day, timezone })),
+    }),
+  }),
+})
+
+export const monthField = <Preview extends Partial<Previewed>>(
+  t: ObjectFieldBuilder<typeof builder.$inferSchemaTypes, Preview>,
+): FieldMap[string] =>
+  t.field({
+    type: ScheduleMonth,
+    nullable: true,
+    cost: 100,
+    description: 'One month of it, for a calendar.',
+    args: {
+      ahead: t.arg.int({ required: true, description: 'Months after that of the first occurrence, which is 0.' }),
+      timezone: t.arg.string({ description: "The zone whose days are meant; by default, the schedule's." }),
+    },
+    resolve({ job, from = 0 }, { ahead, timezone }) {
+      const flaw = timezone != null && checkCron('@daily', timezone)
+      if (flaw) refuse('INVALID_INPUT', flaw.message, ['timezone'])
+      const months = parse(integer(-MOST_MONTHS_AHEAD, MOST_MONTHS_AHEAD), ahead, ['ahead'])
+      return job && monthOf(timelineOfJob(job), from, months, timezone ?? undefined)
+    },
+  })
