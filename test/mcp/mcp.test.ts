@@ -118,6 +118,12 @@ describe('cronfire mcp', () => {
     const schedules = [
       [{ cron: { expression: '0 8 * * *' } }, { timezone: 'Asia/Tokyo', ...bounds }],
       [{ cron: { timezone: null } }, { expression: '0 8 * * *', timezone: 'UTC', ...bounds }],
+      [
+        { cron: { expression: 'CRON_TZ=Europe/Rome 0 8 * * ? *' } },
+        { timezone: 'Europe/Rome', dialect: 'EVENTBRIDGE' },
+      ],
+      [{ cron: { expression: '0 8 * * *' } }, { timezone: 'Europe/Rome', dialect: 'STANDARD' }],
+      [{ recurrence: { rule: 'FREQ=WEEKLY;INTERVAL=2' } }, { timezone: 'Europe/Rome', ...bounds }],
       [{ interval: { everySeconds: 60 } }, bounds],
       [{ interval: { everySeconds: 90 } }, bounds],
       [{ interval: { endAt: null } }, { everySeconds: 90, ...bounds, endAt: null }],
