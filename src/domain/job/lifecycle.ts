@@ -29,7 +29,8 @@ export const noStreak = {
 
 /** The columns that a new version takes from its definition. */
 function versionOf(definition: Definition, author: Principal, now: Date) {
-  const { name, description, dedupeKey, labels, schedule, except, calendars, target, policy, maxRuns, expiresAt } = definition
+  const { name, description, dedupeKey, labels, schedule, except, calendars, target, policy, maxRuns, expiresAt } =
+    definition
   const id = newId('CronJob')
   return {
     id,
