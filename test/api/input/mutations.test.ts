@@ -23,7 +23,7 @@ const badJobs = [
   [cron('* * * *'), 'schedule.cron.expression', /fields/],
   [cron(''), 'schedule.cron.expression', /empty|fields/],
   [cron('0 24 * * *'), 'schedule.cron.expression', /24/],
-  [cron('0 17-9 * * *'), 'schedule.cron.expression', /17-9/],
+  [cron('0 0 12 ? * 2'), 'schedule.cron.dialect', /ambiguous/],
   [cron('@reboot'), 'schedule.cron.expression', /@reboot/],
   [cron('H * * * *'), 'schedule.cron.expression', /jitter/],
   [cron('0 0 30 2 *'), 'schedule.cron.expression', /never/],
