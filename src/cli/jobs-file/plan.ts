@@ -104,8 +104,9 @@ function hasRunItsCourse(job: Job, spec: JobSpec): boolean {
   const stored = scheduleSpec(job.schedule)
   const same = (a?: string | null, b?: string | null) => (a ? Date.parse(a) : null) === (b ? Date.parse(b) : null)
   return (
-    // A rule may end by itself, with COUNT or UNTIL.
+    // A rule may end by its COUNT or UNTIL, and an expression of another dialect by its years.
     (stored.rule === undefined || stored.rule.trim() === spec.schedule.rule?.trim()) &&
+    (stored.dialect === undefined || stored.cron === spec.schedule.cron) &&
     same(stored.at, spec.schedule.at) &&
     same(stored.endAt, spec.schedule.endAt) &&
     same(job.expiresAt, spec.expiresAt) &&

@@ -3,7 +3,7 @@ import type { Changes } from '../changes.ts'
 import { shareOf } from '../ids.ts'
 import type { Definition, Job, JobState } from '../model.ts'
 import { refuse } from '../refusal.ts'
-import { listAfter } from '../schedule/index.ts'
+import { endOf, listAfter } from '../schedule/index.ts'
 import { dateOrNull, later, SECOND } from '../time.ts'
 import { hasWorkUnderWay, isEnabled, isLive } from './status.ts'
 import { timelineOfJob } from './timeline.ts'
@@ -48,7 +48,7 @@ export function requireFutureOccurrence(job: Timing, now: Date): void {
 function deadlineOf(job: Job): Date | null {
   const { schedule, expiresAt } = job
   // A calendar may have blocked a job's one occurrence since it was made.
-  const end = schedule.kind === 'once' ? job.except && isEnabled(job) && schedule.runAt : schedule.endAt
+  const end = schedule.kind === 'once' ? job.except && isEnabled(job) && schedule.runAt : endOf(schedule)
   const deadline = Math.min(end || Infinity, +(expiresAt ?? Infinity))
   return dateOrNull(deadline === Infinity ? null : deadline)
 }

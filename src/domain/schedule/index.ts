@@ -1,6 +1,7 @@
 export { checkCron, checkCrontabLine } from './check-cron.ts'
 export { describeSchedule } from './describe.ts'
 export { misreading } from './dialect.ts'
+export { endOf } from './end.ts'
 export { interpret } from './interpret.ts'
 export { type Month, monthOf } from './month.ts'
 export { nextOccurrence, nextOccurrences, occurrencesBetween, timelineOf } from './occurrences.ts'

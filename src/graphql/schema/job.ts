@@ -24,7 +24,7 @@ const CronJobStatus = enumOf('CronJobStatus', 'The last four are terminal.', {
   FIRING: 'Enabled, and one of its scheduled fires is pending or running.',
   COMPLETED: 'Its last fire under `maxRuns` ended, or its one occurrence succeeded or was handed off.',
   CANCELLED: 'Cancelled or replaced.',
-  EXPIRED: '`endAt` or `expiresAt` has passed, and the last fire owed has ended.',
+  EXPIRED: 'The end of its schedule or `expiresAt` has passed, and the last fire owed has ended.',
   FAILED: 'Its one occurrence did not succeed.',
 })
 

@@ -1,13 +1,13 @@
 import { expect, test } from 'vitest'
 import { apiOf, DAY } from '../../support/api.ts'
-import { expectFires, jobInput, replaceJob, startCleanServer } from '../../support/jobs.ts'
+import { expectFires, expectJob, jobInput, replaceJob, startCleanServer } from '../../support/jobs.ts'
 
 const SCHEDULE = `description schedule {
   ... on RecurrenceSchedule { rule timezone startAt }
   ... on CronSchedule { dialect timezone }
 }`
 
-test('a rule fires as often as it counts, and then waits for nothing', async () => {
+test('a rule fires as often as it counts, and then ends', async () => {
   const server = await startCleanServer()
   const api = apiOf(server, server.token)
   const job = await api.createJob({
@@ -15,7 +15,7 @@ test('a rule fires as often as it counts, and then waits for nothing', async () 
     policy: { missed: 'FIRE_ALL' },
   })
   await expectFires(api, job, ['SUCCESS', 'SUCCESS'])
-  expect((await api.job(job.id)).nextFireAt).toBeNull()
+  await expectJob(api, job, { status: 'EXPIRED', nextFireAt: null })
 })
 
 test('a bare rule keeps its phase and zone through updates, and a job its description', async () => {

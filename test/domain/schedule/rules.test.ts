@@ -1,7 +1,7 @@
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
-import { describeSchedule, monthOf, sameSchedule, timelineOf } from '../../../src/domain/schedule/index.ts'
-import { coming, NOW, refusalOf, rule } from './support.ts'
+import { describeSchedule, endOf, monthOf, sameSchedule, timelineOf } from '../../../src/domain/schedule/index.ts'
+import { coming, NOW, refusalOf, rule, saved } from './support.ts'
 
 const BERLIN = 'DTSTART;TZID=Europe/Berlin:20270105T090000'
 const FORTNIGHTLY = 'FREQ=WEEKLY;INTERVAL=2;BYDAY=TU'
@@ -119,6 +119,15 @@ test.each([
 ])('%s is "%s"', (text, words) => {
   expect(describeSchedule(rule(`${BERLIN}\n${text}`))).toBe(`${words} (Europe/Berlin), from 2027-01-05 08:00:00 UTC`)
 })
+
+test.each([
+  [{ recurrence: { rule: `${BERLIN}\nFREQ=DAILY;COUNT=3` } }, '2027-01-07T08:00Z'],
+  [{ recurrence: { rule: `${BERLIN}\nFREQ=DAILY;UNTIL=20270107\nRDATE:20280101` } }, '2028-01-01T08:00Z'],
+  [{ recurrence: { rule: `${BERLIN}\nRDATE:20280101`, endAt: new Date('2027-06-01') } }, '2027-06-01'],
+  [{ recurrence: { rule: `${BERLIN}\nFREQ=DAILY\nRDATE:20280101` } }, null],
+  [{ cron: { expression: '0 9 29 2 ? 2028-2030' } }, '2028-02-29T09:00Z'],
+  [{ cron: { expression: '0 9 29 2 ? *' } }, null],
+])('%j ends at %s', (input, end) => expect(endOf(saved(input))).toBe(end ? Date.parse(end) : Infinity))
 
 test('a description has the count, and the dates that are added or taken out', () => {
   const text =

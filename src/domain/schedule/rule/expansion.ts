@@ -68,27 +68,32 @@ export class Expansion implements Seconds {
 
 const NONE: Times = []
 
-/** BYSETPOS picks from a whole week, month or year, so the picks of the latest one are kept. */
+/** BYSETPOS picks from a whole week, month or year, so the days of the latest one are kept. */
 function chosenTimes(rule: Rule, positions: number[]): (day: number) => Times {
   const times = timesInPeriod(rule)
-  let [first, end, picks] = [0, 0, new Map<number, number[]>()]
+  // Periods with as many days have the same picks.
+  const picksByLength = new Map<number, number[][]>()
+  function picksAmong(length: number): number[][] {
+    const picks = picksByLength.get(length) ?? Array.from({ length }, (): number[] => [])
+    if (picksByLength.has(length)) return picks
+    for (const index of chosenIndexes(positions, length * times.length)) {
+      picks[Math.floor(index / times.length)]?.push(times.at(index % times.length) ?? 0)
+    }
+    picksByLength.set(length, picks)
+    return picks
+  }
+
+  let [first, end, days] = [0, 0, [] as number[]]
   return (today) => {
     if (today < first || today >= end) {
       const period = periodOf(rule, today)
       first = firstDayOfPeriod(rule, period)
       end = firstDayOfPeriod(rule, period + 1)
-      const days = []
+      days = []
       for (let day = firstAllowedDay(rule, first, end); day !== null; day = firstAllowedDay(rule, day + 1, end)) {
         days.push(day)
       }
-      picks = new Map()
-      for (const index of chosenIndexes(positions, days.length * times.length)) {
-        const day = days[Math.floor(index / times.length)] ?? 0
-        const picked = picks.get(day) ?? []
-        picked.push(times.at(index % times.length) ?? 0)
-        picks.set(day, picked)
-      }
     }
-    return picks.get(today) ?? NONE
+    return picksAmong(days.length)[days.indexOf(today)] ?? NONE
   }
 }

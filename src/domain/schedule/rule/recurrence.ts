@@ -20,6 +20,8 @@ export class Recurrence implements Seconds {
   readonly expansion: Expansion | null
   /** The last second that UNTIL allows. */
   readonly until: number
+  /** No occurrence is later. Infinite unless the rule ends. */
+  readonly end: number
   readonly exdates: Moment[]
   /** Ascending. What the rule has anyway, or what is excluded, is not among them. */
   readonly added: number[]
@@ -52,6 +54,8 @@ export class Recurrence implements Seconds {
     this.added = [...new Set(times)]
       .filter((time) => !this.#exclusionAt(time) && this.#firstByRule(time, time + 1) === null)
       .sort((a, b) => a - b)
+    const ruleEnd = lastWall === undefined ? this.until : timeOfWall(zone, lastWall)
+    this.end = Math.max(parts ? ruleEnd : -Infinity, this.added.at(-1) ?? -Infinity)
   }
 
   first(from: number, to: number): number | null {
