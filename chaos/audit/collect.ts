@@ -20,7 +20,7 @@ async function readStored(sql: Sql): Promise<Stored> {
     notifications: await sql.query('SELECT id, kind, "fireId" FROM "Notification"'),
     tasks: await sql.query('SELECT id FROM "Task"'),
     feed: await sql.query(
-      `SELECT event->>0 AS kind, 'e' || e.position || '.' || (number - 1) AS cursor
+      `SELECT event->>0 AS kind, event->>1 AS id, 'e' || e.position || '.' || (number - 1) AS cursor
        FROM "Event" e, json_array_elements(events::json) WITH ORDINALITY AS page(event, number)
        ORDER BY e.position, number`,
     ),

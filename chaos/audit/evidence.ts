@@ -110,7 +110,7 @@ export interface Stored {
   notifications: { id: string; kind: string; fireId: string | null }[]
   tasks: { id: string }[]
   /** Every event, in order. */
-  feed: { kind: string; cursor: string }[]
+  feed: { kind: string; id: string; cursor: string }[]
 }
 
 export interface Evidence extends Witnessed, Stored {

@@ -33,14 +33,23 @@ export function* checkMutations(evidence: Evidence): Iterable<string> {
   }
 }
 
+/** `fires` are in the order of their making. */
 function* checkTimetable(timetable: Timetable, fires: StoredFire[]): Iterable<string> {
   const { lineageId, firstAt, everyMs, owedUntil } = timetable
   // A once job has a second occurrence only at the end of time.
   const step = everyMs ?? Number.MAX_SAFE_INTEGER
+  const oldestOf = ({ scheduledFor, missedOccurrences }: StoredFire) => scheduledFor - missedOccurrences * step
+  // After the clock has jumped back, an occurrence that was only counted does get its fire.
+  const cameRoundAgain = (fire: StoredFire, index: number) =>
+    fire.missedOccurrences === 0 &&
+    fires.some(
+      (other, at) => at < index && oldestOf(other) <= fire.scheduledFor && fire.scheduledFor < other.scheduledFor,
+    )
+  const once = fires.filter((fire, index) => !cameRoundAgain(fire, index))
   let { resumes } = timetable
   let next = firstAt
-  for (const { id, scheduledFor, missedOccurrences } of fires.toSorted((a, b) => a.scheduledFor - b.scheduledFor)) {
-    const oldest = scheduledFor - missedOccurrences * step
+  for (const fire of once.toSorted((a, b) => a.scheduledFor - b.scheduledFor)) {
+    const [{ id, scheduledFor, missedOccurrences }, oldest] = [fire, oldestOf(fire)]
     if ((scheduledFor - firstAt) % step !== 0) yield `${id} is for ${iso(scheduledFor)}, which is no occurrence`
     else if (oldest < next) yield `${id}, with ${missedOccurrences} missed, counts an occurrence again or too early`
     else if (oldest > next && resumes-- <= 0) yield `${lineageId} has nothing from ${iso(next)} until ${iso(oldest)}`
@@ -50,7 +59,9 @@ function* checkTimetable(timetable: Timetable, fires: StoredFire[]): Iterable<st
 }
 
 /** Every occurrence is accounted for exactly once: fired, skipped, or counted as missed by the next fire. */
-export function* checkOccurrences({ timetables, fires }: Evidence): Iterable<string> {
-  const firesOf = groupBy(fires, ({ lineageId, manual }) => (manual ? null : lineageId))
+export function* checkOccurrences({ timetables, fires, feed }: Evidence): Iterable<string> {
+  const firstEvents = new Map(feed.map(({ id }, index) => [id, index] as const).reverse())
+  const inOrder = fires.toSorted((a, b) => (firstEvents.get(a.id) ?? 0) - (firstEvents.get(b.id) ?? 0))
+  const firesOf = groupBy(inOrder, ({ lineageId, manual }) => (manual ? null : lineageId))
   for (const timetable of timetables) yield* checkTimetable(timetable, firesOf(timetable.lineageId))
 }

@@ -21,8 +21,7 @@ export interface Owed {
   deferred?: Deferred
 }
 
-/** Applies the missed policy to the occurrences from `first` to `now`. */
-export function owedFires(job: Job, first: number, now: number): Owed[] {
+function byPolicy(job: Job, first: number, now: number): Owed[] {
   const { policy, expiresAt } = job
   const timeline = timelineOfJob(job)
   const newestOf = (after: number, until: number, skip?: ResultReason): Owed[] => {
@@ -38,4 +37,13 @@ export function owedFires(job: Job, first: number, now: number): Owed[] {
   const { count, newest } = newestBetween(timeline, first - 1, now, MAX_CATCH_UP)
   const catchUp = count > 1 || first <= tooOld
   return newest.map((at, index) => ({ at, others: index === 0 ? count - newest.length : 0, catchUp }))
+}
+
+/** Applies the missed policy to the occurrences from `first` to `now`. */
+export function owedFires(job: Job, first: number, now: number): Owed[] {
+  const [owed, served] = [byPolicy(job, first, now), +(job.lastScheduledFor ?? -Infinity)]
+  if (first > served) return owed
+  // The clock has jumped back, and what comes round again has been accounted for already.
+  const unserved = (before: number) => (before > served + 1 ? timelineOfJob(job).count(served, before - 1) : 0)
+  return owed.map((fire) => ({ ...fire, others: Math.min(fire.others, unserved(fire.at)) }))
 }

@@ -38,6 +38,19 @@ test('after the clock ran ahead and was corrected, a job fires again, except whe
   )
 })
 
+test('occurrences that come round again are not counted as missed when the clock then jumps past them', async () => {
+  const server = await startCleanServer()
+  const startAt = server.inMs(10 * MINUTE)
+  const job = await server.createJob({ schedule: { interval: { everySeconds: 3600, startAt } } })
+  for (const _ of [0, 1]) await fireNext(server, job)
+  await server.downFor(-70 * MINUTE)
+  await expectJob(server, job, { nextFireAt: startAt })
+
+  await server.advanceTo(plus(startAt, 3 * HOUR))
+  const fires = await expectFires(server, job, Array(3).fill('SUCCESS'))
+  expect(fires.map(({ missedOccurrences }) => missedOccurrences)).toEqual([0, 0, 1])
+})
+
 test('a correction made while no server ran brings back the next try, and lets old events go', async () => {
   const server = await startCleanServer({ keepEventsHours: 1 })
   const receiver = await startSilentReceiver()
