@@ -2,9 +2,24 @@ import pg from 'pg'
 import { parseJson } from '../json.ts'
 import { completeKind, completePolicy } from '../spec/defaults.ts'
 
+const MAX_INSTANTS_KEPT = 64
+const instants = new Map<string, Date>()
+
+/**
+ * Our instants are always ISO in UTC, which the platform reads three times faster than pg does. The rows of a herd
+ * repeat a few, and share their Dates, which nothing changes.
+ */
+function parseInstant(text: string): Date {
+  const known = instants.get(text)
+  if (known) return known
+  if (instants.size === MAX_INSTANTS_KEPT) instants.clear()
+  const instant = new Date(text)
+  instants.set(text, instant)
+  return instant
+}
+
 const ownParsers: Record<number, (text: string) => unknown> = {
-  // Our instants are always ISO in UTC, which the platform reads three times faster than pg does.
-  [pg.types.builtins.TIMESTAMPTZ]: (text) => new Date(text),
+  [pg.types.builtins.TIMESTAMPTZ]: parseInstant,
   [pg.types.builtins.JSON]: parseJson,
 }
 

@@ -28,7 +28,7 @@ export async function serveAhead(db: Db, dispatcher: Dispatcher, at: Date, stopp
   const serve = async (tx: Change, leases: Leases) => {
     let served = 0
     while (left() > 0) {
-      const found = await serveDue(tx, { from: at, until: at, idleOnly: true, first: 'newest' }, dispatcher, leases)
+      const found = await serveDue(tx, { from: at, until: at, idleOnly: true, first: 'oldest' }, dispatcher, leases)
       served += found
       if (left() > CHECK_EVERY_MS) await check(tx)
       if (found === 0) break

@@ -1,6 +1,6 @@
 import type { Dispatcher } from 'undici'
 import { sign } from './signature.ts'
-import type { WebhookUrl } from './url.ts'
+import { parseWebhookUrl } from './url.ts'
 
 export type WebhookRequest = {
   /** The `webhook-id`: the same on every try. */
@@ -13,8 +13,8 @@ export type WebhookRequest = {
   timeoutMs: number
   secrets: string[]
   timestampMs: number
-  /** What `signatureOf` gave for this request, if it was worked out ahead. */
-  signature?: string
+  /** What `toDispatch` gave for this request, if it was worked out ahead. */
+  dispatch?: Dispatch | null
   /** No try follows, so it must not be lost to a kept connection that the receiver is just closing. */
   isLastTry?: boolean
   /** A step of a workflow, whose reply later steps receive. */
@@ -22,23 +22,23 @@ export type WebhookRequest = {
 }
 
 const bodyOf = ({ method, body }: WebhookRequest) => (/^(GET|HEAD)$/i.test(method) ? '' : body)
-const timestampOf = ({ timestampMs }: WebhookRequest) => String(Math.floor(timestampMs / 1000))
 
-export const signatureOf = (request: WebhookRequest): string =>
-  sign(request.secrets, request.id, timestampOf(request), bodyOf(request))
+export type Dispatch = { origin: string; options: Dispatcher.DispatchOptions }
 
-/** The signed request as undici takes it. */
-export function toDispatchOptions(request: WebhookRequest, url: WebhookUrl): Dispatcher.DispatchOptions {
+/** The signed request as undici takes it, or null if its URL is bad. */
+export function toDispatch(request: WebhookRequest): Dispatch | null {
+  const url = parseWebhookUrl(request.url)
+  if (!url) return null
   const method = request.method.toUpperCase()
   const body = bodyOf(request)
-  const timestamp = timestampOf(request)
-  const signature = request.signature ?? signatureOf(request)
+  const timestamp = String(Math.floor(request.timestampMs / 1000))
+  const signature = sign(request.secrets, request.id, timestamp, body)
   const headers = ['webhook-id', request.id, 'webhook-timestamp', timestamp, 'webhook-signature', signature]
   for (const { name, value } of request.headers) headers.push(name, value)
   if (!gives(request, 'user-agent')) headers.push('user-agent', 'cronfire')
   if (body !== '' && !gives(request, 'content-type')) headers.push('content-type', 'application/json')
   if (url.authorization && !gives(request, 'authorization')) headers.push('authorization', url.authorization)
-  return { method, path: url.path, headers, body, idempotent: false, blocking: false }
+  return { origin: url.origin, options: { method, path: url.path, headers, body, idempotent: false, blocking: false } }
 }
 
 function gives(request: WebhookRequest, header: string): boolean {

@@ -5,8 +5,8 @@ import { createDialer } from './dialer.ts'
 import { Exchange } from './exchange.ts'
 import type { AddressGuard } from './guard.ts'
 import type { ProxySettings } from './proxy.ts'
-import { toDispatchOptions, type WebhookRequest } from './request.ts'
-import { BAD_URL, parseWebhookUrl } from './url.ts'
+import { toDispatch, type WebhookRequest } from './request.ts'
+import { BAD_URL } from './url.ts'
 
 export type WebhookSender = {
   /** Makes one try, at once: the caller bounds concurrency, and decides on retries. */
@@ -21,10 +21,10 @@ export function createWebhookSender(guard: AddressGuard, proxies: ProxySettings)
 
   function send(request: WebhookRequest): Sending {
     if (closed) return notSent({ kind: 'retry', error: 'The server is stopping' })
-    const url = parseWebhookUrl(request.url)
-    if (!url) return notSent({ kind: 'invalid', error: BAD_URL })
-    const options = toDispatchOptions(request, url)
-    const connection = request.isLastTry ? connections.takeFresh(url.origin) : connections.take(url.origin)
+    const dispatch = request.dispatch ?? toDispatch(request)
+    if (!dispatch) return notSent({ kind: 'invalid', error: BAD_URL })
+    const { origin, options } = dispatch
+    const connection = request.isLastTry ? connections.takeFresh(origin) : connections.take(origin)
     let exchange: Exchange
     const outcome = new Promise<Attempt>((settle) => {
       exchange = new Exchange(connections, connection, request, settle)

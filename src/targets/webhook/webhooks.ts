@@ -4,7 +4,7 @@ import { SECOND } from '../../domain/time.ts'
 import { stringifyJson } from '../../json.ts'
 import type { PreparedTry, Sender, TargetServices } from '../handler.ts'
 import { type TenantOfTry, TenantTries } from '../tenant-tries.ts'
-import { signatureOf, type WebhookRequest } from './request.ts'
+import { toDispatch, type WebhookRequest } from './request.ts'
 import { createWebhookSender, type WebhookSender } from './sender.ts'
 
 /** Well within the five minutes for which receivers accept a timestamp. */
@@ -83,6 +83,6 @@ function signed(unsigned: UnsignedRequest, secrets: string[]): WebhookRequest {
   const { id, url, method, headers, body, timeoutMs, isLastTry, isStep } = unsigned
   const timestampMs = Date.now()
   const request: WebhookRequest = { id, url, method, headers, body, timeoutMs, isLastTry, isStep, secrets, timestampMs }
-  request.signature = signatureOf(request)
+  request.dispatch = toDispatch(request)
   return request
 }
