@@ -99,5 +99,5 @@ export const mainHerd = plainHerd(HERD)
 export const withinAQuarter = (title: string, trial: Trial): Workload => ({
   title,
   trials: [trial, mainHerd.ours],
-  targets: [{ name: 'fires/s ÷ the plain herd’s', value: ratio('fires/s', trial, mainHerd.ours), atLeast: 0.75 }],
+  targets: [{ name: 'stored/s ÷ the plain herd’s', value: ratio('stored/s', trial, mainHerd.ours), atLeast: 0.75 }],
 })

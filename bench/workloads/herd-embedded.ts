@@ -45,7 +45,7 @@ export default {
   title: 'the herd on the embedded database, while the API is in use',
   trials: [ours, ...mainHerd.rivals],
   targets: [
-    { name: 'fires/s ÷ the best peer’s', value: ratioToBest('fires/s', ours, mainHerd.rivals), atLeast: 0.5 },
+    { name: 'stored/s ÷ the best peer’s', value: ratioToBest('stored/s', ours, mainHerd.rivals), atLeast: 1.25 },
     { name: 'the API’s slowest answer, ms', value: (median) => median(ours, 'slowest answer ms'), atMost: 1000 },
   ],
 } satisfies Workload

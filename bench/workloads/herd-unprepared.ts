@@ -26,5 +26,5 @@ const ours = herdTrial(
 export default {
   title: 'the herd, met only at its time, as after downtime',
   trials: [ours, ...mainHerd.rivals],
-  targets: [{ name: 'fires/s ÷ the best peer’s', value: ratioToBest('fires/s', ours, mainHerd.rivals), atLeast: 1 }],
+  targets: [{ name: 'stored/s ÷ the best peer’s', value: ratioToBest('stored/s', ours, mainHerd.rivals), atLeast: 2 }],
 } satisfies Workload
