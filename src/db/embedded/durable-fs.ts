@@ -3,6 +3,7 @@ import fs from 'node:fs'
 import { join } from 'node:path'
 import { PGlite } from '@electric-sql/pglite'
 import { NodeFS } from '@electric-sql/pglite/nodefs'
+import { openLeanPGlite, SMALL_CACHE, unoptimised } from './lean-pglite.ts'
 
 type Stream = { nfd: number; node: { mode: number } }
 type NodeFsModule = { NODEFS: { stream_ops: { fsync?: (stream: Stream) => number } } }
@@ -45,6 +46,7 @@ const startParams = [
   ...['-c', 'fsync=on', '-c', 'wal_sync_method=fsync'],
   // Prisma's adapter takes every timestamp for UTC, and a new cluster has the host's zone.
   ...['-c', 'TimeZone=UTC'],
+  ...SMALL_CACHE,
 ]
 
 function syncPath(path: string, isDirectory: boolean): void {
@@ -65,17 +67,20 @@ function syncTree(directory: string): void {
   syncPath(directory, true)
 }
 
-/** Opens `<directory>/pgdata`, which is either absent or complete. The caller holds the lock. */
-export async function openDurablePGlite(directory: string, onFatal: OnFatal): Promise<PGlite> {
+/** Makes `<directory>/pgdata`, so that it is either absent or complete. The caller holds the lock. */
+export async function createDurablePGlite(directory: string): Promise<void> {
   const pgdata = join(directory, 'pgdata')
-  if (!fs.existsSync(pgdata)) {
-    const staging = `${pgdata}.init`
-    fs.rmSync(staging, { recursive: true, force: true })
-    await (await PGlite.create({ fs: new NodeFS(staging) })).close()
-    syncTree(staging)
-    fs.renameSync(staging, pgdata)
-    syncPath(directory, true)
-    syncPath(join(directory, '..'), true)
-  }
-  return PGlite.create({ fs: new DurableNodeFS(pgdata, onFatal), startParams })
+  const staging = `${pgdata}.init`
+  fs.rmSync(staging, { recursive: true, force: true })
+  const options = { fs: new NodeFS(staging), initDbStartParams: SMALL_CACHE }
+  // It runs once, so optimising any of it would only take memory.
+  await unoptimised(async () => (await PGlite.create(options)).close())
+  syncTree(staging)
+  fs.renameSync(staging, pgdata)
+  syncPath(directory, true)
+  syncPath(join(directory, '..'), true)
+}
+
+export function openDurablePGlite(directory: string, onFatal: OnFatal): Promise<PGlite> {
+  return openLeanPGlite({ fs: new DurableNodeFS(join(directory, 'pgdata'), onFatal), startParams })
 }

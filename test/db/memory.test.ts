@@ -1,0 +1,20 @@
+// This test starts a real process from dist, which `npm test` builds first.
+import { execFile } from 'node:child_process'
+import { fileURLToPath } from 'node:url'
+import { promisify } from 'node:util'
+import { expect, test } from 'vitest'
+import { freshEmbedded } from '../support/database.ts'
+
+test('V8 optimises the embedded database, but not its SQL parser', { tags: 'long' }, async () => {
+  const { dataDir } = await freshEmbedded()
+  const script = fileURLToPath(new URL('fixtures/parser.mjs', import.meta.url))
+  const flags = ['--trace-wasm-compilation-times', '--wasm-sync-tier-up']
+  const { stdout } = await promisify(execFile)(process.execPath, [...flags, script, dataDir], { maxBuffer: 1e8 })
+  const sizesBy = (compiler) =>
+    [...stdout.matchAll(new RegExp(`using ${compiler}.* bodysize (\\d+)`, 'g'))].map(([, size]) => Number(size))
+
+  const parser = Math.max(...sizesBy('Liftoff'))
+  expect(parser).toBeGreaterThan(100_000)
+  expect(sizesBy('TurboFan').length).toBeGreaterThan(10)
+  expect(sizesBy('TurboFan')).not.toContain(parser)
+})
