@@ -64,6 +64,29 @@ describe('the agent runtime', () => {
     expect(result).toMatchObject({ status: 'SUCCESS', summary: expect.stringMatching(/^Done\. .*HTTP 413/) })
   })
 
+  it.each([
+    ['a reply is lost', 0, ['recordRunResults', 'recordRunResults']],
+    ['a proxy refuses them together', 413, ['recordRunResults', ...Array(3).fill('recordRunResult')]],
+  ])('reports results that end together in one request, and all are stored when %s', async (_, status, expected) => {
+    const { server, agent, access, fireAgentJob } = await serverWithAgent()
+    const fires = [await fireAgentJob(), await fireAgentJob(), await fireAgentJob()]
+    const reports = []
+    const proxy = await startReceiver(async ({ body }, response) => {
+      const [report] = /recordRunResults?/.exec(body.query) ?? []
+      const isFirst = report && reports.push(report) === 1
+      if (isFirst && status) return void response.writeHead(status).end()
+      const reply = await agent.raw(body.query, body.variables).catch(() => null)
+      if (isFirst) response.destroy()
+      else response.end(JSON.stringify(reply))
+    })
+    const onResult = vi.fn()
+    start({ ...access, url: proxy.url }, ({ fire }) => ({ status: 'SUCCESS', output: fire.id }), { onResult })
+    await until(() => onResult.mock.calls.length === 3)
+    expect(reports).toEqual(expected)
+    for (const { id } of fires)
+      expect(await server.fire(id)).toMatchObject({ result: { output: id }, lateResult: null })
+  })
+
   it('claims no more than its concurrency, and only its labels', async () => {
     const { server, access, fireAgentJob } = await serverWithAgent()
     const other = await fireAgentJob()

@@ -3,14 +3,14 @@ import { setMaxListeners } from 'node:events'
 import { pause } from '../backoff.ts'
 import { createClient } from '../client.ts'
 import { CronfireError, isTransient } from '../errors.ts'
-import type { Heartbeat } from './heartbeat.ts'
+import { createReporter } from './reporter.ts'
 import { throughOutage } from './retry.ts'
-import { runClaim } from './run-claim.ts'
+import { type OpenRun, runClaim } from './run-claim.ts'
 import type { Agent, AgentOptions } from './types.ts'
 import { holdWorkerName, type WorkerName } from './worker-name.ts'
 
-/** Few enough that the largest payloads and previous results still fit in one reply. */
-const MAX_CLAIMS_PER_CALL = 25
+/** The server gives fewer where they would not fit in one reply. */
+const MAX_CLAIMS_PER_CALL = 500
 const REPLY_MARGIN_SECONDS = 60
 /** How long an interrupted handler has to end and report. */
 const WIND_DOWN_MS = 10_000
@@ -38,17 +38,8 @@ export function startWorker(options: AgentOptions, { commands }: { commands: boo
   const stopped = new AbortController()
   setMaxListeners(0, interrupted.signal, abandoned.signal, stopped.signal)
 
-  const heartbeats = new Set<Heartbeat>()
-  const context = {
-    client,
-    handler,
-    warn,
-    onResult,
-    heartbeats,
-    interrupted: interrupted.signal,
-    abandoned: abandoned.signal,
-  }
-  const runs = new Set<Promise<void>>()
+  const context = { client, handler, warn, onResult, report: createReporter(client, abandoned.signal, warn) }
+  const runs = new Set<OpenRun>()
   let onRunEnded = () => {}
 
   async function keepClaiming(workerName: string) {
@@ -57,7 +48,7 @@ export function startWorker(options: AgentOptions, { commands }: { commands: boo
     const patience = { signal: interrupted.signal, timeoutSeconds: waitSeconds + REPLY_MARGIN_SECONDS }
     async function claim() {
       // After an outage the server must hear of the runs that go on, or it would hand out their jobs' next fires.
-      while ([...heartbeats].some((heartbeat) => heartbeat.isUnheard())) {
+      while ([...runs].some((run) => run.isUnheard())) {
         await pause(IDLE_PAUSE_MS, draining.signal)
         if (draining.signal.aborted) return { claims: [] }
       }
@@ -68,11 +59,13 @@ export function startWorker(options: AgentOptions, { commands }: { commands: boo
       const askedAt = performance.now()
       const { claims } = await throughOutage(claim, draining.signal, warn)
       for (const claimed of claims) {
-        const run = runClaim(claimed, context).then(() => {
+        const run = runClaim(claimed, context)
+        runs.add(run)
+        if (interrupted.signal.aborted) run.interrupt(interrupted.signal.reason)
+        void run.ended.then(() => {
           runs.delete(run)
           onRunEnded()
         })
-        runs.add(run)
       }
       if (claims.length === 0) await pause(askedAt + IDLE_PAUSE_MS - performance.now(), draining.signal)
       if (runs.size === concurrency) await new Promise<void>((resolve) => (onRunEnded = resolve))
@@ -95,7 +88,7 @@ export function startWorker(options: AgentOptions, { commands }: { commands: boo
       void drain()
       throw error
     } finally {
-      await Promise.all(runs)
+      await Promise.all([...runs].map((run) => run.ended))
       held?.release()
       stopped.abort()
     }
@@ -105,8 +98,10 @@ export function startWorker(options: AgentOptions, { commands }: { commands: boo
     draining.abort()
     await pause(graceSeconds * 1000, stopped.signal)
     interrupted.abort(new Error('The agent is stopping.'))
+    for (const run of runs) run.interrupt(interrupted.signal.reason)
     await pause(WIND_DOWN_MS, stopped.signal)
     abandoned.abort()
+    for (const run of runs) run.abandon()
   }
 
   const done = work()

@@ -1,47 +1,50 @@
 import type { Client } from '../client.ts'
-import { CronfireError, isTransient, messageOf } from '../errors.ts'
+import { messageOf } from '../errors.ts'
 import { type Heartbeat, startHeartbeat } from './heartbeat.ts'
-import { throughOutage } from './retry.ts'
+import type { Report } from './reporter.ts'
 import { storableResult } from './storable.ts'
 import type { AgentOptions, ClaimedFire, Handler, HandlerResult, Run } from './types.ts'
 
 export interface RunContext extends Pick<AgentOptions, 'handler' | 'onResult'> {
   client: Client
+  report: Report
   warn(error: Error): void
-  /** Those of the open runs. */
-  heartbeats: Set<Heartbeat>
-  /** The agent is stopping and the grace is over: handlers should end. */
-  interrupted: AbortSignal
-  /** The agent waits no longer, for a handler or for the server. */
-  abandoned: AbortSignal
 }
 
-/** Takes one claim from its handler to its report. Never rejects. */
-export async function runClaim(claim: ClaimedFire, context: RunContext): Promise<void> {
-  const { client, handler, warn, interrupted, abandoned, onResult } = context
-  const { claimToken, heartbeatSeconds: _, ...work } = claim
-  const heartbeat = startHeartbeat(client, claim, warn)
-  context.heartbeats.add(heartbeat)
-  const finished = new AbortController()
-  const stop = new AbortController()
-  const whenAborted = (signal: AbortSignal, react: () => void) =>
-    signal.aborted ? react() : signal.addEventListener('abort', react, { signal: finished.signal })
+export interface OpenRun extends Pick<Heartbeat, 'isUnheard'> {
+  /** Resolves once the run is reported, or cannot be. Never rejects. */
+  ended: Promise<void>
+  /** Asks the handler to end. */
+  interrupt(reason: Error): void
+  /** Waits for the handler no longer. */
+  abandon(): void
+}
 
-  try {
-    for (const signal of [heartbeat.stopRequested, interrupted]) whenAborted(signal, () => stop.abort(signal.reason))
-    const result = await Promise.race([
-      resultOf(handler, { ...work, signal: stop.signal, progress: heartbeat.progress }),
-      new Promise<undefined>((resolve) => whenAborted(abandoned, () => resolve(undefined))),
-    ])
-    await throughOutage(() => report(client, claimToken, result), abandoned, warn)
-    onResult?.(claim.fire, result)
-  } catch (error) {
-    warn(new Error(`Could not report on ${claim.fire.id}: ${messageOf(error)}`, { cause: error }))
-  } finally {
-    heartbeat.end()
-    context.heartbeats.delete(heartbeat)
-    finished.abort()
+/** Takes one claim from its handler to its report. */
+export function runClaim(claim: ClaimedFire, { client, handler, report, warn, onResult }: RunContext): OpenRun {
+  const { claimToken, heartbeatSeconds: _, ...work } = claim
+  const stop = new AbortController()
+  const interrupt = (reason: Error) => stop.abort(reason)
+  const heartbeat = startHeartbeat(client, claim, interrupt, warn)
+  let abandon = () => {}
+  const outcome = new Promise<HandlerResult | undefined>((resolve) => {
+    abandon = () => resolve(undefined)
+    void resultOf(handler, { ...work, signal: stop.signal, progress: heartbeat.progress }).then(resolve)
+  })
+
+  async function finish() {
+    try {
+      const result = await outcome
+      await report(claimToken, result)
+      onResult?.(claim.fire, result)
+    } catch (error) {
+      warn(new Error(`Could not report on ${claim.fire.id}: ${messageOf(error)}`, { cause: error }))
+    } finally {
+      heartbeat.end()
+    }
   }
+
+  return { ended: finish(), interrupt, abandon, isUnheard: heartbeat.isUnheard }
 }
 
 async function resultOf(handler: Handler, run: Run): Promise<HandlerResult | undefined> {
@@ -50,18 +53,5 @@ async function resultOf(handler: Handler, run: Run): Promise<HandlerResult | und
     return result == null ? undefined : storableResult(result)
   } catch (error) {
     return storableResult({ status: 'FAILED', summary: messageOf(error) })
-  }
-}
-
-async function report(client: Client, claimToken: string, result: HandlerResult | undefined): Promise<void> {
-  try {
-    await (result ? client.recordRunResult({ claimToken, ...result }) : client.releaseFire({ claimToken }))
-  } catch (error) {
-    // The fire had ended already, and the server keeps this report as its late result.
-    if (error instanceof CronfireError && error.code === 'CLAIM_LOST') return
-    if (isTransient(error) || result?.output === undefined) throw error
-    // A proxy may take less than the server does. The status and summary matter more than the output.
-    const summary = `${result.summary ?? ''} (The output was refused: ${messageOf(error)})`.trim()
-    await report(client, claimToken, storableResult({ status: result.status, summary }))
   }
 }

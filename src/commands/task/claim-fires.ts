@@ -25,11 +25,13 @@ const THROTTLED_MS = 250
 /** Of targets and previous results. More, as dense JSON, could pass the limit on reads, and the claims would be lost. */
 const MAX_CLAIMED_BYTES = 2 * 1024 * 1024
 
+export const MAX_CLAIMS = 500
+
 const claimInput = z.object({
   workerName: text(255),
   startFingerprint: text(255),
   labels: labels.nullish(),
-  limit: integer(1, 100).nullish(),
+  limit: integer(1, MAX_CLAIMS).nullish(),
   waitSeconds: integer(0, 300).nullish(),
   commands: z.boolean().nullish(),
 })

@@ -1,10 +1,11 @@
+import { setImmediate } from 'node:timers/promises'
 import type { Db } from '../../db/db.ts'
 import { promptly } from '../../db/promptly.ts'
 import type { Work } from '../../domain/model.ts'
 import { type Change, change } from '../../store/change.ts'
 import { lockWork } from '../../store/task/work.ts'
 
-const BATCH_SIZE = 100
+const BATCH_SIZE = 500
 
 /** It may run more than once. */
 export type Report<T> = (tx: Change, work: Work) => T | Promise<T>
@@ -48,6 +49,8 @@ const queues = new WeakMap<object, Waiting[]>()
 
 async function drain(db: Db, queue: Waiting[]): Promise<void> {
   queues.set(db.database, queue)
+  // The first batch is for all that have come in this turn of the event loop.
+  await setImmediate()
   // A batch on a connection that has gone silent is not waited for.
   while (queue.length > 0) await promptly(answerAll(db, queue.splice(0, BATCH_SIZE))).catch(() => {})
   queues.delete(db.database)

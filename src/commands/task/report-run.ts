@@ -5,7 +5,7 @@ import { succeeded } from '../../domain/fire/results.ts'
 import { finishWork, stopWork } from '../../domain/fire/stop.ts'
 import { isPulled } from '../../domain/job/target.ts'
 import type { Result, ResultStatus, Work } from '../../domain/model.ts'
-import { refuse, type UserError } from '../../domain/refusal.ts'
+import { Refusal, refuse, type UserError } from '../../domain/refusal.ts'
 import { isInactive, noteHeartbeat } from '../../domain/task/claim.ts'
 import { mayRunLate, recordLateResult, resumeLateRun } from '../../domain/task/late-run.ts'
 import { progressOf, targetOf } from '../../domain/task/task.ts'
@@ -15,6 +15,7 @@ import { readOutages } from '../../store/cluster/cluster.ts'
 import { lockUntriedTasks } from '../../store/task/tasks.ts'
 import { loadOpenWork } from '../../store/task/work.ts'
 import type { Caller } from '../caller.ts'
+import { checkValue } from '../inputs/hygiene.ts'
 import { json, parse, verbatim } from '../inputs/parse.ts'
 import { type Report, reportOn } from './report-batches.ts'
 import { noteWorker } from './worker-presence.ts'
@@ -89,6 +90,25 @@ export function recordRunResult(caller: Caller, input: Claimed & { status: Resul
     const consequence = `${isFirstLate ? 'This' : 'An earlier'} report is kept as its lateResult.`
     return { fire, userErrors: claimLost(work, consequence) }
   })
+}
+
+export const MAX_RESULTS = 1000
+
+/** Each result stands by itself: a refusal of one is its own answer, and keeps no other from being stored. */
+export function recordRunResults(caller: Caller, results: (Claimed & { status: ResultStatus })[]) {
+  if (results.length > MAX_RESULTS) refuse('INVALID_INPUT', 'results has more than 1,000 items.', ['results'])
+  async function recordOne(input: (typeof results)[number], index: number) {
+    const path = ['input', 'results', String(index)]
+    try {
+      checkValue(input)
+      const { fire, userErrors } = await recordRunResult(caller, input)
+      return { fire, userErrors: userErrors.map((error) => ({ ...error, field: [...path, 'claimToken'] })) }
+    } catch (error) {
+      if (error instanceof Refusal) return { userErrors: error.under(...path).errors }
+      throw error
+    }
+  }
+  return Promise.all(results.map(recordOne))
 }
 
 /** Says that the run ended without a result. The result of a fire that has ended stays. */

@@ -1,5 +1,11 @@
-import { type Claim as ClaimShape, claimFires } from '../../commands/task/claim-fires.ts'
-import { heartbeatFire, recordRunResult, releaseFire } from '../../commands/task/report-run.ts'
+import { type Claim as ClaimShape, claimFires, MAX_CLAIMS } from '../../commands/task/claim-fires.ts'
+import {
+  heartbeatFire,
+  MAX_RESULTS,
+  recordRunResult,
+  recordRunResults,
+  releaseFire,
+} from '../../commands/task/report-run.ts'
 import type { CommandTarget, Variable } from '../../domain/job/target.ts'
 import type * as Model from '../../domain/model.ts'
 import { heartbeatSeconds } from '../../domain/task/claim.ts'
@@ -75,7 +81,7 @@ const ClaimFiresInput = builder.inputType('ClaimFiresInput', {
     labels: t.stringList({ description: 'Only fires of jobs with all of these.' }),
     limit: t.int({
       defaultValue: 1,
-      description: '100 at most, and fewer if their targets and previous results pass 2 MiB.',
+      description: '500 at most, and fewer if their targets and previous results pass 2 MiB.',
     }),
     waitSeconds: t.int({ defaultValue: 0, description: 'How long to wait for a fire if there is none; 300 at most.' }),
     commands: t.boolean({
@@ -105,6 +111,12 @@ const RecordRunResultInput = builder.inputType('RecordRunResultInput', {
   }),
 })
 
+const RecordRunResultsInput = builder.inputType('RecordRunResultsInput', {
+  fields: (t) => ({
+    results: t.field({ type: [RecordRunResultInput], required: true, description: '1,000 at most.' }),
+  }),
+})
+
 const ReleaseFireInput = builder.inputType('ReleaseFireInput', {
   fields: (t) => ({ claimToken: t.string({ required: true }) }),
 })
@@ -126,6 +138,14 @@ builder.objectField(HeartbeatFirePayload, 'stop', (t) =>
 const FirePayload = payloadOf<{ fire: Model.Fire }>('FirePayload', 'A fire as it now stands.')
 builder.objectField(FirePayload, 'fire', (t) => t.expose('fire', { type: Fire, nullable: true }))
 
+const RecordRunResultsPayload = payloadOf<{ results: (typeof FirePayload.$inferType)[] }>(
+  'RecordRunResultsPayload',
+  'The answer to each result, in their order. `userErrors` here is a refusal of the whole call.',
+)
+builder.objectField(RecordRunResultsPayload, 'results', (t) =>
+  t.field({ type: [FirePayload], items: 'parentSize', resolve: ({ results }) => results ?? [] }),
+)
+
 builder.mutationFields((t) => ({
   claimFires: t.field({
     type: ClaimFiresPayload,
@@ -133,7 +153,7 @@ builder.mutationFields((t) => ({
     description:
       "Claims the calling agent's waiting fires, oldest first, and can wait for one. At a shared agent, tenants take turns.",
     args: { input: t.arg({ type: ClaimFiresInput, required: true }) },
-    size: ({ input }) => clamped(sentAt(input, 'limit'), 100, 1),
+    size: ({ input }) => clamped(sentAt(input, 'limit'), MAX_CLAIMS, 1),
     resolve: async (_, { input }, { caller, ended }) => ({ claims: await claimFires(caller, input, ended()) }),
   }),
   heartbeatFire: t.field({
@@ -150,6 +170,16 @@ builder.mutationFields((t) => ({
       'Reports how a claimed run went. Repeating it is harmless. Too late, it is kept as `lateResult`, with CLAIM_LOST.',
     args: { input: t.arg({ type: RecordRunResultInput, required: true }) },
     resolve: (_, { input }, { caller }) => recordRunResult(caller, input),
+  }),
+  recordRunResults: t.field({
+    type: RecordRunResultsPayload,
+    access: 'agents',
+    description:
+      '`recordRunResult` for many runs at once. Each is stored or refused by itself, and is harmless to repeat.',
+    args: { input: t.arg({ type: RecordRunResultsInput, required: true }) },
+    checksItself: 'results',
+    size: ({ input }) => clamped(sentAt(input, 'results', 'length'), MAX_RESULTS, 1),
+    resolve: async (_, { input }, { caller }) => ({ results: await recordRunResults(caller, input.results) }),
   }),
   releaseFire: t.field({
     type: FirePayload,

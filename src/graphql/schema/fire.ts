@@ -48,7 +48,9 @@ const Delivery = builder.objectRef<Model.Fire>('Delivery').implement({
       type: 'DateTime',
       nullable: true,
       description: 'Set while it waits for another try.',
-      resolve: (fire, _, { load }) => (isOpen(fire) ? load.nextAttempt(fire.id).then((entry) => entry?.dueAt) : null),
+      // What a worker has claimed is never tried again.
+      resolve: (fire, _, { load }) =>
+        isOpen(fire) && !fire.claimHash ? load.nextAttempt(fire.id).then((entry) => entry?.dueAt) : null,
     }),
   }),
 })

@@ -30,7 +30,7 @@ const rules = [
      setSchedulerSuspended updatePrincipal webhookSigningSecret deleteTenant issueToken saveTenant saveTenantDefaults
      tenantDefaults`,
   ],
-  [[AGENT], 'claimFires heartbeatFire recordRunResult releaseFire'],
+  [[AGENT], 'claimFires heartbeatFire recordRunResult recordRunResults releaseFire'],
 ]
 
 /** The least that GraphQL accepts as a value of the type. */

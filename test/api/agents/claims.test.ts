@@ -139,7 +139,7 @@ test('a bad token, claim or result is refused with its cause and changes nothing
     { workerName: ' ' },
     { startFingerprint: '' },
     { limit: 0 },
-    { limit: 101 },
+    { limit: 501 },
     { waitSeconds: 301 },
   ]) {
     const refusal = await agent.attempt('claimFires', { ...agent.worker, startFingerprint: 'new', ...bad })
