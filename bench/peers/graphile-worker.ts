@@ -2,7 +2,7 @@ import { Logger, makeWorkerUtils, parseCronItems, run } from 'graphile-worker'
 import type { Job } from '../rig/jobs.ts'
 import { type Delivery, deliveryOf, type OpenPeer, post } from './peer.ts'
 
-const logger = new Logger(() => (level, message) => {
+export const logger = new Logger(() => (level, message) => {
   if (level === 'error') console.error(message)
 })
 

@@ -19,6 +19,19 @@ export interface Scheduling {
 
 export type OpenPeer = (settings: PeerSettings) => Promise<Scheduling>
 
+/** A queue, with a worker whose handler does nothing. */
+export interface Queueing {
+  enqueue(count: number): Promise<void>
+  startWorker(): Promise<void>
+  stopWorker(): Promise<void>
+  /** How many completions its store holds. */
+  completed(): Promise<number>
+}
+
+export type OpenQueue = (settings: PeerSettings) => Promise<Queueing>
+
+export const MESSAGE = 'Summarise yesterday’s orders.'
+
 export type Delivery = Pick<Job, 'name' | 'origin' | 'path'>
 
 export const deliveryOf = ({ name, origin, path }: Job): Delivery => ({ name, origin, path })

@@ -8,10 +8,11 @@ import { listen } from './listen.ts'
  * /missing and /silent are there to make fires fail and time out.
  */
 export default async function openReceiver({ ports = 1, delayMs = 0 }) {
-  const arrivals: { path: string; at: number; signed: boolean }[] = []
+  const arrivals: { path: string; at: number; signed: boolean; id: unknown }[] = []
   const receive: RequestListener = (request, response) => {
     request.resume().on('end', () => {
-      arrivals.push({ path: request.url ?? '', at: Date.now(), signed: 'webhook-signature' in request.headers })
+      const { url: path = '', headers } = request
+      arrivals.push({ path, at: Date.now(), signed: 'webhook-signature' in headers, id: headers['webhook-id'] })
       if (request.url === '/silent') return
       response.statusCode = request.url === '/missing' ? 404 : 204
       if (delayMs > 0) setTimeout(() => response.end(), delayMs)
@@ -22,7 +23,8 @@ export default async function openReceiver({ ports = 1, delayMs = 0 }) {
 
   return {
     origins: () => listeners.map(({ origin }) => origin),
-    arrivals: () => arrivals,
+    arrivals: (prefix = '') => arrivals.filter(({ path }) => path.startsWith(prefix)),
+    count: (prefix: string) => arrivals.reduce((count, { path }) => count + Number(path.startsWith(prefix)), 0),
     received: (total: number) => untilCount('requests arrived', total, async () => arrivals.length, 5),
   }
 }

@@ -63,19 +63,22 @@ export async function countSuccesses(endpoint: Endpoint) {
 }
 
 /** Pages through a connection, such as `fires` with `filter: { manual: true }`. */
-export async function countNodes(endpoint: Endpoint, field: string, argument: string) {
-  type Page = { nodes: unknown[]; pageInfo: { hasNextPage: boolean; endCursor: string } }
+export async function listNodes<Node>(endpoint: Endpoint, field: string, argument: string, selection: string) {
+  type Page = { nodes: Node[]; pageInfo: { hasNextPage: boolean; endCursor: string } }
   const query = `query($after: String) {
-    ${field}(${argument}, first: 100, after: $after) { nodes { id } pageInfo { hasNextPage endCursor } }
+    ${field}(${argument}, first: 100, after: $after) { nodes { ${selection} } pageInfo { hasNextPage endCursor } }
   }`
-  let count = 0
+  const nodes: Node[] = []
   let page: Page | undefined
   do {
     page = await call<Page>(endpoint, query, { after: page?.pageInfo.endCursor })
-    count += page.nodes.length
+    nodes.push(...page.nodes)
   } while (page.pageInfo.hasNextPage)
-  return count
+  return nodes
 }
+
+export const countNodes = async (endpoint: Endpoint, field: string, argument: string) =>
+  (await listNodes(endpoint, field, argument, 'id')).length
 
 export async function createAgent(endpoint: Endpoint) {
   type Created = { principal: { id: string }; token: string }

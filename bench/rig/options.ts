@@ -48,3 +48,8 @@ export const options = {
 }
 
 export const size = <T>(full: T, tiny: T) => (options.tiny ? tiny : full)
+
+const [major = 0, minor = 0] = process.versions.node.split('.').map(Number)
+export const unsupported: System[] = major > 22 || (major === 22 && minor >= 18) ? [] : ['pg-boss', 'graphile-worker']
+export const included = ({ system }: { system: System }) =>
+  options.only.includes(system) && !unsupported.includes(system)

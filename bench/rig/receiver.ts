@@ -11,7 +11,9 @@ export async function startReceiver(scope: Scope, settings: ReceiverSettings = {
   const origins = await remote.origins()
   return {
     origin: (index = 0) => String(origins[index % origins.length]),
-    arrivals: () => remote.arrivals(),
+    /** Those to the paths that start with `prefix`. */
+    arrivals: (prefix = '') => remote.arrivals(prefix),
+    count: (prefix: string) => remote.count(prefix),
     received: (total: number) => remote.received(total),
 
     /** How late each job's request came, in ms. Throws if one is missing, doubled or early. */
@@ -28,3 +30,5 @@ export async function startReceiver(scope: Scope, settings: ReceiverSettings = {
     },
   }
 }
+
+export type Receiver = Awaited<ReturnType<typeof startReceiver>>

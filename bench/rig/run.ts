@@ -1,13 +1,9 @@
 import pLimit from 'p-limit'
 import { format, median as medianOf, range } from './numbers.ts'
-import { options, type System, systems } from './options.ts'
+import { included, options, systems, unsupported } from './options.ts'
 import { describeResults, describeSetting, type Runs, verdict } from './report.ts'
 import { Scope } from './scope.ts'
 import type { Figures, Median, Trial, Workload } from './workload.ts'
-
-const [major = 0, minor = 0] = process.versions.node.split('.').map(Number)
-const unsupported: System[] = major > 22 || (major === 22 && minor >= 18) ? [] : ['pg-boss', 'graphile-worker']
-const included = ({ system }: Trial) => options.only.includes(system) && !unsupported.includes(system)
 
 /** Every run of each trial, by name. */
 const started = new Map<string, Promise<Figures | Error>[]>()

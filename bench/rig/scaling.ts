@@ -23,7 +23,7 @@ export function scaling(title: string, count: number, trial: (count: number) => 
 }
 
 interface DueWork {
-  target: object
+  target(index: number): object
   /** Runs until `count` more items are done, which makes `total`. */
   finish(count: number, total: number): Promise<unknown>
   verify(total: number): Promise<void>
@@ -46,7 +46,11 @@ export const dueTogether =
       async function round(phase: string, size: number, total: number) {
         await setSuspended(server, true)
         const { dueAt } = await createDue((dueAt) => {
-          const job = (index: number) => ({ name: `job-${index}`, schedule: { cron: dailyAt(dueAt) }, target })
+          const job = (index: number) => ({
+            name: `job-${index}`,
+            schedule: { cron: dailyAt(dueAt) },
+            target: target(index),
+          })
           return createJobs(server, range(size / perJob).map(job))
         })
         await sleepUntil(dueAt)

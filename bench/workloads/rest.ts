@@ -89,6 +89,7 @@ export default {
     { name: 'server MB', value: (median) => median(many, 'server MB'), atMost: 200 },
     { name: 'memory ÷ that with a hundredth of the jobs', value: ratio('server MB', many, few), atMost: 1.1 },
     { name: 'embedded: % of a core', value: (median) => median(embedded.many, '% of a core'), atMost: 1 },
+    { name: 'embedded: server MB', value: (median) => median(embedded.many, 'server MB'), atMost: 300 },
     {
       name: 'embedded: memory ÷ that with a tenth of the jobs',
       value: ratio('server MB', embedded.many, embedded.few),

@@ -1,20 +1,24 @@
 import assert from 'node:assert/strict'
-import { call, countNodes, mutate } from '../rig/api.ts'
+import { call, countNodes, countSuccesses, mutate } from '../rig/api.ts'
 import { range } from '../rig/numbers.ts'
 import { size } from '../rig/options.ts'
 import { startReceiver } from '../rig/receiver.ts'
 import { dueTogether, scaling } from '../rig/scaling.ts'
 import { untilCount } from '../rig/time.ts'
+import { ratio, type Trial, type Workload } from '../rig/workload.ts'
 
 const STEPS = 5
 const OPEN_RUN = '{ workflowRuns(filter: { status: [PENDING, RUNNING] }, first: 1) { nodes { id } } }'
 
-export default scaling(
+const COUNT = size(1000, 10)
+const WARM_UP = size(3000, 10)
+
+const runs = scaling(
   `making the fires and taking every run through its ${STEPS} webhook steps`,
-  size(1000, 10),
+  COUNT,
   dueTogether(
     'workflow steps',
-    size(3000, 10),
+    WARM_UP,
     async (server, scope) => {
       const receiver = await startReceiver(scope)
       const steps = range(STEPS).map((step) => ({
@@ -25,7 +29,7 @@ export default scaling(
       const { workflow } = await mutate<Saved>(server, 'saveWorkflow', { name: 'report', steps }, 'workflow { id }')
       const allEnded = async () => 1 - (await call<{ nodes: unknown[] }>(server, OPEN_RUN)).nodes.length
       return {
-        target: { workflow: { workflowId: workflow.id } },
+        target: () => ({ workflow: { workflowId: workflow.id } }),
         async finish(_, total) {
           await receiver.received(total)
           await untilCount('looks found every run ended', 1, allEnded)
@@ -39,3 +43,28 @@ export default scaling(
     STEPS,
   ),
 )
+
+const plain = dueTogether('plain fires', WARM_UP, async (server, scope) => {
+  const receiver = await startReceiver(scope)
+  return {
+    target: (index) => ({ webhook: { url: `${receiver.origin()}/steps/${index % STEPS}` } }),
+    async finish(_, total) {
+      await receiver.received(total)
+      await untilCount('successes were recorded', total, () => countSuccesses(server))
+    },
+    verify: async (total) => assert.equal((await receiver.arrivals()).length, total),
+  }
+})(10 * COUNT)
+
+export default {
+  ...runs,
+  trials: [...runs.trials, plain],
+  targets: [
+    ...runs.targets,
+    {
+      name: 'steps ÷ plain fires, per second',
+      value: ratio('per second', runs.trials.at(-1) as Trial, plain),
+      atLeast: 0.5,
+    },
+  ],
+} satisfies Workload
