@@ -8,9 +8,10 @@ import { claimForAgent, type Worker } from '../../domain/task/claim.ts'
 import { hasJob, targetOf } from '../../domain/task/task.ts'
 import { SECOND } from '../../domain/time.ts'
 import { type Change, change } from '../../store/change.ts'
-import { distinct } from '../../store/tables.ts'
+import { byId, distinct } from '../../store/tables.ts'
 import { findPredecessorsClaims, hasUnclaimed, measureResults, type Wanted } from '../../store/task/claims.ts'
 import { lockTaskWork } from '../../store/task/work.ts'
+import { findTenants } from '../../store/tenant/tenants.ts'
 import type { Caller } from '../caller.ts'
 import { integer, labels, parse, text } from '../inputs/parse.ts'
 import { lockClaimable, servesTenants } from './lock-claimable.ts'
@@ -43,6 +44,8 @@ export interface Claim {
   policy: Policy
   previousFireId: string | null
   labels: string[]
+  /** Read under the job's lock, so that a deletion cannot leave a claim without it. */
+  tenantKey?: string
 }
 
 /** A worker that comes back as another process has lost whatever it was running. */
@@ -67,13 +70,21 @@ async function fitting(tx: Change, works: OpenWork[]): Promise<OpenWork[]> {
   })
 }
 
-function claim(tx: Change, work: OpenWork, agentId: string, worker: Worker): Claim {
+function claim(tx: Change, work: OpenWork, agentId: string, worker: Worker, tenantKey?: string): Claim {
   const { job, source, fire, task } = work
   const claimToken = newToken(`${task.id}.`)
   claimForAgent(tx.changes, work, worker, sha256(claimToken))
   // The job may have gone to another agent since this fire was made.
   const previousFireId = job.readers.includes(agentId) ? job.lastSuccessId : null
-  return { claimToken, fire, target: targetOf(work), policy: source.policy, previousFireId, labels: job.labels }
+  return {
+    claimToken,
+    fire,
+    target: targetOf(work),
+    policy: source.policy,
+    previousFireId,
+    labels: job.labels,
+    tenantKey,
+  }
 }
 
 /** Waits for a fire until `waitSeconds` are over or `ended` aborts, as it does when the caller has gone. */
@@ -93,7 +104,9 @@ export async function claimFires(caller: Caller, value: unknown, ended: AbortSig
       const { claims, contended } = await change(db, 'claim', async (tx) => {
         if (tries === 0) await endPredecessorsRuns(tx, principal.id, input)
         const works = await fitting(tx, await lockClaimable(caller, tx, wanted, input.limit ?? 1, returnedAt))
-        const claims = works.map((work) => claim(tx, work, principal.id, input))
+        const tenants = byId(await findTenants(tx, distinct(works.map(({ job }) => job.tenantId))))
+        const keyOf = ({ job }: OpenWork) => tenants.get(job.tenantId ?? '')?.key
+        const claims = works.map((work) => claim(tx, work, principal.id, input, keyOf(work)))
         ended.throwIfAborted()
         return { claims, contended: claims.length === 0 && (await hasUnclaimed(tx, wanted)) }
       })

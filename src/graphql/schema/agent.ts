@@ -11,7 +11,6 @@ import type * as Model from '../../domain/model.ts'
 import { heartbeatSeconds } from '../../domain/task/claim.ts'
 import { builder } from '../builder.ts'
 import { clamped, FEW, sentAt } from '../field-options.ts'
-import { required } from '../loaders.ts'
 import { Fire, payloadOf } from './refs.ts'
 import { ResultStatus, RunResult } from './result.ts'
 
@@ -38,7 +37,7 @@ const Claim = builder.objectRef<ClaimShape>('Claim').implement({
     tenant: t.string({
       nullable: true,
       description: "The key of the job's tenant. Null for a job of the service.",
-      resolve: async ({ fire }, _, { load }) => fire.tenantId && (await required(load.tenant(fire.tenantId))).key,
+      resolve: ({ tenantKey }) => tenantKey,
     }),
     labels: t.exposeStringList('labels', { description: "The job's labels." }),
     message: t.string({

@@ -1,10 +1,6 @@
-import { createHmac, createSecretKey, type KeyObject, randomBytes } from 'node:crypto'
-import { LRUCache } from 'lru-cache'
+import { createHmac, randomBytes } from 'node:crypto'
 
-const keys = new LRUCache<string, KeyObject>({
-  max: 100,
-  memoMethod: (secret) => createSecretKey(secret.replace(/^whsec_/, ''), 'base64'),
-})
+const keyOf = (secret: string) => Buffer.from(secret.replace(/^whsec_/, ''), 'base64')
 
 export function newSigningSecret(): string {
   return `whsec_${randomBytes(32).toString('base64')}`
@@ -13,7 +9,5 @@ export function newSigningSecret(): string {
 /** The `webhook-signature` header of Standard Webhooks, with one signature for each secret. */
 export function sign(secrets: string[], id: string, timestamp: string, body: string): string {
   const content = `${id}.${timestamp}.${body}`
-  return secrets
-    .map((secret) => `v1,${createHmac('sha256', keys.memo(secret)).update(content).digest('base64')}`)
-    .join(' ')
+  return secrets.map((secret) => `v1,${createHmac('sha256', keyOf(secret)).update(content).digest('base64')}`).join(' ')
 }
