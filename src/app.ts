@@ -61,7 +61,11 @@ export async function startApp({
     const adminToken = await ensureFirstAdmin(services)
     const { suspended } = await readCluster(db)
     const engine = new Engine(services)
-    const api = new Api(services)
+    const { oidcIssuer } = settings
+    const sso = oidcIssuer
+      ? new (await import('./sso/single-sign-on.ts')).SingleSignOn(services, oidcIssuer)
+      : undefined
+    const api = new Api(services, sso)
     // Listening comes first, so that a port in use fails the start before anything has fired.
     http = await listen(services, api)
     const { url, close } = http

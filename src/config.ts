@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { checkSsoSettings, ssoSettings } from './sso/settings.ts'
 import { checkAllowEntry } from './targets/webhook/allow-list.ts'
 import { parseWebhookUrl } from './targets/webhook/url.ts'
 
@@ -79,6 +80,7 @@ export const settingsSchema = z.strictObject({
   corsOrigins: listOf(flawInOrigin)
     .transform((origins) => origins.map((origin) => (origin === '*' ? origin : new URL(origin).origin)))
     .describe('Origins whose pages may call the API, or *'),
+  ...ssoSettings,
   inactivityTimeoutSeconds: whole(0, YEAR).default(600).describe('The default of that policy'),
   stallFloorSeconds: whole(0, YEAR)
     .default(7200)
@@ -111,7 +113,7 @@ export const flagOf = (name: string): string => `--${name.replace(/[A-Z]/g, '-$&
 export const variableOf = (name: string): string => `CRONFIRE_${name.replace(/[A-Z]/g, '_$&').toUpperCase()}`
 
 export function parseSettings(input: unknown): Settings {
-  const parsed = settingsSchema.safeParse(input)
+  const parsed = settingsSchema.superRefine(checkSsoSettings).safeParse(input)
   if (parsed.success) return parsed.data
   const lines = parsed.error.issues.map(({ path: [name], message }) =>
     typeof name === 'string' ? `${variableOf(name)} (${flagOf(name)}) ${message}` : message,

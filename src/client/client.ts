@@ -53,12 +53,15 @@ export interface Client extends Transport, QueryMethods, MutationMethods, Subscr
 
 export function createClient(options: ClientOptions): Client {
   const connection = connectionOf(options)
-  const transport: Transport = {
+  return clientOver({
     request: async (document, variables, options) =>
       request(connection, { query: await textOf(document), variables }, options),
     subscribe: (document, variables, options) => subscribe(connection, document, variables, options),
-  }
+  })
+}
 
+/** Adds the ready-made methods. */
+export function clientOver(transport: Transport): Client {
   const query = <T>(field: string, document: string) =>
     async function query(variables?: object, options?: RequestOptions) {
       const result = await transport.request<Record<string, T>, object>(document, variables, options)

@@ -3,7 +3,7 @@ import './styles/index.css'
 import { StrictMode } from 'react'
 import { createRoot } from 'react-dom/client'
 import { followSession } from './api/client.ts'
-import { session, signInFromLink } from './api/session.ts'
+import { SSO_RETURN_PATH, session, signInFromLink } from './api/session.ts'
 import { App } from './app.tsx'
 import { watchPointer } from './ui/pointer.ts'
 import { adoptZoneRules, type ZoneRules } from './ui/zone.ts'
@@ -13,16 +13,21 @@ declare const ZONE_RULES: ZoneRules
 
 adoptZoneRules(ZONE_RULES)
 watchPointer()
+const signingIn = location.pathname === SSO_RETURN_PATH && import('./api/sso.ts').then((sso) => sso.finishSso())
 signInFromLink()
 addEventListener('hashchange', signInFromLink)
 followSession()
 session.subscribe(followSession)
 
 const root = document.getElementById('root')
-if (root) {
+function render() {
+  if (!root) return
   createRoot(root).render(
     <StrictMode>
       <App />
     </StrictMode>,
   )
 }
+
+if (signingIn) signingIn.finally(render)
+else render()

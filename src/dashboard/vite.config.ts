@@ -15,5 +15,5 @@ export default defineConfig({
     chunkSizeWarningLimit: 700,
     license: { fileName: 'licenses.md' },
   },
-  server: { proxy: { '/graphql': { target: process.env.CRONFIRE_URL ?? 'http://127.0.0.1:4000', ws: true } } },
+  server: { proxy: { '^/(graphql|sso)': { target: process.env.CRONFIRE_URL ?? 'http://127.0.0.1:4000', ws: true } } },
 })

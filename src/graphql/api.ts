@@ -3,6 +3,7 @@ import { uniqueId } from '../domain/ids.ts'
 import { Feed } from '../feed/feed.ts'
 import { Metrics } from '../metrics/metrics.ts'
 import type { Services } from '../services.ts'
+import type { SingleSignOn } from '../sso/single-sign-on.ts'
 import { Authenticator } from './authenticator.ts'
 import type { Call } from './call.ts'
 import { Context, type ContextOptions } from './context.ts'
@@ -42,9 +43,12 @@ export class Api {
   readonly #feed: Feed
   readonly #drainListeners = new Set<() => void>()
 
-  constructor(readonly services: Services) {
+  constructor(
+    readonly services: Services,
+    readonly sso?: SingleSignOn,
+  ) {
     const { db, log, settings } = services
-    this.authenticator = new Authenticator(services)
+    this.authenticator = new Authenticator(services, sso && [sso])
     this.admission = new Admission(this.authenticator, settings.requestsPerSecond)
     this.#subscribers = new Subscribers(this.memory, settings.maxSubscriptions)
     this.metrics = new Metrics(db, { subscribers: () => this.#subscribers.total, requestBytes: () => this.memory.used })

@@ -14,6 +14,7 @@ import { Subscription } from '../graphql/subscription.ts'
 import { onResponseEnd, readBody } from './body.ts'
 import { parseKeepingDigits, withExactStringify } from './digits.ts'
 import { graphiql, renderGraphiQL } from './graphiql.ts'
+import { isListedOrigin } from './origins.ts'
 import { httpFormOf } from './reply.ts'
 import { oneByOne } from './streaming.ts'
 
@@ -117,7 +118,7 @@ function executionPlugin(api: Api): Plugin<Exchange, Exchange> {
 export function graphqlOverHttp(api: Api): RequestListener {
   const { corsOrigins } = api.services.settings
   // Given the list itself, Yoga would answer other origins with `null`, which lets sandboxed pages in.
-  const isListed = (origin: string | null) => corsOrigins.some((listed) => listed === '*' || listed === origin)
+  const isListed = (origin: string | null) => isListedOrigin(api.services.settings, origin)
   return createYoga<Exchange>({
     schema,
     plugins: [executionPlugin(api)],

@@ -9,6 +9,14 @@ const statusByCode: Record<string, number> = {
   UNAVAILABLE: 503,
 }
 
+/** GraphQL reports these in its result. */
+const plainStatusByCode: Record<string, number> = {
+  BAD_REQUEST: 400,
+  INVALID_INPUT: 400,
+  FORBIDDEN: 403,
+  NOT_FOUND: 404,
+}
+
 /** The status and headers for an error that has its own. */
 export function httpFormOf({ extensions: { code } }: GraphQLError) {
   const status = statusByCode[String(code)]
@@ -23,6 +31,6 @@ export function reply(response: ServerResponse, status: number, text: string, he
 }
 
 export function replyWithError(response: ServerResponse, error: GraphQLError): void {
-  const { status = 500, headers = {} } = httpFormOf(error) ?? {}
+  const { status = plainStatusByCode[String(error.extensions.code)] ?? 500, headers = {} } = httpFormOf(error) ?? {}
   reply(response, status, error.message, headers)
 }

@@ -5,8 +5,10 @@ import type { Services } from '../services.ts'
 import { serveBackup } from './backup.ts'
 import { dashboard } from './dashboard.ts'
 import { graphqlOverHttp } from './graphql.ts'
+import { serveMcp } from './mcp.ts'
 import { serveMetrics } from './metrics.ts'
 import { reply, replyWithError } from './reply.ts'
+import { serveSso } from './sso.ts'
 
 export function routes({ db, settings }: Services, api: Api): RequestListener {
   const notFound: RequestListener = (_, response) => reply(response, 404, 'Not found')
@@ -18,6 +20,8 @@ export function routes({ db, settings }: Services, api: Api): RequestListener {
       serve(api, request, response).catch((error: unknown) => replyWithError(response, api.refusal(error)))
   const handlers: Record<string, RequestListener> = {
     '/graphql': serves ? graphqlOverHttp(api) : notFound,
+    '/mcp': serves ? plain(serveMcp) : notFound,
+    '/sso': serves ? plain(serveSso) : notFound,
     '/metrics': plain(serveMetrics),
     '/backup': plain(serveBackup),
     '/healthz': (_, response) => reply(response, 200, 'ok'),

@@ -1,10 +1,11 @@
 import type { IncomingMessage } from 'node:http'
+import { GraphQLError } from 'graphql'
 import type { SubscribePayload } from 'graphql-ws'
 import type { Api } from '../graphql/api.ts'
 import type { Call } from '../graphql/call.ts'
 import { isOutage } from '../graphql/errors.ts'
 import { accountOf } from '../graphql/limits/admission.ts'
-import { anonymousLimits, LimitError, type Limits, tokenLimits } from '../graphql/limits/limits.ts'
+import { anonymousLimits, type Limits, tokenLimits } from '../graphql/limits/limits.ts'
 import type { Reservation } from '../graphql/limits/memory.ts'
 import type { Peer, Prepare } from './graphql-ws.ts'
 
@@ -47,7 +48,8 @@ export class SocketCaller {
       this.account = accountOf(await this.api.authenticator.authenticate(this.#authorization, this.#address))
       return this.#authorization === undefined || this.account !== undefined
     } catch (error) {
-      if (error instanceof LimitError) this.socket.close(TRY_AGAIN_LATER, this.api.refusal(error).message)
+      // A limit, or an issuer that is away.
+      if (error instanceof GraphQLError) this.socket.close(TRY_AGAIN_LATER, this.api.refusal(error).message)
       else if (isOutage(error as Error)) this.socket.close(TRY_AGAIN_LATER, 'The database is not available')
       else throw error
       return false

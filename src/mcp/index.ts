@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module'
 import { finished } from 'node:stream/promises'
-import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js'
+import { McpServer } from '@modelcontextprotocol/server'
+import { serveStdio } from '@modelcontextprotocol/server/stdio'
 import type { Client } from '../client/index.ts'
 import { readTools } from './read-tools.ts'
 import { stdioTransport } from './stdio.ts'
@@ -13,13 +14,16 @@ const instructions =
 
 export function createMcpServer(client: Client): McpServer {
   const { version } = createRequire(import.meta.url)('../../package.json') as { version: string }
-  const server = new McpServer({ name: 'cronfire', version }, { instructions })
+  const server = new McpServer(
+    { name: 'cronfire', version },
+    { instructions, capabilities: { tools: { listChanged: false } } },
+  )
   for (const register of [...readTools, ...writeTools]) register(server, client)
   return server
 }
 
 /** Serves the tools over stdio, until stdin ends. Calls still open then are answered before the process exits. */
 export async function serveMcp(client: Client): Promise<void> {
-  await createMcpServer(client).connect(stdioTransport())
+  serveStdio(() => createMcpServer(client), { transport: stdioTransport() })
   await finished(process.stdin, { writable: false })
 }

@@ -61,7 +61,7 @@ const schedules = oneOf(
 )
 const targets = oneOf(
   inOrder(spec.targets, ['agent', 'message']).filter(({ adminsOnly }) => !adminsOnly),
-  'Exactly one kind. You may target yourself (agent) or a message; the others need leave from an admin.',
+  'Exactly one kind. You may give a prompt to your usual agent, or send a fixed message; the others need leave from an admin.',
 )
 
 // The API's generated types come from the same specification as these schemas, and so describe what they give.

@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { accepted, type Client, CronfireError, type CronJobFragment } from '../client/index.ts'
 import { fireStatus, id, int, jobStatus, page, resultStatus, schedule, time } from './inputs.ts'
+import * as outputs from './outputs.ts'
 import { defineTool } from './tool.ts'
 
 const annotations = { readOnlyHint: true }
@@ -32,11 +33,16 @@ export const readTools = [
   defineTool({
     name: 'get_job',
     description:
-      'Read one job: its definition, version, next and last fire, and a diagnosis that says what is wrong, if ' +
+      'Read one job: its definition, version, next fire, last 20 fires, and a diagnosis that says what is wrong, if ' +
       'anything. If current.id differs from id, an update has replaced this job: use current.id from then on.',
     annotations,
     input: { id },
-    run: async (client, { id }) => ({ cronJob: await findJob(client, id) }),
+    output: { cronJob: outputs.job, fires: z.array(outputs.fire) },
+    async run(client, { id }) {
+      const cronJob = await findJob(client, id)
+      const { nodes } = await client.fires({ filter: { cronJobId: id }, first: 20 })
+      return { cronJob, fires: nodes }
+    },
   }),
   defineTool({
     name: 'list_jobs',
@@ -51,6 +57,7 @@ export const readTools = [
       failing: z.boolean().optional(),
       ...page,
     },
+    output: { cronJobs: z.array(outputs.jobInBrief), pageInfo: outputs.pageInfo, totalCount: z.int() },
     async run(client, { first, after, ...filter }) {
       const { nodes, pageInfo, totalCount } = await client.cronJobs({ filter, first, after })
       return { cronJobs: nodes.map(brief), pageInfo, totalCount }
@@ -71,6 +78,7 @@ export const readTools = [
       until: time.optional(),
       ...page,
     },
+    output: { fires: z.array(outputs.fire), pageInfo: outputs.pageInfo },
     async run(client, { first, after, ...filter }) {
       // Without this, a wrong id would read as "it never ran".
       if (filter.cronJobId) await findJob(client, filter.cronJobId)
@@ -85,6 +93,7 @@ export const readTools = [
       'expression or a rule, and its time zone, before you create a job.',
     annotations,
     input: { schedule, from: time.optional(), count: int.optional() },
+    output: { description: z.string(), occurrences: outputs.occurrences },
     run: async (client, input) => accepted(await client.previewSchedule(input)),
   }),
 ]

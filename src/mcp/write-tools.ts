@@ -1,6 +1,8 @@
 import { z } from 'zod'
 import type { Client, ConfirmationFragment, TargetInput } from '../client/index.ts'
+import { defaultAgentId } from './default-agent.ts'
 import { dryRun, expectedVersion, id, idempotencyKey, job, patch } from './inputs.ts'
+import * as outputs from './outputs.ts'
 import { wholeSchedule, wholeTarget } from './patch.ts'
 import { findJob } from './read-tools.ts'
 import { defineTool } from './tool.ts'
@@ -12,7 +14,7 @@ const NEEDS_APPROVAL =
 async function withAgentId(client: Client, target: object): Promise<TargetInput> {
   const input = target as TargetInput
   if (!input.agent) return input
-  return { agent: { ...input.agent, agentId: input.agent.agentId ?? (await client.viewer()).id } }
+  return { agent: { ...input.agent, agentId: input.agent.agentId ?? (await defaultAgentId(client)) } }
 }
 
 function awaitingPerson({ confirmation }: { confirmation?: ConfirmationFragment | null }) {
@@ -35,6 +37,7 @@ export const writeTools = [
       dryRun,
       idempotencyKey,
     },
+    output: outputs.savedJob,
     run: async (client, { dryRun, idempotencyKey, target, ...job }) =>
       client.createCronJob({ job: { ...job, target: await withAgentId(client, target) }, dryRun, idempotencyKey }),
   }),
@@ -47,6 +50,7 @@ export const writeTools = [
       'or a list is replaced whole, and so is a target of another kind.',
     annotations: { destructiveHint: true },
     input: { id, expectedVersion, patch, dryRun, idempotencyKey },
+    output: { ...outputs.savedJob, cronJobId: z.string().nullable() },
     async run(client, { patch, ...input }) {
       const old = await findJob(client, input.id)
       const schedule = patch.schedule && wholeSchedule(old, patch.schedule)
@@ -65,6 +69,7 @@ export const writeTools = [
       'Resuming does not make up for the occurrences of the pause. The version rises.',
     annotations: { destructiveHint: false, idempotentHint: true },
     input: { id, enabled: z.boolean() },
+    output: { cronJob: outputs.job },
     run: (client, input) => client.setCronJobEnabled(input),
   }),
   defineTool({
@@ -75,6 +80,7 @@ export const writeTools = [
       'the request OBSOLETE.',
     annotations: { destructiveHint: false },
     input: { id, expectedVersion, reason: z.string().optional().describe('Shown to the person'), idempotencyKey },
+    output: outputs.request,
     run: async (client, input) => awaitingPerson(await client.cancelCronJob(input)),
   }),
   defineTool({
@@ -82,6 +88,7 @@ export const writeTools = [
     description: `Ask for one extra run of a job, outside its schedule. ${NEEDS_APPROVAL} Once approved, the run shows in list_fires.`,
     annotations: { destructiveHint: false },
     input: { id, expectedVersion, idempotencyKey },
+    output: outputs.request,
     run: async (client, input) => awaitingPerson(await client.runCronJobNow(input)),
   }),
 ]

@@ -124,7 +124,7 @@ export const targets = {
         ...agent,
         api: { input: 'A principal with the role AGENT.' },
         file: { name: 'agent', description: 'The name of the agent.' },
-        mcp: 'Leave it out to make yourself the agent of a new target',
+        mcp: 'Leave it out of a new target, and your usual agent runs it: yourself, or the shared one that works for you',
       }),
       message: field('prose', prose(MAX_TEXT), {
         label: 'Prompt',
@@ -139,7 +139,7 @@ export const targets = {
         description:
           "A conversation in which a successful run's answer is stored as a message: its summary, else its output.",
         flag: ['--reply-to <conversation>', "where the agent's answer is stored as a message"],
-        mcp: "A conversation that gets the run's answer as a message.",
+        mcp: "The id of the conversation in which the user should get the run's answer. Without it, nobody is told.",
       }),
     },
     {

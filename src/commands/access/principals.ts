@@ -50,6 +50,7 @@ export function newPrincipal(name: string, role: Role, token: string | null, now
     revokedAt: null,
     tenantId: null,
     shared: false,
+    subject: null,
   }
 }
 
@@ -114,9 +115,15 @@ function requireUnrevoked({ revokedAt }: Principal): void {
   if (revokedAt) refuse('INVALID_INPUT', 'This principal has been revoked, which is final.', ['id'])
 }
 
+function requireOwnTokens({ subject }: Principal): void {
+  if (subject)
+    refuse('FORBIDDEN', 'This person comes through single sign-on, which gives their name, role and tokens.', ['id'])
+}
+
 export function updatePrincipal(caller: Caller, input: { id: string }): Promise<Principal> {
   return changePrincipal(caller, input.id, (principal) => {
     requireUnrevoked(principal)
+    requireOwnTokens(principal)
     patch(principal, input)
   })
 }
@@ -134,6 +141,7 @@ export async function rotateToken(caller: Caller, { id }: { id: string }) {
   let isFirstAdmin = false
   const principal = await changePrincipal(caller, id, async (principal, tx) => {
     requireUnrevoked(principal)
+    requireOwnTokens(principal)
     isFirstAdmin = (await readCluster(tx)).firstAdminId === id
     if (isFirstAdmin && caller.settings.adminToken) {
       refuse('FORBIDDEN', "This admin's token is CRONFIRE_ADMIN_TOKEN. Change that setting and restart to rotate it.", [

@@ -1,6 +1,7 @@
 import { Client, type CombinedError, cacheExchange, mapExchange, subscriptionExchange } from 'urql'
+import { authorizationOf, refuseToken } from './credentials.ts'
 import { post } from './post.ts'
-import { session, signOut } from './session.ts'
+import { session } from './session.ts'
 import { openSocket } from './socket.ts'
 import { createStore } from './store.ts'
 
@@ -11,8 +12,8 @@ export const explain = (error: CombinedError) => error.graphQLErrors[0]?.message
 
 /** Queries and mutations go over HTTP, subscriptions over one WebSocket. */
 function connect(token: string) {
-  const authorization = `Bearer ${token}`
-  const refuse = () => signOut({ refused: true })
+  const authorization = () => authorizationOf(token)
+  const refuse = () => refuseToken(token)
   const socket = openSocket(authorization, refuse)
 
   const client = new Client({
@@ -22,8 +23,11 @@ function connect(token: string) {
     exchanges: [
       cacheExchange,
       mapExchange({
-        onError(error) {
-          if (hasCode(error, 'UNAUTHENTICATED')) refuse()
+        onError(error, { kind }) {
+          if (!hasCode(error, 'UNAUTHENTICATED')) return
+          // The socket's token may only have been outlived by a newer one.
+          if (kind === 'subscription') socket.reopen()
+          else refuse()
         },
       }),
       subscriptionExchange({

@@ -4,13 +4,17 @@ import { parseJson, stringifyJson } from '../../json.ts'
 type Sink = { next: (result: ExecutionResult) => void; error: (error: unknown) => void; complete: () => void }
 
 /** Sends an operation over HTTP, and gives a way to abort it. urql's own fetch rounds long numbers and sorts keys. */
-export function post(authorization: string, request: SubscriptionOperation, sink: Sink) {
+export function post(authorization: () => Promise<string>, request: SubscriptionOperation, sink: Sink) {
   const abort = new AbortController()
 
   async function send() {
     const response = await fetch('/graphql', {
       method: 'POST',
-      headers: { authorization, 'content-type': 'application/json', accept: 'application/graphql-response+json' },
+      headers: {
+        authorization: await authorization(),
+        'content-type': 'application/json',
+        accept: 'application/graphql-response+json',
+      },
       body: stringifyJson(request),
       signal: abort.signal,
     })

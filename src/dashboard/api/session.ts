@@ -2,7 +2,14 @@ import { createStore } from './store.ts'
 
 const KEY = 'cronfire.token'
 
-export const session = createStore({ token: localStorage.getItem(KEY), refused: false })
+export const SSO_RETURN_PATH = '/signed-in'
+export const SSO_KEY = 'cronfire.sso'
+/** The token of a single sign-on only names the session. The issuer's tokens change beneath it, and the page stays. */
+export const SSO_PREFIX = 'sso:'
+
+type Session = { token: string | null; refused: boolean; notice?: string }
+
+export const session = createStore<Session>({ token: localStorage.getItem(KEY), refused: false })
 
 export function signIn(typed: string) {
   const token = typed.trim().replace(/^Bearer\s+/i, '')
@@ -19,10 +26,11 @@ function forgetExplorerHeaders() {
   if (tabs) localStorage.setItem('graphiql:tabState', tabs.replace(/"headers":"(?:[^"\\]|\\.)*"/g, '"headers":null'))
 }
 
-export function signOut({ refused = false } = {}) {
+export function signOut({ refused = false, notice }: Partial<Session> = {}) {
+  localStorage.removeItem(SSO_KEY)
   localStorage.removeItem(KEY)
   forgetExplorerHeaders()
-  session.set({ token: null, refused })
+  session.set({ token: null, refused, notice })
 }
 
 /** Takes the token out of a `#token=…` link, and out of the address bar and the history. */

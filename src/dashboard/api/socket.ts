@@ -7,14 +7,20 @@ const PING_MS = 10_000
 const LONGEST_RETRY_MS = 5000
 
 /** Opens the WebSocket that carries all subscriptions, and reopens it for as long as it takes. */
-export function openSocket(authorization: string, onRefused: () => void) {
+export function openSocket(authorization: () => Promise<string>, onRefused: () => void) {
   let open = true
+  let waiting: Promise<string> | undefined
   let pongTimer: number | undefined
   connection.set('connecting')
 
   const socket = createClient({
     url: `${location.origin.replace(/^http/, 'ws')}/graphql`,
-    connectionParams: { authorization },
+    async connectionParams() {
+      waiting ??= authorizationOrRetry().finally(() => {
+        waiting = undefined
+      })
+      return { authorization: await waiting }
+    },
     lazy: false,
     keepAlive: PING_MS,
     retryAttempts: Number.POSITIVE_INFINITY,
@@ -38,10 +44,25 @@ export function openSocket(authorization: string, onRefused: () => void) {
     },
   })
 
+  /** graphql-ws would give up for good at a throw. Sockets that the server drops meanwhile share one wait. */
+  async function authorizationOrRetry(): Promise<string> {
+    while (open) {
+      const value = await authorization().catch(() => connection.set('lost'))
+      if (value) return value
+      await new Promise((done) => setTimeout(done, LONGEST_RETRY_MS))
+    }
+    return ''
+  }
+
+  /** Signs in anew. */
+  function reopen() {
+    if (connection.get() === 'live') socket.terminate()
+  }
+
   function close() {
     open = false
     // Rejects if the socket was down, which is as closed as it gets.
     Promise.resolve(socket.dispose()).catch(() => {})
   }
-  return { subscribe: socket.subscribe, close }
+  return { subscribe: socket.subscribe, reopen, close }
 }

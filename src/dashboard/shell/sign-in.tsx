@@ -1,11 +1,15 @@
-import { signIn } from '../api/session.ts'
+import { session, signIn } from '../api/session.ts'
+import { useStore } from '../api/store.ts'
 import { TextField } from '../ui/fields.tsx'
 import { useForm } from '../ui/form.ts'
+import { Notice } from '../ui/notice.tsx'
+import { SsoButton } from './sso-button.tsx'
 
 const REFUSED = [{ field: ['token'], message: 'The server does not accept that token. It may have been revoked.' }]
 const NONE: typeof REFUSED = []
 
 export function SignIn({ refused }: { refused: boolean }) {
+  const { notice } = useStore(session)
   const form = useForm({ token: '' }, refused ? REFUSED : NONE)
   return (
     <main className="sign-in">
@@ -13,6 +17,8 @@ export function SignIn({ refused }: { refused: boolean }) {
       <form className="card stack" {...form.props(() => signIn(form.values.token))}>
         <img src="/logo.svg" alt="" />
         <h1>Sign in to cronfire</h1>
+        {notice && <Notice tone="danger" role="alert" title={notice} />}
+        <SsoButton />
         <TextField label="Token" type="password" autoComplete="current-password" required {...form.bind('token')} />
         <button type="submit" className="button primary">
           Sign in

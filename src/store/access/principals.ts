@@ -18,6 +18,15 @@ export async function findMember(sql: Sql, tenantId: string, role: Role, name: s
   return (await sql.query<Principal>(text, [tenantId, role, name]))[0]
 }
 
+export async function findPrincipalBySubject(
+  sql: Sql,
+  subject: string,
+  tenantId: string | null,
+): Promise<Principal | undefined> {
+  const text = 'SELECT * FROM "Principal" WHERE subject = $1 AND "tenantId" IS NOT DISTINCT FROM $2'
+  return (await sql.query<Principal>(text, [subject, tenantId]))[0]
+}
+
 export async function savePrincipals(tx: Transaction, principals: Principal[]): Promise<void> {
   if (principals.length === 0) return
   await tx.query(
@@ -35,7 +44,9 @@ export async function findRevoked(sql: Sql, ids: string[]): Promise<Set<string>>
   return new Set(ids.length === 0 ? [] : (await sql.query<{ id: string }>(text, [ids])).map(({ id }) => id))
 }
 
+/** Those who can get in without an issuer. */
 export async function countAdmins(sql: Sql): Promise<number> {
-  const text = `SELECT count(*)::int FROM "Principal" WHERE "tenantId" IS NULL AND role = 'ADMIN' AND "revokedAt" IS NULL`
+  const text = `SELECT count(*)::int FROM "Principal" WHERE "tenantId" IS NULL AND role = 'ADMIN'
+    AND "revokedAt" IS NULL AND subject IS NULL`
   return only(await sql.query<{ count: number }>(text)).count
 }

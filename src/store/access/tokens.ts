@@ -32,13 +32,18 @@ export function findActorsByTokens(sql: Sql, hashes: readonly string[]): Promise
   )
 }
 
-/** The indexes of the actors whose principal, role, token or tenant is no longer as it was. */
+export async function findActorBySubject(sql: Sql, subject: string): Promise<Actor | undefined> {
+  const tokens = 'SELECT id AS "principalId", NULL AS hash, NULL AS "expiresAt" FROM "Principal" WHERE subject = $1'
+  return (await findActors(sql, tokens, [subject]))[0]
+}
+
+/** The indexes of the actors whose principal, role, token or tenant is no longer as it was. An issuer's token has its own role. */
 export async function findLapsed(sql: Sql, actors: Actor[]): Promise<number[]> {
   const rows = await sql.query<{ index: number }>(
     `SELECT nth::int - 1 AS index
      FROM unnest($1::text[], $2::text[], $3::text[], $4::text[]) WITH ORDINALITY was(id, role, hash, tenant, nth)
      WHERE (
-       SELECT p.role::text = was.role AND p."revokedAt" IS NULL
+       SELECT (p.role::text = was.role OR p.subject IS NOT NULL) AND p."revokedAt" IS NULL
          AND (was.hash IS NULL OR was.hash = p."tokenHash" OR (SELECT true FROM "Token" WHERE hash = was.hash))
          AND (was.tenant IS NULL OR (SELECT key IS NOT NULL FROM "Tenant" WHERE id = was.tenant))
        FROM "Principal" p WHERE p.id = was.id) IS NOT TRUE`,
