@@ -12,8 +12,10 @@ import { progressOf, targetOf } from '../../domain/task/task.ts'
 import { stringifyJson } from '../../json.ts'
 import type { Change } from '../../store/change.ts'
 import { readOutages } from '../../store/cluster/cluster.ts'
+import { distinct } from '../../store/tables.ts'
 import { lockUntriedTasks } from '../../store/task/tasks.ts'
 import { loadOpenWork } from '../../store/task/work.ts'
+import { isRunning, lockRooms } from '../../store/tenant/running.ts'
 import type { Caller } from '../caller.ts'
 import { checkValue } from '../inputs/hygiene.ts'
 import { json, parse, verbatim } from '../inputs/parse.ts'
@@ -42,6 +44,17 @@ async function asHolder<T>({ db, principal }: Caller, { claimToken }: Claimed, r
   return answer ?? refuse('NOT_FOUND', 'claimToken is not one that claimFires gave to this agent.', ['claimToken'])
 }
 
+/** The place that silent work gave up under its tenant's maxRunning may have been taken since. */
+async function hasRoomAgain(tx: Change, { fire: { id, tenantId } }: Work): Promise<boolean> {
+  const room = tenantId ? (await lockRooms(tx, [tenantId])).get(tenantId) : undefined
+  if (room === undefined) return true
+  const unwritten = [...tx.changes.tasks.added.values()].filter(
+    (task) => task.tenantId === tenantId && task.state === 'CLAIMED',
+  )
+  const heard = distinct(unwritten.map(({ fireId }) => fireId))
+  return heard.length < room || heard.includes(id) || isRunning(tx, tenantId, id)
+}
+
 async function hearAgain(tx: Change, work: Work): Promise<void> {
   const unclaimed = (await lockUntriedTasks(tx, [work.job])).filter(
     ({ id, kind, state }) => kind === 'FIRE' && state === 'OFFERED' && !tx.changes.tasks.changed.has(id),
@@ -55,7 +68,11 @@ export async function heartbeatFire(caller: Caller, input: Claimed & { progresse
   return asHolder(caller, input, async (tx, work) => {
     const [progress, { policy }] = [progressOf(work), work.source]
     if (progress.result && !mayRunLate(work)) return { stop: true, userErrors: claimLost(work, 'Stop working on it.') }
-    if (progress.result && !progress.lateRun) await hearAgain(tx, work)
+    if (progress.result && !progress.lateRun) {
+      if (!(await hasRoomAgain(tx, work)))
+        return { stop: true, userErrors: claimLost(work, 'Its tenant is at its maxRunning, so stop working on it.') }
+      await hearAgain(tx, work)
+    }
     noteHeartbeat(tx.changes, work, input.progressed, note)
     const seemsInactive = isInactive(progress, policy, tx.now, [])
     return { stop: seemsInactive && isInactive(progress, policy, tx.now, await readOutages(tx)), userErrors: [] }

@@ -8,6 +8,7 @@ export { nextOccurrence, nextOccurrences, occurrencesBetween, timelineOf } from 
 export { looksLikeRule } from './other-notations.ts'
 export { startRule } from './rule/start.ts'
 export { sameSchedule } from './same.ts'
+export { spacingOf } from './spacing.ts'
 export { END_OF_TIME, listAfter, newestBetween, type Timeline } from './timeline.ts'
 export type { CronSchedule, IntervalSchedule, OnceSchedule, RecurrenceSchedule, Schedule } from './types.ts'
 export { ScheduleError } from './types.ts'

@@ -1,9 +1,7 @@
 import type { Changes } from '../changes.ts'
-import { upcoming } from '../job/timing.ts'
-import type { Job, OpenWork, Quotas, Task, Tenant } from '../model.ts'
+import type { OpenWork, Quotas, Task, Tenant } from '../model.ts'
 import { refuse } from '../refusal.ts'
-import { clockIn } from '../schedule/index.ts'
-import { plural, SECOND } from '../time.ts'
+import { plural } from '../time.ts'
 
 export const DEFAULT_QUOTAS: Quotas = {
   maxLiveJobs: 1000,
@@ -27,38 +25,6 @@ export function requireRoomForJobs({ maxLiveJobs }: Tenant, live: number, adding
   if (live + adding <= maxLiveJobs) return
   refuse('QUOTA_EXCEEDED', `This tenant may have ${plural(maxLiveJobs, 'live job')}. Cancel some, or ask for more.`)
 }
-
-/** How many occurrences are looked at. The gaps of a cron expression have repeated long before. */
-const OCCURRENCES_CHECKED = 400
-
-/** The shortest time between two coming occurrences. A day that a change of the clocks shortens is still a day. */
-export function shortestGapMs(job: Job, now: Date): number {
-  const { schedule } = job
-  const zone = 'timezone' in schedule ? schedule.timezone : null
-  // Without its calendars, which may later block less.
-  const times = upcoming(
-    { ...job, except: null, calendars: undefined },
-    now,
-    schedule.kind === 'interval' ? 2 : OCCURRENCES_CHECKED,
-  ).map(Number)
-  const onClock = times.map((time) => (zone ? +clockIn(zone, time) : time))
-  const gapAt = (series: number[], index: number) => (series[index + 1] ?? Infinity) - (series[index] ?? 0)
-  return Math.min(...times.map((_, index) => Math.max(gapAt(times, index), gapAt(onClock, index))))
-}
-
-/** A replacement that keeps its timing may go on under a quota that has since been tightened. */
-export function requireInterval(tenant: Tenant | null, job: Job, now: Date): void {
-  const keepsTiming = job.replacesId && !job.changedFields.some((field) => TIMING_FIELDS.includes(field))
-  if (!tenant || tenant.minIntervalSeconds <= 1 || keepsTiming) return
-  const gap = shortestGapMs(job, now) / SECOND
-  if (gap >= tenant.minIntervalSeconds) return
-  const [least, found] = [plural(tenant.minIntervalSeconds, 'second'), plural(gap, 'second')]
-  refuse('QUOTA_EXCEEDED', `This tenant's occurrences must be ${least} apart, but two of these are ${found} apart.`, [
-    'schedule',
-  ])
-}
-
-const TIMING_FIELDS = ['schedule', 'maxRuns', 'expiresAt']
 
 /** Keeps a new task from the nodes until its tenant has room for it. */
 export function throttle(changes: Changes, task: Task): void {

@@ -1,6 +1,7 @@
 import { mayManage } from '../../domain/access/access.ts'
 import { isOpen, latenessMs } from '../../domain/fire/results.ts'
 import { fireActions, obstacleToFire } from '../../domain/fire/stop.ts'
+import { isPulled } from '../../domain/job/target.ts'
 import type * as Model from '../../domain/model.ts'
 import { fireListing } from '../../store/listings.ts'
 import { builder, enumOf } from '../builder.ts'
@@ -110,9 +111,16 @@ Fire.implement({
       description: `The last note that came with a heartbeat. ${CONTENT}`,
       resolve: (fire, _, context) => context.content(fire.progressNote),
     }),
-    workerName: t.exposeString('workerName', {
+    workerName: t.string({
       nullable: true,
       description: "Which of the agent's workers claimed it.",
+      // The name holds a host's, so a tenant sees it for its own agents only.
+      async resolve({ workerName, cronJobId }, _, { load, principal }) {
+        if (!workerName || !principal.tenantId) return workerName
+        const { target } = await required(load.job(cronJobId))
+        const agent = isPulled(target) ? await load.principal(target.agentId) : null
+        return agent?.tenantId === principal.tenantId ? workerName : null
+      },
     }),
     finishedAt: t.expose('finishedAt', instant('When it got its result.')),
     messageId: t.exposeID('messageId', { nullable: true, description: 'The id of the message that it stored.' }),

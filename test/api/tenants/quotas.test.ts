@@ -9,7 +9,7 @@ import {
   startSilentReceiver,
   webhook,
 } from '../../support/jobs.ts'
-import { newAgent, runNow, saveWorkflow } from '../../support/runs.ts'
+import { letPass, newAgent, runNow, saveWorkflow } from '../../support/runs.ts'
 import { jobsDueSoon, signIn, untilFires } from '../../support/tenants.ts'
 
 test('live jobs and intervals are limited whoever asks, by defaults that an admin can change', async () => {
@@ -116,4 +116,22 @@ test('maxRunning holds back claims, deliveries and runs until there is room, and
   expect([await claim(), receiver.requests.map(({ path }) => path)]).toEqual([[], ['/one', '/two', '/last']])
   await server.mutate('saveTenant', { key: 'alice', maxRunning: null })
   expect(await until(async () => (await claim())[0])).toMatchObject({ tenant: 'alice' })
+})
+
+test('work that is heard from after its timeout goes on only as far as maxRunning has room', async () => {
+  const server = await startCleanServer()
+  const pool = await newAgent(server, { shared: true })
+  await server.mutate('saveTenant', { key: 'alice', maxRunning: 2 })
+  await jobsDueSoon(server, await signIn(server, 'alice'), 3, { target: pool.target })
+  await server.advance(MINUTE)
+  await untilFires(server, 3)
+  const silent = await pool.claim({ limit: 3 })
+  await letPass(server, 6 * MINUTE)
+  expect([silent.length, (await pool.claim({ limit: 3 })).length]).toEqual([2, 1])
+
+  const answers = await Promise.all(silent.map((claim) => pool.heartbeat(claim)))
+  expect(answers.map(({ stop }) => stop).sort()).toEqual([false, true])
+  expect(await server.sql(`SELECT FROM "Task" WHERE state = 'CLAIMED'`)).toHaveLength(2)
+  const stopped = silent[answers.findIndex(({ stop }) => stop)]
+  expect((await pool.report(stopped)).fire.lateResult.status).toBe('SUCCESS')
 })

@@ -38,6 +38,16 @@ test('one pool answers into each user’s conversation, and sees only the fires 
   const worker = startAgent({ url: server.url, token: pool.token, handler, waitSeconds: 0 })
   onTestFinished(() => worker.stop({ graceSeconds: 0 }))
   const [answered] = await Promise.all(fires.map((fire) => finished(server, fire)))
+  const workerFor = async (api) => (await api.fire(answered.id, 'workerName')).workerName
+  expect(await Promise.all([alice, model, server.inTenant('alice')].map(workerFor))).toEqual([
+    null,
+    null,
+    expect.any(String),
+  ])
+  const own = await model.createJob({ target: { agent: { agentId: model.id, message: 'mine' } } })
+  const ownFire = await runNow(alice, own)
+  await model.mutate('claimFires', { workerName: 'laptop', startFingerprint: 'first' })
+  expect(await alice.fire(ownFire.id, 'workerName')).toEqual({ workerName: 'laptop' })
   const chat = async (api) =>
     (await api.query('{ messages(conversationId: "chat") { nodes { id text } } }')).messages.nodes
   expect(await chat(alice)).toEqual([{ id: answered.messageId, text: 'chat for alice' }])
