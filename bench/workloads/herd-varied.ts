@@ -1,25 +1,24 @@
+import { clockIn } from '../../src/domain/schedule/index.ts'
 import { cronfire } from '../rig/contenders.ts'
 import { HERD, herdTrial, withinAQuarter } from '../rig/herd.ts'
 import type { Cron } from '../rig/jobs.ts'
 import { range } from '../rig/numbers.ts'
 
 const allZones = Intl.supportedValuesOf('timeZone')
-const clocks = range(50).map((index) => {
-  const timeZone = allZones[Math.floor((index * allZones.length) / 50)]
-  return new Intl.DateTimeFormat('en-GB', { timeZone, dateStyle: 'short', timeStyle: 'medium' })
-})
+const zones = range(50).map((index) => String(allZones[Math.floor((index * allZones.length) / 50)]))
 
 /** Due at `dueAt` by its zone's clock. The bits of `index` add other days, so that no two are alike. */
-function schedule(dueAt: number, index: number): Cron {
-  const clock = clocks[index % clocks.length] as Intl.DateTimeFormat
-  const [today, , , hour, minute, second] = clock.format(dueAt).split(/\D+/).map(Number)
+export function schedule(dueAt: number, index: number): Cron {
+  const timezone = String(zones[index % zones.length])
+  // By the server's zone rules, as Node's own may be older.
+  const [, , today, hour, minute, second] = clockIn(timezone, dueAt).toISOString().split(/\D+/).map(Number)
   const otherDays = range(28)
     .map((day) => day + 1)
     .filter((day) => day !== today)
     .filter((_, bit) => (index >> bit) & 1)
   return {
     expression: `${second} ${minute} ${hour} ${[today, ...otherDays]} * *`,
-    timezone: clock.resolvedOptions().timeZone,
+    timezone,
   }
 }
 

@@ -1,5 +1,7 @@
 // Reads the parts of a job in the API's answers by the specification, for the CLI, MCP and the dashboard.
+
 import type { Field, Kind } from '../spec/index.ts'
+import type { ExceptFragment, ExceptInput } from './generated/graphql.ts'
 import { spec } from './generated/spec.ts'
 
 export { spec }
@@ -50,4 +52,11 @@ export function fieldText(part: object, field: Field, formats: Formats): string 
   if (field.type === 'boolean') return value ? 'Yes' : 'No'
   if (field.unit === 'seconds') return value ? formats.seconds(Number(value)) : ''
   return Array.isArray(value) ? value.join(', ') : String(value)
+}
+
+/** A job's exceptions, as they would be given again. */
+export function exceptInput(except?: ExceptFragment | null): ExceptInput | null {
+  if (!except) return null
+  const { calendars, ...rest } = except
+  return { ...rest, calendarIds: calendars.map(({ id }) => id) }
 }

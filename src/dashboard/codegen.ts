@@ -4,6 +4,7 @@ import { selections } from '../client/selections.ts'
 const DEFINITION = `fragment Definition_job on CronJob {
   id version createdAt ${selections.job}
   schedule { ${selections.schedule} }
+  except { calendars { id name } periods { from until } shift timezone }
   target { ${selections.target} }
   policy { ${selections.policy} }
 }`

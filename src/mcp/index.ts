@@ -3,6 +3,7 @@ import { finished } from 'node:stream/promises'
 import { McpServer } from '@modelcontextprotocol/server'
 import { serveStdio } from '@modelcontextprotocol/server/stdio'
 import type { Client } from '../client/index.ts'
+import { calendarTools } from './calendar-tools.ts'
 import { readTools } from './read-tools.ts'
 import { stdioTransport } from './stdio.ts'
 import { writeTools } from './write-tools.ts'
@@ -18,7 +19,7 @@ export function createMcpServer(client: Client): McpServer {
     { name: 'cronfire', version },
     { instructions, capabilities: { tools: { listChanged: false } } },
   )
-  for (const register of [...readTools, ...writeTools]) register(server, client)
+  for (const register of [...readTools, ...writeTools, ...calendarTools]) register(server, client)
   return server
 }
 

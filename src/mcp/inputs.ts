@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { inOrder } from '../client/in-order.ts'
 import { type CronJobInput, ExactNumber, type PolicyInput, type ScheduleInput } from '../client/index.ts'
+import { shifts } from '../spec/except.ts'
 import { type Field, type FieldType, type Kind, spec } from '../spec/index.ts'
 
 // Shapes and teaching only. The server checks the values, so that no rule is written twice.
@@ -65,15 +66,32 @@ const targets = oneOf(
 )
 
 // The API's generated types come from the same specification as these schemas, and so describe what they give.
-type PlainFields = Omit<CronJobInput, 'schedule' | 'target' | 'policy' | 'enabled'>
+type PlainFields = Omit<CronJobInput, 'schedule' | 'except' | 'target' | 'policy' | 'enabled'>
 const { name, ...otherFields } = shapeOf(spec.job) as { [Name in keyof PlainFields]-?: z.ZodType<PlainFields[Name]> }
 const policy: z.ZodType<PolicyInput> = z.strictObject(shapeOf(spec.policy)).describe('The defaults suit most jobs')
 
 export const schedule = schedules.whole as z.ZodType<ScheduleInput>
 
+export const except = z
+  .strictObject({
+    calendarIds: z.array(z.string()).nullish().describe('From list_calendars'),
+    periods: z
+      .array(z.strictObject({ from: time, until: time }))
+      .nullish()
+      .describe('Each up to, and not including, until'),
+    shift: z.enum(shifts).nullish().describe('Moves a blocked occurrence to the same time on the nearest free day'),
+    timezone: z.string().nullish().describe("For interval and once, whose days are otherwise UTC's: the user's zone"),
+  })
+  .nullish()
+  .describe(
+    'When not to run. "Except holidays" is a calendar, and "not next week" a period. "The last business day" is the ' +
+      'cron expression 0 9 L * *, a calendar with weekends and holidays, and PREVIOUS_DAY.',
+  )
+
 export const job = z.strictObject({
   name,
   schedule,
+  except,
   target: targets.whole as z.ZodType<KindPatch>,
   policy: policy.nullish(),
   ...otherFields,

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { accepted, type Client, CronfireError, type CronJobFragment } from '../client/index.ts'
-import { fireStatus, id, int, jobStatus, page, resultStatus, schedule, time } from './inputs.ts'
+import { except, fireStatus, id, int, jobStatus, page, resultStatus, schedule, time } from './inputs.ts'
 import * as outputs from './outputs.ts'
 import { defineTool } from './tool.ts'
 
@@ -90,10 +90,16 @@ export const readTools = [
     name: 'preview_schedule',
     description:
       'Describe a schedule in words and list its next occurrences, in UTC. Saves nothing. Use it to check a cron ' +
-      'expression or a rule, and its time zone, before you create a job.',
+      'expression or a rule, and its time zone, before you create a job. blockedOccurrences says what except leaves out or moves.',
     annotations,
-    input: { schedule, from: time.optional(), count: int.optional() },
-    output: { description: z.string(), occurrences: outputs.occurrences },
+    input: { schedule, except, from: time.optional(), count: int.optional() },
+    output: {
+      description: z.string(),
+      occurrences: outputs.occurrences,
+      blockedOccurrences: z.array(
+        z.looseObject({ at: z.string(), movedTo: z.string().nullable(), reason: z.string() }),
+      ),
+    },
     run: async (client, input) => accepted(await client.previewSchedule(input)),
   }),
 ]

@@ -1,7 +1,8 @@
 import { z } from 'zod'
+import { exceptInput } from '../client/definition.ts'
 import type { Client, ConfirmationFragment, TargetInput } from '../client/index.ts'
 import { defaultAgentId } from './default-agent.ts'
-import { dryRun, expectedVersion, id, idempotencyKey, job, patch } from './inputs.ts'
+import { dryRun, expectedVersion, id, idempotencyKey, job, patch, time } from './inputs.ts'
 import * as outputs from './outputs.ts'
 import { wholeSchedule, wholeTarget } from './patch.ts'
 import { findJob } from './read-tools.ts'
@@ -46,7 +47,7 @@ export const writeTools = [
     description:
       'Change a job. An update returns a new id: the job is replaced, and the old id is CANCELLED, so use the ' +
       'returned cronJobId from then on. Its history carries over. Give only what changes: all that the patch ' +
-      'leaves out is kept, also inside the schedule, target and policy, and null clears an optional field. A payload ' +
+      'leaves out is kept, also inside the schedule, except, target and policy, and null clears an optional field. A payload ' +
       'or a list is replaced whole, and so is a target of another kind.',
     annotations: { destructiveHint: true },
     input: { id, expectedVersion, patch, dryRun, idempotencyKey },
@@ -55,9 +56,10 @@ export const writeTools = [
       const old = await findJob(client, input.id)
       const schedule = patch.schedule && wholeSchedule(old, patch.schedule)
       const target = patch.target && (await withAgentId(client, wholeTarget(old, patch.target)))
+      const except = patch.except && { ...exceptInput(old.except), ...patch.except }
       const { replacedCronJob: _, ...payload } = await client.updateCronJob({
         ...input,
-        patch: { ...patch, schedule, target },
+        patch: { ...patch, schedule, except, target },
       })
       return payload
     },
@@ -68,7 +70,7 @@ export const writeTools = [
       'Pause a job (false) or resume it (true), at once and under the same id. A run under way finishes. ' +
       'Resuming does not make up for the occurrences of the pause. The version rises.',
     annotations: { destructiveHint: false, idempotentHint: true },
-    input: { id, enabled: z.boolean() },
+    input: { id, enabled: z.boolean(), until: time.optional().describe('For a pause: when the job resumes by itself') },
     output: { cronJob: outputs.job },
     run: (client, input) => client.setCronJobEnabled(input),
   }),

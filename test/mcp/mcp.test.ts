@@ -37,7 +37,28 @@ async function withTools() {
 }
 
 describe('cronfire mcp', () => {
-  it('offers its nine tools over stdio, and teaches what matters', async () => {
+  it('uses calendars, keeps exceptions through a patch, skips and pauses until a time', async () => {
+    const { server, call } = await withTools()
+    await server.mutate('saveCalendar', { name: 'Japan', holidays: ['JP'] })
+    const calendarIds = (await call('list_calendars')).calendars.map(({ id }) => id)
+    const except = { calendarIds, shift: 'NEXT_DAY' }
+    const { blockedOccurrences } = await call('preview_schedule', { schedule: job.schedule, except })
+    expect(blockedOccurrences[0].reason).toMatch(/New Year/)
+    const { id } = (await call('create_job', { ...job, except })).cronJob
+    const { cronJob } = await call('update_job', {
+      id,
+      expectedVersion: 1,
+      patch: { except: { shift: 'PREVIOUS_DAY' } },
+    })
+    expect(cronJob.except).toMatchObject({ calendars: [{ name: 'Japan' }], shift: 'PREVIOUS_DAY' })
+    expect((await call('skip_next', { id: cronJob.id, occurrence: cronJob.nextFireAt })).skipped).toBe(
+      cronJob.nextFireAt,
+    )
+    const until = '2090-01-01T00:00:00.000Z'
+    expect((await call('set_enabled', { id: cronJob.id, enabled: false, until })).cronJob.pausedUntil).toBe(until)
+  })
+
+  it('offers its tools over stdio, and teaches what matters', async () => {
     const { access, agent } = await serverWithAgent()
     const env = { CRONFIRE_URL: access.url, CRONFIRE_TOKEN: access.token }
     const { mcp, call } = await connect(
@@ -46,7 +67,7 @@ describe('cronfire mcp', () => {
     const { tools } = await mcp.listTools()
     const described = Object.fromEntries(tools.map(({ name, description }) => [name, description]))
     expect(Object.keys(described).sort().join(' ')).toBe(
-      'cancel_job create_job get_job list_fires list_jobs preview_schedule run_now set_enabled update_job',
+      'cancel_job create_job get_job list_calendars list_fires list_jobs preview_schedule run_now set_enabled skip_next update_job',
     )
     expect(described.update_job).toContain('returns a new id')
     expect(described.create_job).toContain('does not mean succeeded')

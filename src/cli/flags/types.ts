@@ -13,6 +13,10 @@ export interface JobFlags {
   start?: string
   end?: string
 
+  except?: string[]
+  exceptPeriod?: string[]
+  shift?: 'NONE' | 'PREVIOUS_DAY' | 'NEXT_DAY'
+
   policy?: string[]
   maxRuns?: number
   expires?: string

@@ -2,11 +2,13 @@ import { RefusedError } from '../../client/index.ts'
 import type { Context } from '../context.ts'
 import { CliError } from '../errors.ts'
 import { findByKey, referenceTo } from '../find.ts'
+import { exceptFrom, zoneOfDays } from '../flags/except.ts'
 import { policyFrom } from '../flags/policy.ts'
 import { scheduleFrom } from '../flags/schedule.ts'
 import { TARGET_ADVICE, targetFrom } from '../flags/target.ts'
 import type { JobFlags } from '../flags/types.ts'
 import { readInstant } from '../instant.ts'
+import { exceptConverter } from '../jobs-file/except.ts'
 import { inWords } from '../jobs-file/in-words.ts'
 import { isAboutRunnerToBe, scheduleInput, targetConverter } from '../jobs-file/to-input.ts'
 import { nextFiresField, suggestion } from '../output/jobs.ts'
@@ -20,6 +22,8 @@ export async function add(context: Context, name: string, flags: JobFlags & { pa
   if (!schedule) throw new CliError('Say when to run it, with one of --cron, --rule, --every, --in, --at.')
   const target = targetFrom(flags)
   if (!target) throw new CliError(TARGET_ADVICE)
+  const zone = flags.tz ?? localZone()
+  const except = exceptFrom(flags, zone)
 
   const job = {
     name,
@@ -27,9 +31,10 @@ export async function add(context: Context, name: string, flags: JobFlags & { pa
     dedupeKey: flags.key,
     labels: flags.label,
     schedule: scheduleInput(schedule),
+    except: except && (await exceptConverter(context.client)({ ...except, timezone: zoneOfDays(schedule, zone) })),
     policy: policyFrom(flags),
     maxRuns: flags.maxRuns,
-    expiresAt: flags.expires && readInstant(flags.expires, flags.tz ?? localZone()),
+    expiresAt: flags.expires && readInstant(flags.expires, zone),
     enabled: !flags.paused,
     target: await targetConverter(context, { dryRun })(target),
   }
@@ -38,12 +43,12 @@ export async function add(context: Context, name: string, flags: JobFlags & { pa
     const lacksRunner =
       error instanceof RefusedError && error.userErrors.every(({ field }) => isAboutRunnerToBe(job.target, field))
     if (!lacksRunner) throw error
-    const { occurrences } = await context.client.previewSchedule({ schedule: job.schedule })
+    const { occurrences } = await context.client.previewSchedule({ schedule: job.schedule, except: job.except })
     return { cronJob: null, nextOccurrences: occurrences }
   })
 
   if (!cronJob) {
-    const description = await inWords(context.client, schedule)
+    const description = await inWords(context.client, schedule, job.except)
     context.terminal.report({ dryRun, description, nextOccurrences }, () => [
       'Dry run: the job is valid, and was not created.',
       ...fields([['Schedule', description], nextFiresField(nextOccurrences)]),

@@ -3,25 +3,42 @@ import type { Context } from '../context.ts'
 import { CliError, EXIT } from '../errors.ts'
 import { findJob, jobRows, LIVE } from '../find.ts'
 import { type CronJobFragment, FilePauseDocument, type JobRowFragment } from '../generated/graphql.ts'
+import { readInstant } from '../instant.ts'
 import { bold, dim, type Line, red } from '../output/text.ts'
-import { when } from '../output/time.ts'
+import { localZone, when } from '../output/time.ts'
 import { mapWithProgress } from '../paging.ts'
 
 type Job = JobRowFragment | CronJobFragment
-type Outcome = Pick<Job, 'id' | 'name' | 'status' | 'enabled' | 'nextFireAt'> & {
+type Outcome = Pick<Job, 'id' | 'name' | 'status' | 'enabled' | 'nextFireAt' | 'pausedUntil'> & {
   changed: boolean
   overrulesFile?: boolean
   error?: string
 }
 
+interface Options {
+  label?: string[]
+  until?: string
+  for?: number
+  tz?: string
+}
+
+function endOfPause({ until, for: seconds, tz }: Options): string | undefined {
+  if (seconds !== undefined) return new Date(Date.now() + seconds * 1000).toISOString()
+  return until === undefined ? undefined : readInstant(until, tz ?? localZone())
+}
+
 const setEnabled = (enabled: boolean) =>
-  async function setEnabled(context: Context, references: string[], { label }: { label?: string[] }) {
-    const jobs = await select(context, references, label)
+  async function setEnabled(context: Context, references: string[], options: Options) {
+    const until = endOfPause(options)
+    const jobs = await select(context, references, options.label)
     const outcomes = await mapWithProgress(context.terminal, enabled ? 'Resuming' : 'Pausing', jobs, async (job) => {
       try {
         const overrulesFile = !enabled && !job.enabled && (await isPausedByFile(context, job))
-        const { cronJob } = await context.client.setCronJobEnabled({ id: job.id, enabled })
-        return { ...outcomeOf(cronJob ?? job, job.enabled !== enabled), ...(overrulesFile && { overrulesFile }) }
+        const { cronJob } = await context.client.setCronJobEnabled({ id: job.id, enabled, until })
+        return {
+          ...outcomeOf(cronJob ?? job, job.enabled !== enabled || (job.pausedUntil ?? undefined) !== until),
+          ...(overrulesFile && { overrulesFile }),
+        }
       } catch (error) {
         // One job's refusal does not hold up the others.
         if (!(error instanceof RefusedError)) throw error
@@ -48,12 +65,13 @@ async function isPausedByFile({ client }: Context, { id }: Job): Promise<boolean
   return (await client.request(FilePauseDocument, { id })).cronJob?.filePause === 'OWN'
 }
 
-function outcomeOf({ id, name, status, enabled, nextFireAt }: Job, changed: boolean): Outcome {
-  return { id, name, status, enabled, nextFireAt, changed }
+function outcomeOf({ id, name, status, enabled, nextFireAt, pausedUntil }: Job, changed: boolean): Outcome {
+  return { id, name, status, enabled, nextFireAt, pausedUntil, changed }
 }
 
-function describe({ name, changed, overrulesFile, error, nextFireAt }: Outcome, enabled: boolean): Line {
+function describe({ name, changed, overrulesFile, error, nextFireAt, pausedUntil }: Outcome, enabled: boolean): Line {
   if (error) return [red(`Cannot ${enabled ? 'resume' : 'pause'} `), bold(name), `: ${error}`]
+  if (pausedUntil) return ['Paused ', bold(name), ' until ', ...when(pausedUntil)]
   if (overrulesFile) return [bold(name), ' was paused by its file, and now stays so until it is resumed']
   if (!changed) return dim(`${name} was ${enabled ? 'active' : 'paused'} already`)
   return [enabled ? 'Resumed ' : 'Paused ', bold(name), ...(nextFireAt ? ['; next fire ', ...when(nextFireAt)] : [])]

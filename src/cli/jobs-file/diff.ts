@@ -18,7 +18,8 @@ export async function describeSteps({ client, terminal }: Context, steps: Step[]
   const described = await mapWithProgress(terminal, 'Describing', steps, async (step) => {
     const current = step.action === 'create' ? undefined : step.job.schedule
     const isNew = !current || (step.action === 'update' && step.changedFields.includes('schedule'))
-    return describeStep(step, isNew ? `  ${await inWords(client, step.spec.schedule, current)}` : '')
+    const { except } = 'input' in step ? step.input : 'patch' in step ? step.patch : {}
+    return describeStep(step, isNew ? `  ${await inWords(client, step.spec.schedule, except, current)}` : '')
   })
   return described.flat()
 }

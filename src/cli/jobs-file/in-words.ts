@@ -1,10 +1,15 @@
 import type { Client } from '../../client/index.ts'
-import type { ScheduleFragment } from '../generated/graphql.ts'
+import type { ExceptInput, ScheduleFragment } from '../generated/graphql.ts'
 import type { ScheduleSpec } from './schema.ts'
 import { scheduleInput } from './to-input.ts'
 
 /** A schedule as the server would understand it in place of `current`, whose phase or dialect it may keep. */
-export async function inWords(client: Client, spec: ScheduleSpec, current?: ScheduleFragment): Promise<string> {
+export async function inWords(
+  client: Client,
+  spec: ScheduleSpec,
+  except?: ExceptInput | null,
+  current?: ScheduleFragment,
+): Promise<string> {
   const schedule = scheduleInput(spec)
   const { cron, recurrence, interval } = schedule
   if (interval && current?.__typename === 'IntervalSchedule' && interval.everySeconds === current.everySeconds) {
@@ -16,5 +21,5 @@ export async function inWords(client: Client, spec: ScheduleSpec, current?: Sche
   if (recurrence && current?.__typename === 'RecurrenceSchedule' && !/DTSTART/i.test(recurrence.rule + current.rule)) {
     recurrence.startAt ??= current.startAt
   }
-  return (await client.previewSchedule({ schedule })).description ?? ''
+  return (await client.previewSchedule({ schedule, except })).description ?? ''
 }

@@ -5,6 +5,7 @@ import { findByKey, isLive } from '../find.ts'
 import type { CronJobInput, CronJobPatch, JobDefinitionFragment, UserErrorFragment } from '../generated/graphql.ts'
 import { mapWithProgress } from '../paging.ts'
 import { enabledChange } from './enabled.ts'
+import { exceptConverter, UnknownCalendar } from './except.ts'
 import { filePath } from './paths.ts'
 import type { Problem } from './problem.ts'
 import type { Source } from './read.ts'
@@ -31,6 +32,7 @@ export const DEFAULT_POLICY = Object.fromEntries(POLICY_FIELDS.map((field) => [f
 /** What each job of the file needs. The server has checked every step, and no job has been touched. */
 export async function plan(context: Context, source: Source, { owner, dryRun }: PlanOptions): Promise<Step[]> {
   const toTarget = targetConverter(context, { dryRun })
+  const toExcept = exceptConverter(context.client)
   const { jobs: specs, name: fileName } = source.file
   const problems: Problem[] = []
 
@@ -38,8 +40,9 @@ export async function plan(context: Context, source: Source, { owner, dryRun }: 
     const job = await findByKey(context, spec.key)
     if (job && hasRunItsCourse(job, spec)) return { action: 'ended', spec, job }
     const { key, description = null, labels = [], policy, maxRuns = null, expiresAt = null } = spec
+    const except = await toExcept(spec.except)
     const [schedule, target] = [scheduleInput(spec.schedule), await toTarget(spec.target)]
-    const definition = { name: spec.name ?? key, description, schedule, target, maxRuns, expiresAt }
+    const definition = { name: spec.name ?? key, description, schedule, except, target, maxRuns, expiresAt }
     if (!job || !isLive(job)) {
       const input = { ...definition, dedupeKey: key, labels: owner ? [...labels, owner] : labels, policy }
       return { action: 'create', spec, input: { ...input, enabled: spec.enabled !== false && !spec.startPaused } }
@@ -62,6 +65,8 @@ export async function plan(context: Context, source: Source, { owner, dryRun }: 
       if (error instanceof RefusedError) problems.push(...error.userErrors.map((each) => toProblem(each, index, spec)))
       else if (error instanceof MissingReference) {
         problems.push({ path: ['jobs', index, 'target', ...error.path], message: error.message })
+      } else if (error instanceof UnknownCalendar) {
+        problems.push({ path: ['jobs', index, 'except', 'calendars', error.position], message: error.message })
       } else throw error
       return undefined
     }),

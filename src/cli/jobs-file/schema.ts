@@ -1,7 +1,9 @@
 // The shape of a jobs file. Defaults and limits are the server's, so none is repeated here.
+
 import { z } from 'zod'
 import { inOrder } from '../../client/in-order.ts'
 import { ExactNumber } from '../../json.ts'
+import { shifts } from '../../spec/except.ts'
 import { type Field, type FieldType, spec } from '../../spec/index.ts'
 import type { JobFields } from '../../spec/job.ts'
 import { DURATION_ADVICE, durationSeconds } from '../duration.ts'
@@ -92,6 +94,18 @@ const target = oneOf(
   targets.map(({ name }) => name),
 )
 
+const except = z.strictObject({
+  calendars: z.array(text).optional().describe('The names of calendars that the server has.'),
+  periods: z
+    .array(z.strictObject({ from: instant, until: instant }))
+    .optional()
+    .describe('Each up to, and not including, "until".'),
+  shift: tidied((typed) => typed.replace(/[- ]/, '_'), z.enum(shifts)).optional(),
+  timezone: text.optional().describe("The zone whose days count. Without it, the schedule's, or else UTC."),
+})
+
+export type ExceptSpec = z.infer<typeof except>
+
 export const POLICY_FIELDS = spec.policy.map(({ name }) => name)
 
 type PlainFields = Omit<JobFields, 'dedupeKey' | 'expiresAt'> & { expiresAt: string }
@@ -107,6 +121,7 @@ const job = z.strictObject({
   enabled: z.boolean().optional().describe('A change to false pauses the job, and the change back undoes that pause.'),
   startPaused: z.boolean().optional().describe('True creates the job paused. It does nothing to one that exists.'),
   schedule: schedule as z.ZodType<ScheduleSpec>,
+  except: except.optional().describe('When the job does not run.'),
   target: target as z.ZodType<TargetSpec>,
   policy: (z.strictObject(shapeOf(spec.policy)) as z.ZodType<PolicyInput>).optional(),
   ...limits,

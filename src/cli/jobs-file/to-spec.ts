@@ -1,9 +1,11 @@
 // From the API's form of a job to the file's.
+
 import { asGiven, fieldValue, scheduleKindOf, targetKindOf } from '../../client/definition.ts'
 import type { Field } from '../../spec/index.ts'
 import { CliError } from '../errors.ts'
 import type { JobDefinitionFragment, ScheduleFragment, TargetFragment } from '../generated/graphql.ts'
 import { exactDuration } from '../output/time.ts'
+import { exceptSpec } from './except.ts'
 import { fileFields } from './order.ts'
 import type { JobSpec, ScheduleSpec, Secrets, TargetSpec } from './schema.ts'
 import { STORED } from './stored.ts'
@@ -25,6 +27,7 @@ export function toSpec(job: JobDefinitionFragment, key: string, agent?: string):
     enabled: job.filePause ? false : undefined,
     startPaused: job.enabled || job.filePause === 'OWN' ? undefined : true,
     schedule: scheduleSpec(job.schedule),
+    except: exceptSpec(job.except),
     target: targetSpec(job.target, agent),
     policy: job.policy,
     maxRuns: job.maxRuns ?? undefined,

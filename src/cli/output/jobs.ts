@@ -14,13 +14,21 @@ export function jobTable(jobs: readonly JobRowFragment[], width: number): Line[]
     [
       { title: 'NAME', cell: (job) => job.name, whenNarrow: 'cut' },
       { title: 'STATUS', cell: jobStatus },
-      { title: 'SCHEDULE', cell: (job) => shortSchedule(job.schedule, zone), whenNarrow: 'cut' },
+      {
+        title: 'SCHEDULE',
+        cell: (job) => shortSchedule(job.schedule, zone) + (job.except ? ', with exceptions' : ''),
+        whenNarrow: 'cut',
+      },
       {
         title: 'LAST RESULT',
         cell: ({ lastFire }) =>
           lastFire ? [outcome(lastFire), dim(` ${relativeTime(lastFire.scheduledFor)}`)] : dim('-'),
       },
-      { title: 'NEXT FIRE', cell: (job) => (job.nextFireAt ? when(job.nextFireAt) : dim('-')) },
+      {
+        title: 'NEXT FIRE',
+        cell: (job) =>
+          job.nextFireAt ? when(job.nextFireAt) : dim(job.pausedUntil ? `resumes ${localTime(job.pausedUntil)}` : '-'),
+      },
       { title: 'ID', cell: (job) => dim(job.id), whenNarrow: 'drop' },
     ],
     width,
@@ -72,10 +80,16 @@ export function jobDetails(job: CronJobFragment): Line[] {
     ['Status', [jobStatus(job), dim(job.cancellationReason ? ` (${job.cancellationReason})` : '')]],
     schedule.__typename === 'RecurrenceSchedule'
       ? ['Schedule', ...linesOf(schedule.rule), dim(schedule.description)]
-      : ['Schedule', shortSchedule(schedule), schedule.__typename === 'CronSchedule' && dim(schedule.description)],
+      : [
+          'Schedule',
+          shortSchedule(schedule),
+          (schedule.__typename === 'CronSchedule' || job.except) && dim(schedule.description),
+        ],
     ['Starts', bounds?.startAt && when(bounds.startAt)],
     ['Ends', bounds?.endAt && when(bounds.endAt)],
     ['Expires', job.expiresAt && when(job.expiresAt)],
+    ['Resumes', job.pausedUntil && when(job.pausedUntil)],
+    ['Skips', ...job.skippedOccurrences.map(when)],
     ['Next fire', job.nextFireAt && when(job.nextFireAt)],
     ['Runs', `${job.runCount}${job.maxRuns ? ` of ${job.maxRuns}` : ''} scheduled`],
     ...targetFields(job.target),

@@ -1,6 +1,7 @@
 import { type Command, Option } from 'commander'
 import type { Field, FieldType } from '../../spec/index.ts'
 import { type Flag, policyFlags, targetDetailFlags, targetFlags } from '../flags/derived.ts'
+import { withExceptOptions } from './calendars.ts'
 import { choice, duration, json, repeated, wholeNumber } from './values.ts'
 
 const SCHEDULES = ['cron', 'rule', 'every', 'in', 'at']
@@ -46,6 +47,7 @@ export function withJobOptions(command: Command): Command {
     .addOption(dialectOption())
     .option('--start <time>', 'not before this time')
     .option('--end <time>', 'not after this time')
+  withExceptOptions(command)
 
   const choosers = targetFlags.map(({ chooser }) => chooser)
   command.optionsGroup(`What (one of the first ${NUMBER_WORDS[choosers.length] ?? choosers.length}):`)

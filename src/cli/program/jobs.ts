@@ -1,7 +1,8 @@
-import type { Command } from 'commander'
+import { type Command, Option } from 'commander'
+import { defineCalendarCommands, withExceptOptions } from './calendars.ts'
 import { dialectOption, withJobOptions } from './job-options.ts'
 import type { Lazy } from './lazy.ts'
-import { choices, examples, repeated, wholeNumber } from './values.ts'
+import { choices, duration, examples, repeated, wholeNumber } from './values.ts'
 
 const JOB_STATUSES = ['ACTIVE', 'FIRING', 'PAUSED', 'COMPLETED', 'FAILED', 'EXPIRED', 'CANCELLED']
 
@@ -47,16 +48,25 @@ export function defineJobCommands(program: Command, lazy: Lazy): void {
     )
     .action(lazy(() => import('../handlers/edit.ts'), 'edit'))
 
-  for (const [name, description] of [
-    ['pause', 'stop jobs from firing, by name or --label'],
-    ['resume', 'let paused jobs fire again, by name or --label'],
-  ] as const) {
+  const byName = (name: 'pause' | 'resume', description: string) =>
     program
       .command(`${name} [job...]`)
       .description(description)
       .option('-l, --label <label>', 'every job with this label', repeated)
       .action(lazy(() => import('../handlers/pause.ts'), name))
-  }
+  byName('pause', 'stop jobs from firing, by name or --label')
+    .option('--until <time>', 'resume by itself at this time')
+    .addOption(
+      new Option('--for <duration>', 'resume by itself after this long').argParser(duration).conflicts('until'),
+    )
+    .option('--tz <zone>', "the zone of --until (default: this machine's)")
+  byName('resume', 'let paused jobs fire again, by name or --label')
+
+  program
+    .command('skip <job>')
+    .description("leave out a job's next occurrence")
+    .option('--undo', 'take back the skips that have not passed')
+    .action(lazy(() => import('../handlers/skip.ts'), 'skip'))
 
   program
     .command('duplicate <job>')
@@ -71,9 +81,8 @@ export function defineJobCommands(program: Command, lazy: Lazy): void {
     .option('-y, --yes', 'do not ask')
     .action(lazy(() => import('../handlers/confirmed.ts'), 'cancel'))
 
-  program
-    .command('next <expression...>')
-    .description('preview a cron expression or a rule; needs no server')
+  withExceptOptions(program.command('next <expression...>'))
+    .description('preview a cron expression or a rule')
     .option('--tz <zone>', "its zone (default: this machine's)")
     .addOption(dialectOption())
     .option('-n, --count <count>', 'how many', wholeNumber(1, 1000), 5)
@@ -83,7 +92,10 @@ export function defineJobCommands(program: Command, lazy: Lazy): void {
       examples(
         "cronfire next '0 9 * * MON-FRI' --tz America/New_York",
         "cronfire next 'FREQ=WEEKLY;INTERVAL=2;BYDAY=TU;BYHOUR=9'",
+        "cronfire next '0 9 L * *' --except 'Days off' --shift previous-day",
       ),
     )
     .action(lazy(() => import('../handlers/next.ts'), 'next'))
+
+  defineCalendarCommands(program.command('calendar').description('list, show, save and delete calendars'), lazy)
 }

@@ -66,6 +66,14 @@ function checkTimes(event: ICAL.Component): void {
   }
 }
 
+/** ical.js moves a yearly 29 February to 1 March, but rightly leaves out a month that lacks the day. */
+function keepLeapDay(rule: ICAL.Recur, { month, day }: ICAL.Time): void {
+  const { BYMONTH = [2], BYMONTHDAY = [29], ...others } = rule.parts
+  const isPlain = `${BYMONTH} ${BYMONTHDAY}` === '2 29' && Object.keys(others).length === 0
+  if (rule.freq !== 'YEARLY' || month !== 2 || day !== 29 || !isPlain) return
+  Object.assign(rule, { freq: 'MONTHLY', interval: 12 * rule.interval, parts: {} })
+}
+
 /** Each time that an event takes place, up to the end of `lastYear`. */
 function* instancesOf(
   event: ICAL.Event,
@@ -75,6 +83,7 @@ function* instancesOf(
   if (!event.isRecurring()) return yield { startDate, endDate, item: event }
   // Without a rule, ical.js would leave out the first.
   if (!component.hasProperty('rrule')) component.addPropertyWithValue('rdate', startDate)
+  for (const rule of component.getAllProperties('rrule')) keepLeapDay(rule.getFirstValue() as ICAL.Recur, startDate)
   const starts = event.iterator()
   for (let start = starts.next(); start && start.year <= lastYear; start = starts.next()) {
     yield event.getOccurrenceDetails(start)

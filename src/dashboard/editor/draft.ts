@@ -11,6 +11,7 @@ import type {
 import { json } from '../ui/format.ts'
 import { keysOf } from '../ui/url-state.ts'
 import { localZone } from '../ui/zone.ts'
+import { type ExceptDraft, exceptDraft, NO_EXCEPTIONS } from './except.ts'
 import { labelsText } from './labels.ts'
 import { ruleText, USUAL_RULE } from './simple-rule.ts'
 
@@ -29,7 +30,8 @@ type Paths<Section extends string, Input> = {
  * so trying another kind loses nothing.
  */
 export type Draft = Record<keyof JobFields | `policy.${keyof PolicyInput}` | Paths<'schedule', ScheduleInput>, string> &
-  Record<Paths<'target', TargetInput>, string | Secret[]> & {
+  Record<Paths<'target', TargetInput>, string | Secret[]> &
+  ExceptDraft & {
     schedule: keyof ScheduleInput
     target: TargetKind
     intervalUnit: keyof typeof UNIT_SECONDS
@@ -68,6 +70,7 @@ export const BLANK: Draft = Object.assign(
   ...spec.schedules.map((kind) => draftPart(prefixOf('schedule', kind), kind.fields)),
   ...spec.targets.map((kind) => draftPart(prefixOf('target', kind), kind.fields)),
   draftPart('policy.', spec.policy),
+  NO_EXCEPTIONS,
   {
     schedule: 'cron',
     'schedule.cron.expression': '0 9 * * MON-FRI',
@@ -111,6 +114,7 @@ export function draftOf(job: Definition): Draft {
     schedule: schedule.name as Draft['schedule'],
     ...draftPart(prefixOf('schedule', schedule), schedule.fields, asGiven(job.schedule)),
     ...intervalDraft(job),
+    ...exceptDraft(job),
     target: target.kind,
     ...draftPart(prefixOf('target', target), target.fields, job.target),
     ...draftPart('policy.', spec.policy, job.policy),

@@ -1,4 +1,5 @@
 // Turns typed text into GraphQL's types. Whether the values make a good job is the server's to say.
+
 import { spec } from '../../client/definition.ts'
 import { parseJson } from '../../json.ts'
 import type { Field, FieldType } from '../../spec/index.ts'
@@ -6,6 +7,7 @@ import type { Problem } from '../api/action.ts'
 import type { CronJobInput, ScheduleInput } from '../generated/graphql.ts'
 import { instantsOf, isStored } from '../ui/zone.ts'
 import { type Draft, pathOf, prefixOf, type Secret, scheduleKindIn, targetKindIn, UNIT_SECONDS } from './draft.ts'
+import { readExcept } from './except.ts'
 import { readLabels } from './labels.ts'
 
 const LARGEST_INT = 2 ** 31 - 1
@@ -71,15 +73,16 @@ export function readSchedule(draft: Draft) {
   // The server would speak of seconds, whatever the unit.
   if (draft.schedule === 'interval' && seconds < 1)
     problems.push({ field: EVERY.split('.'), message: 'Enter more than 0.' })
-  return { schedule: { [kind.name]: fields } as ScheduleInput, problems }
+  return { schedule: { [kind.name]: fields } as ScheduleInput, except: readExcept(draft, problems), problems }
 }
 
 export function readJob(draft: Draft): { job: CronJobInput; problems: Problem[] } {
-  const { schedule, problems } = readSchedule(draft)
+  const { schedule, except, problems } = readSchedule(draft)
   const target = targetKindIn(draft)
   const job = {
     ...readFields(draft, '', spec.job, problems),
     schedule,
+    except,
     target: { [target.name]: readFields(draft, prefixOf('target', target), target.fields, problems) },
     policy: readFields(draft, 'policy.', spec.policy, problems),
   }

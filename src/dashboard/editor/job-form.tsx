@@ -1,3 +1,4 @@
+import { ExceptFields } from './except-fields.tsx'
 import './editor.css'
 import type { ReactNode } from 'react'
 import { Link } from 'wouter'
@@ -46,6 +47,7 @@ export function JobForm({ form, action, submitLabel, backTo, notice, onSave, chi
       <Card title="Schedule">
         <ScheduleFields form={form.withProblems(preview.problems)} />
       </Card>
+      <ExceptFields form={form} problems={preview.problems} />
       <Preview preview={preview} />
       <Card title="Target">
         <TargetFields form={form} />

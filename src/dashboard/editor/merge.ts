@@ -1,6 +1,7 @@
 import { mergeSets, same } from '../ui/changes-to.ts'
 import { keysOf } from '../ui/url-state.ts'
 import { BLANK, type Draft, type Secret } from './draft.ts'
+import { idsIn } from './except.ts'
 import { labelsText, readLabels } from './labels.ts'
 
 type Name = keyof Draft
@@ -59,6 +60,8 @@ export function merge({ base, mine, theirs }: Versions<Draft>) {
       if (merged.theirs) conflicts.push({ name, mine: { [name]: merged.mine }, theirs: { [name]: merged.theirs } })
     } else if (name === 'labels') {
       draft.labels = labelsText(mergeSets(readLabels(base.labels), readLabels(mine.labels), readLabels(theirs.labels)))
+    } else if (name === 'except.calendarIds') {
+      draft[name] = mergeSets(idsIn(base[name]), idsIn(mine[name]), idsIn(theirs[name])).sort().join(' ')
     } else if (name !== 'intervalUnit') settle(name, () => (INTERVAL.includes(name) ? INTERVAL : [name]))
   }
 

@@ -1,10 +1,11 @@
+import type { MonthView_MonthFragment } from '../generated/graphql.ts'
 import './month-view.css'
 import { ChevronLeft, ChevronRight } from 'lucide-react'
 import { type FragmentType, graphql, readFragment } from '../generated/index.ts'
 import { WEEKDAYS } from './simple-rule.ts'
 
 const MonthFragment = graphql(`
-  fragment MonthView_month on ScheduleMonth { year month timezone days { date count firstTime } }
+  fragment MonthView_month on ScheduleMonth { year month timezone days { date count firstTime blocked { reason movedTo } movedHere { reason } } }
 `)
 
 const title = new Intl.DateTimeFormat('en', { timeZone: 'UTC', month: 'long', year: 'numeric' })
@@ -58,15 +59,49 @@ export function MonthView({ month: masked, onTurn }: Props) {
           ))}
         </tbody>
       </table>
+      <Exceptions days={days} />
     </div>
   )
 }
 
-function Day({ date, count, firstTime }: { date: number; count: number; firstTime?: string | null }) {
+type Days = MonthView_MonthFragment['days']
+
+const fateOf = ({ movedTo }: { movedTo?: string | null }) => (movedTo ? 'Moved' : 'Left out')
+
+/** Why each marked day is marked, for those who cannot hover. */
+function Exceptions({ days }: { days: Days }) {
+  const datesByNote = new Map<string, number[]>()
+  for (const { date, blocked } of days) {
+    const note = blocked && `${fateOf(blocked)}: ${blocked.reason}`
+    if (note) datesByNote.set(note, [...(datesByNote.get(note) ?? []), date])
+  }
+  if (datesByNote.size === 0) return null
+  return (
+    <ul className="month-notes">
+      {[...datesByNote].map(([note, dates]) => (
+        <li key={note}>
+          {note} ({dates.join(', ')})
+        </li>
+      ))}
+    </ul>
+  )
+}
+
+function Day({ date, count, firstTime, blocked, movedHere }: Days[number]) {
+  if (count === 0 && blocked) {
+    return (
+      <td className="blocked" title={`${fateOf(blocked)}: ${blocked.reason}`}>
+        <s>{date}</s> <small>{blocked.movedTo ? 'moved' : 'off'}</small>
+      </td>
+    )
+  }
   if (count === 0) return <td>{date}</td>
   const inFull = count === 1 ? `At ${firstTime}` : `${count.toLocaleString('en')} times, from ${firstTime}`
   return (
-    <td className="fires" title={inFull}>
+    <td
+      className={movedHere ? 'fires moved-here' : 'fires'}
+      title={movedHere ? `${inFull}, moved here: ${movedHere.reason}` : inFull}
+    >
       {date} <small>{count === 1 ? firstTime?.slice(0, 5) : `${compact.format(count)}×`}</small>
     </td>
   )

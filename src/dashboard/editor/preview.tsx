@@ -2,6 +2,7 @@ import { useState } from 'react'
 import { useQuery } from 'urql'
 import type { Problem } from '../api/action.ts'
 import { explain } from '../api/client.ts'
+import { OUTDATED_BY_SAVES } from '../calendars/calendars.ts'
 import { graphql } from '../generated/index.ts'
 import { Occurrences } from '../job/occurrences.tsx'
 import { useDebounced } from '../ui/debounce.ts'
@@ -14,10 +15,11 @@ import { readSchedule } from './input.ts'
 import { MonthView } from './month-view.tsx'
 
 const PreviewQuery = graphql(`
-  query Preview($schedule: ScheduleInput!, $ahead: Int!, $timezone: String) {
-    previewSchedule(schedule: $schedule, count: 6) {
+  query Preview($schedule: ScheduleInput!, $except: ExceptInput, $ahead: Int!, $timezone: String) {
+    previewSchedule(schedule: $schedule, except: $except, count: 6) {
       description
       occurrences
+      blockedOccurrences { ...Occurrences_blocked }
       month(ahead: $ahead, timezone: $timezone) { ...MonthView_month }
       userErrors { field message }
     }
@@ -26,14 +28,15 @@ const PreviewQuery = graphql(`
 
 /** What the server makes of the schedule as it is being typed. */
 export function usePreview(draft: Draft) {
-  const { schedule, problems: unreadable } = readSchedule(useDebounced(draft))
+  const { schedule, except, problems: unreadable } = readSchedule(useDebounced(draft))
   const [ahead, setAhead] = useState(0)
   // A schedule with no zone of its own is shown in the reader's.
-  const timezone = schedule.interval || schedule.once ? localZone : null
+  const timezone = !except && (schedule.interval || schedule.once) ? localZone : null
   const pause = unreadable.length > 0
   const [{ data, error }] = useQuery({
     query: PreviewQuery,
-    variables: { schedule, ahead, timezone },
+    variables: { schedule, except, ahead, timezone },
+    context: OUTDATED_BY_SAVES,
     pause,
     requestPolicy: 'network-only',
   })
@@ -42,7 +45,7 @@ export function usePreview(draft: Draft) {
 }
 
 export function Preview({ preview }: { preview: ReturnType<typeof usePreview> }) {
-  const { description, occurrences, month, problems, error, turnMonth } = preview
+  const { description, occurrences, blockedOccurrences, month, problems, error, turnMonth } = preview
   const obstacle = problems.length > 0 ? 'The dates appear once the schedule is valid.' : error && explain(error)
   return (
     <div className="preview">
@@ -50,7 +53,7 @@ export function Preview({ preview }: { preview: ReturnType<typeof usePreview> })
         <p className={obstacle ? 'card-body muted' : 'preview-words'} aria-live="polite">
           {obstacle ?? localTimes(description ?? '')}
         </p>
-        {!obstacle && (occurrences ? <Occurrences times={occurrences} /> : <Skeleton />)}
+        {!obstacle && (occurrences ? <Occurrences times={occurrences} blocked={blockedOccurrences} /> : <Skeleton />)}
         {!obstacle && month && <MonthView month={month} onTurn={turnMonth} />}
       </Card>
     </div>

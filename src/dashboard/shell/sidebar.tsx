@@ -1,11 +1,13 @@
-import { Braces, CalendarClock, Inbox, LogOut, type LucideIcon, Settings, Zap } from 'lucide-react'
+import { Braces, CalendarClock, CalendarOff, Inbox, LogOut, type LucideIcon, Settings, Zap } from 'lucide-react'
 import type { ReactNode } from 'react'
+import { useQuery } from 'urql'
 import { Link, useLocation } from 'wouter'
 import * as changes from '../api/changes.ts'
 import { useLiveQuery } from '../api/live-query.ts'
 import { signOut } from '../api/session.ts'
 import { connection } from '../api/socket.ts'
 import { useStore } from '../api/store.ts'
+import { OUTDATED_BY_SAVES } from '../calendars/calendars.ts'
 import { graphql } from '../generated/index.ts'
 import { words } from '../ui/format.ts'
 import { ThemeButton } from './theme.tsx'
@@ -18,6 +20,10 @@ const WaitingCount = graphql(`
   }
 `)
 
+const AnyCalendar = graphql(`
+  query AnyCalendar { calendars(first: 1) { nodes { id } } }
+`)
+
 const CONNECTION = {
   connecting: { label: 'Connecting', tone: 'neutral' },
   live: { label: 'Live', tone: 'success' },
@@ -28,6 +34,10 @@ export function Sidebar() {
   const viewer = useViewer()
   const { label, tone } = CONNECTION[useStore(connection)]
   const waiting = useLiveQuery({ query: WaitingCount }, () => [changes.confirmations]).data?.confirmations.totalCount
+  // Most people need none, and the editor is where they make their first.
+  const hasCalendars = Boolean(
+    useQuery({ query: AnyCalendar, context: OUTDATED_BY_SAVES })[0].data?.calendars.nodes.length,
+  )
 
   return (
     <header className="sidebar">
@@ -55,6 +65,11 @@ export function Sidebar() {
             </span>
           )}
         </Section>
+        {hasCalendars && (
+          <Section href="/calendars" icon={CalendarOff}>
+            Calendars
+          </Section>
+        )}
         {viewer.isAdmin && (
           <Section href="/admin" icon={Settings}>
             Admin

@@ -190,10 +190,10 @@ export function diagnoseJob(job: Job, recent: FireAndRun[], scheduler: Scheduler
     return say('SCHEDULE', summary, `${misread}.`)
   }
   const first = job.nextFireAt ? ` Its next fire is at ${job.nextFireAt.toISOString()}.` : ''
-  if (!job.nextFireAt && isBlockedForEver(job, now)) {
+  if (!job.nextFireAt && !job.troubledFireId && isBlockedForEver(job, now)) {
     return say(
       'SCHEDULE',
-      'The exceptions block every occurrence of this job.',
+      'The exceptions block every occurrence that this job has left.',
       'Change its calendars or its schedule.',
     )
   }

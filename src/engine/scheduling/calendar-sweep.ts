@@ -3,7 +3,13 @@ import type { Db } from '../../db/db.ts'
 import { holidayDataVersion, holidaysOf } from '../../domain/calendar/holidays.ts'
 import { replan } from '../../domain/job/replan.ts'
 import { MINUTE } from '../../domain/time.ts'
-import { adoptHolidayData, findChangedCalendars, findUsers, noteSettled } from '../../store/calendar/users.ts'
+import {
+  adoptHolidayData,
+  findChangedCalendars,
+  findHolidayRegions,
+  findUsers,
+  noteSettled,
+} from '../../store/calendar/users.ts'
 import { change } from '../../store/change.ts'
 import { findExistingLineages, lockJobs } from '../../store/job/jobs.ts'
 import { limitBySize } from '../../store/task/batch-size.ts'
@@ -15,8 +21,13 @@ const CALENDARS_AT_ONCE = 100
 const LOCKED_MS = 50
 
 /** Loads the holidays that are in use before any fire has to wait for them. */
+async function loadHolidays(db: Db): Promise<void> {
+  await Promise.all((await findHolidayRegions(db)).map(holidaysOf))
+}
+
 export async function prepareHolidays(db: Db): Promise<void> {
-  await Promise.all((await adoptHolidayData(db, holidayDataVersion())).map(holidaysOf))
+  await adoptHolidayData(db, holidayDataVersion())
+  await loadHolidays(db)
 }
 
 /** Returns the lineages that it got to. It waits for no lock, as a herd that is served ahead would give way to that. */
@@ -70,6 +81,7 @@ async function replanAll(db: Db, lineageIds: string[], stopping: AbortSignal): P
  * first, so this is needed only for the occurrences that a save has freed, and for the audit log.
  */
 export async function sweepCalendars(db: Db, stopping: AbortSignal): Promise<number> {
+  await loadHolidays(db)
   const changed = await findChangedCalendars(db, CALENDARS_AT_ONCE)
   for (const calendar of changed) {
     if (await replanAll(db, await findUsers(db, calendar.id), stopping)) await noteSettled(db, calendar)

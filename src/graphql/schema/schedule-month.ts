@@ -1,19 +1,39 @@
 import type { FieldMap, ObjectFieldBuilder } from '@pothos/core'
 import { integer, parse } from '../../commands/inputs/parse.ts'
-import { type Occurring, timelineOfJob } from '../../domain/job/timeline.ts'
+import { blockedBetween, type Occurring, timelineOfJob } from '../../domain/job/timeline.ts'
 import { refuse } from '../../domain/refusal.ts'
 import { checkCron, clockIn, type Month, monthOf } from '../../domain/schedule/index.ts'
 import { builder } from '../builder.ts'
+import { BlockedOccurrence } from './except.ts'
 
 export type Previewed = { job: Occurring; from: number }
 
 const MOST_MONTHS_AHEAD = 1200
 
-const ScheduleDay = builder.objectRef<Month['days'][number] & { timezone: string }>('ScheduleDay').implement({
+type Day = Month['days'][number] & Previewed & { timezone: string }
+
+const isOn = ({ start, end }: Day, time: number | null) => time !== null && time >= start && time < end
+
+const blockedOn = ({ job, from, start, end }: Day) =>
+  from < end - 1 ? blockedBetween(job, Math.max(from, start - 1), end - 1) : []
+
+const ScheduleDay = builder.objectRef<Day>('ScheduleDay').implement({
   description: "One day of a schedule's month.",
   fields: (t) => ({
     date: t.exposeInt('date', { description: 'The day of the month, from 1.' }),
     count: t.exposeInt('count', { description: "How many occurrences it has after the preview's `from`." }),
+    blocked: t.field({
+      type: BlockedOccurrence,
+      nullable: true,
+      description: "The first of the day's own occurrences that is left out or moves away.",
+      resolve: (day) => blockedOn(day).find(({ at }) => isOn(day, at)),
+    }),
+    movedHere: t.field({
+      type: BlockedOccurrence,
+      nullable: true,
+      description: 'The first occurrence that moves to this day from another.',
+      resolve: (day) => blockedOn(day).find(({ movedTo }) => isOn(day, movedTo)),
+    }),
     firstTime: t.string({
       nullable: true,
       description: 'What the clock reads at the first of them, as `09:30:00`.',
@@ -22,7 +42,7 @@ const ScheduleDay = builder.objectRef<Month['days'][number] & { timezone: string
   }),
 })
 
-const ScheduleMonth = builder.objectRef<Month>('ScheduleMonth').implement({
+const ScheduleMonth = builder.objectRef<Month & Previewed>('ScheduleMonth').implement({
   description: 'A month of a schedule, day by day.',
   fields: (t) => ({
     year: t.exposeInt('year'),
@@ -31,7 +51,7 @@ const ScheduleMonth = builder.objectRef<Month>('ScheduleMonth').implement({
     days: t.field({
       type: [ScheduleDay],
       items: 31,
-      resolve: ({ days, timezone }) => days.map((day) => ({ ...day, timezone })),
+      resolve: ({ days, timezone, job, from }) => days.map((day) => ({ ...day, timezone, job, from })),
     }),
   }),
 })
@@ -52,6 +72,6 @@ export const monthField = <Preview extends Partial<Previewed>>(
       const flaw = timezone != null && checkCron('@daily', timezone)
       if (flaw) refuse('INVALID_INPUT', flaw.message, ['timezone'])
       const months = parse(integer(-MOST_MONTHS_AHEAD, MOST_MONTHS_AHEAD), ahead, ['ahead'])
-      return job && monthOf(timelineOfJob(job), from, months, timezone ?? undefined)
+      return job && { ...monthOf(timelineOfJob(job), from, months, timezone ?? undefined), job, from }
     },
   })

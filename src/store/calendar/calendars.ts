@@ -78,6 +78,7 @@ export async function countCalendars(sql: Sql, tenantId: string | null): Promise
 }
 
 export async function insertCalendar(tx: Transaction, calendar: Calendar): Promise<void> {
+  tx.hints.add('calendars')
   await tx.query('INSERT INTO "Calendar" SELECT * FROM json_populate_record(NULL::"Calendar", $1)', [
     JSON.stringify(calendar),
   ])

@@ -35,14 +35,17 @@ export async function noteSettled(sql: Sql, { id, revision }: Revision): Promise
   await sql.query('UPDATE "Calendar" SET "changedSince" = NULL WHERE id = $1 AND revision = $2', [id, revision])
 }
 
-/** Newer data may have moved a holiday, which is as good as a save. Returns the regions that calendars name. */
-export async function adoptHolidayData(sql: Sql, version: string): Promise<string[]> {
+/** Newer data may have moved a holiday, which is as good as a save. */
+export async function adoptHolidayData(sql: Sql, version: string): Promise<void> {
   await sql.query(
     `UPDATE "Calendar" SET ("holidayData", "updatedById", "updatedAt", "changedSince", revision)
        = ($1, NULL, cronfire_now(), coalesce("changedSince", cronfire_now()), revision + 1)
      WHERE "holidayData" <> $1`,
     [version],
   )
+}
+
+export async function findHolidayRegions(sql: Sql): Promise<string[]> {
   const rows = await sql.query<{ code: string }>(
     `SELECT DISTINCT json_array_elements_text(blocks->'holidays') AS code FROM "Calendar" WHERE "holidayData" IS NOT NULL`,
   )

@@ -220,3 +220,25 @@ test('a save holds for jobs that come due before they have been gone through, an
   expect(await expectFires(server, freed, ['SUCCESS'])).toMatchObject([{ scheduledFor: at('03T09:00') }])
   await expectJob(server, blocked, { nextFireAt: at('11T09:00'), runCount: 0 })
 })
+
+test('an upgrade of the holiday data has the next fires computed again', async () => {
+  const server = await startCleanServer()
+  const { id } = await saveCalendar(server, { holidays: ['DE'] })
+  const job = await server.createJob({ schedule: cron('0 9 1,2 1 *'), except: { calendarIds: [id] } })
+  await server.sql(`UPDATE "Calendar" SET "holidayData" = 'older'`)
+  await server.sql(`UPDATE "Lineage" SET "nextFireAt" = $1, "dueAt" = $1`, [at('02T09:00')])
+  await server.restart()
+  await eventually(async () =>
+    expect((await auditOf(server, job))[0]).toMatchObject({ action: 'CALENDAR', principal: null }),
+  )
+  expect(await server.sql('SELECT "dueAt" FROM "Lineage"')).toEqual([{ dueAt: new Date(job.nextFireAt) }])
+})
+
+test("a rule's last occurrence can move past the rule's own end", async () => {
+  const server = await startCleanServer()
+  const calendarIds = [(await saveCalendar(server, { weekdays: WEEKEND })).id]
+  const schedule = { recurrence: { rule: 'DTSTART:20400107T090000Z\nRRULE:FREQ=WEEKLY;COUNT=1' } }
+  const job = await server.createJob({ schedule, except: { calendarIds, shift: 'NEXT_DAY' } })
+  await server.advanceTo(at('09T09:00'))
+  expect(await expectFires(server, job, ['SUCCESS'])).toMatchObject([{ scheduledFor: at('09T09:00') }])
+})

@@ -45,6 +45,10 @@ test('a restored copy has every row, token, secret and cursor, but no node, and 
   const cursor = await original.eventCursor()
   const text = 'quote " back\\slash, (parens)\n\u2028 {NULL} 🔥'
   const job = await original.createJob({ labels: ['NULL', 'a,b'], target: { message: { conversationId: 'c', text } } })
+  const { calendar } = await original.mutate('saveCalendar', { name: 'off', dates: ['2040-01-01'] }, 'calendar { id }')
+  const schedule = { cron: { expression: '0 9 * * *', startAt: '2040-01-01T00:00:00Z' } }
+  const resting = await original.createJob({ schedule, except: { calendarIds: [calendar.id] } })
+  await original.mutate('skipNextOccurrence', { id: resting.id })
   await original.advance(HOUR)
   const [fire] = await eventually(async () => {
     const fires = await original.fires(job.id)
@@ -63,6 +67,7 @@ test('a restored copy has every row, token, secret and cursor, but no node, and 
   expect(before).not.toHaveProperty('Node')
 
   const copy = await startServer({ database })
+  expect((await copy.job(resting.id, 'nextOccurrences')).nextOccurrences[0]).toBe('2040-01-03T09:00:00.000Z')
   const facts = '{ webhookSigningSecret messages(conversationId: "c") { nodes { text } } }'
   expect(await copy.query(facts)).toEqual(await original.query(facts))
   expect(await copy.as(viewer.token).query('{ scheduler { suspended nodes } }')).toEqual({
