@@ -1,3 +1,4 @@
+import { checkBackfills } from './backfills.ts'
 import { checkCauses } from './causes.ts'
 import { checkActions, checkHandOvers, checkWebhooks, deliveriesOf } from './deliveries.ts'
 import { checkEvents } from './events.ts'
@@ -23,6 +24,7 @@ function* checkService(evidence: Evidence): Iterable<string> {
 const checks = {
   mutations: checkMutations,
   occurrences: checkOccurrences,
+  backfills: checkBackfills,
   endings: checkEndings,
   results: checkResults,
   webhooks: checkWebhooks,

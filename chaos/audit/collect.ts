@@ -10,9 +10,13 @@ async function readStored(sql: Sql): Promise<Stored> {
     auditEntries: await sql.query('SELECT "lineageId", action FROM "AuditEntry"'),
     fires: await sql.query(
       `SELECT f.id, f."lineageId", (extract(epoch FROM "scheduledFor") * 1000)::float8 AS "scheduledFor", manual,
-         "missedOccurrences", status, "resultStatus", result, "targetKind", "targetRef",
+         "backfillId", "missedOccurrences", status, "resultStatus", result, "targetKind", "targetRef",
          attempts, (policy->>'maxAttempts')::int AS "maxAttempts", policy->>'overlap' AS overlap, policy->>'missed' AS missed
        FROM "Fire" f LEFT JOIN "CronJob" j ON j.id = "cronJobId"`,
+    ),
+    backfills: await sql.query(
+      `SELECT id, status, (extract(epoch FROM "from") * 1000)::float8 AS "from", succeeded,
+         (extract(epoch FROM until) * 1000)::float8 AS until, succeeded + failed + skipped AS counted FROM "Backfill"`,
     ),
     runs: await sql.query(`SELECT id, "fireId", status, (SELECT json_agg(s ORDER BY number) FROM "Step" s WHERE "runId" = r.id) AS steps
        FROM "WorkflowRun" r`),

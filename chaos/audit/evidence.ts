@@ -79,6 +79,7 @@ export interface StoredFire {
   lineageId: string
   scheduledFor: number
   manual: boolean
+  backfillId: string | null
   missedOccurrences: number
   status: string
   resultStatus: string | null
@@ -105,6 +106,7 @@ export interface Stored {
   confirmations: { id: string; status: string; cronJobId: string }[]
   auditEntries: { lineageId: string; action: string }[]
   fires: StoredFire[]
+  backfills: { id: string; status: string; from: number; until: number; succeeded: number; counted: number }[]
   runs: StoredRun[]
   messages: { id: string; fireId: string }[]
   notifications: { id: string; kind: string; fireId: string | null }[]

@@ -36,7 +36,8 @@ function owedNotifications({ result }: StoredFire, run?: StoredRun): string[] {
 export function* checkNotifications({ fires, runs, notifications, notificationEvents }: Evidence): Iterable<string> {
   const runsOf = groupBy(runs, ({ fireId }) => fireId)
   const toldOf = groupBy(notifications, ({ kind, fireId }) => (kind === 'LOSS' || kind === 'SKIP' ? fireId : null))
-  for (const fire of fires) {
+  // A backfill reports its losses together.
+  for (const fire of fires.filter(({ backfillId }) => !backfillId)) {
     const [owed, told] = [owedNotifications(fire, runsOf(fire.id)[0]), toldOf(fire.id).map(({ kind }) => kind)]
     if (show(owed) !== show(told))
       yield `${fire.id} (${show(fire.result)}) is owed ${show(owed)}, and has ${show(told)}`

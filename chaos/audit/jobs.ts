@@ -4,17 +4,22 @@ const iso = (time: number) => new Date(time).toISOString()
 
 /** Every acknowledged mutation is there, once, however often it had to be sent. */
 export function* checkMutations(evidence: Evidence): Iterable<string> {
-  const { acknowledged, jobs, confirmations, fires, auditEntries } = evidence
+  const { acknowledged, jobs, confirmations, backfills, fires, auditEntries } = evidence
   const promised = new Map<string, Acknowledged['fields']>()
   for (const { id, fields } of acknowledged) promised.set(id, { ...promised.get(id), ...fields })
 
-  const rows = new Map<string, object>([...jobs, ...confirmations, ...fires].map((row) => [row.id, row]))
+  const rows = new Map<string, object>([...jobs, ...confirmations, ...backfills, ...fires].map((row) => [row.id, row]))
   for (const [id, fields] of promised) {
     const row = rows.get(id)
     const holds = row && Object.entries(fields).every(([name, value]) => Reflect.get(row, name) === value)
     if (!holds) yield `${id} was acknowledged as ${show(fields)}, and the database has ${show(row)}`
   }
-  for (const row of [...jobs, ...confirmations, ...fires.filter(({ manual }) => manual)]) {
+  for (const row of [
+    ...jobs,
+    ...confirmations,
+    ...backfills,
+    ...fires.filter(({ manual, backfillId }) => manual && !backfillId),
+  ]) {
     if (!promised.has(row.id)) yield `${show(row)} is stored, and no reply named it`
   }
 

@@ -6,7 +6,7 @@ import { Agent } from './agent.ts'
 import { Api, unless } from './api.ts'
 import { followFeeds } from './feeds.ts'
 import { makeTargets, steadyJobs, workflowOf } from './jobs.ts'
-import { awaitEndings, awaitServed } from './open-work.ts'
+import { awaitBackfill, awaitEndings, awaitServed } from './open-work.ts'
 import { type Job, Operator } from './operator.ts'
 
 const STEP_MS = 150
@@ -75,7 +75,15 @@ export async function startLoad(site: Site, random: Random) {
     await operator.cancel(await operator.rename(job, `job ${named++}`))
   }
 
-  const stopOperating = repeat(addOnceJob, replaceSteadyJob, liveOneLife, liveOneLife)
+  async function backfillOneJob(): Promise<void> {
+    const from = site.now() - 600_000
+    const policy = { silenceTimeoutSeconds: 5, maxAttempts: 3, overlap: 'ALLOW' }
+    const [job] = (await operator.create([{ ...plan(1), policy, firstAt: from }])) as [Job]
+    await awaitBackfill(api, await operator.backfill(job, from, from + 12_000, random.between(1, 4)))
+    await operator.cancel(job)
+  }
+
+  const stopOperating = repeat(backfillOneJob, addOnceJob, replaceSteadyJob, liveOneLife, liveOneLife)
   const stopAgent = repeat(...[false, false, true, true].map((commands) => () => agent.takeTurn(commands)))
 
   /** Makes one last event of each kind, and waits for the subscribers to hear them. */

@@ -39,3 +39,18 @@ export async function awaitServed(api: Api, jobIds: string[], until: number): Pr
   }
   for (const id of jobIds) if (!(await within(STANDSTILL_MS, () => isServed(id), 100))) return
 }
+
+/** Waits for as long as a backfill moves on. The audit finds one that has come to a standstill. */
+export async function awaitBackfill(api: Api, id: string): Promise<void> {
+  type Progress = { remaining: number; running: number; finishedAt: string | null }
+  for (
+    let [last, changedAt] = ['', performance.now()];
+    performance.now() - changedAt < STANDSTILL_MS;
+    await sleep(250)
+  ) {
+    const query = 'query($id: ID!) { backfill(id: $id) { remaining running finishedAt } }'
+    const { backfill } = await api.query<{ backfill: Progress }>(query, { id })
+    if (backfill.finishedAt) return
+    if (JSON.stringify(backfill) !== last) [last, changedAt] = [JSON.stringify(backfill), performance.now()]
+  }
+}

@@ -20,6 +20,8 @@ export interface JobPlan {
   asCron?: boolean
 }
 
+type Made = Record<'fire' | 'backfill', { id: string } | null>
+
 const JOB = 'id lineageId version'
 
 function inputOf({ name, target, policy, firstAt, everySeconds, asCron }: JobPlan) {
@@ -76,8 +78,16 @@ export class Operator {
 
   /** Returns the manual fire's id. */
   async runNow(job: Job): Promise<string> {
-    const id = (await this.#confirm('runCronJobNow', job))?.id ?? 'no fire'
+    const id = (await this.#confirm('runCronJobNow', job)).fire?.id ?? 'no fire'
     this.acknowledged.push({ lineageId: job.lineageId, id, fields: { manual: true } })
+    return id
+  }
+
+  /** Returns the backfill's id. */
+  async backfill(job: Job, from: number, until: number, concurrency: number): Promise<string> {
+    const span = { from: new Date(from), until: new Date(until), concurrency }
+    const id = (await this.#confirm('backfillCronJob', job, span)).backfill?.id ?? 'no backfill'
+    this.acknowledged.push({ lineageId: job.lineageId, id, fields: { from, until } })
     return id
   }
 
@@ -86,17 +96,13 @@ export class Operator {
     this.acknowledged.push({ lineageId: job.lineageId, id: job.id, fields: { state: 'CANCELLED' } })
   }
 
-  async #confirm(mutation: string, { id: jobId, lineageId, version }: Job): Promise<{ id: string } | null> {
-    const input = { id: jobId, expectedVersion: version, idempotencyKey: randomUUID() }
+  async #confirm(mutation: string, { id: jobId, lineageId, version }: Job, more = {}): Promise<Made> {
+    const input = { id: jobId, expectedVersion: version, idempotencyKey: randomUUID(), ...more }
     const requested = await this.api.mutate<{ confirmation: { id: string } }>(mutation, input, 'confirmation { id }')
     const { id } = requested.confirmation
     this.acknowledged.push({ action: 'REQUEST', lineageId, id, fields: { cronJobId: jobId } })
-    const { fire } = await this.api.mutate<{ fire: { id: string } | null }>(
-      'approveConfirmation',
-      { id },
-      'fire { id }',
-    )
+    const made = await this.api.mutate<Made>('approveConfirmation', { id }, 'fire { id } backfill { id }')
     this.acknowledged.push({ action: 'APPROVE', lineageId, id, fields: { status: 'APPROVED' } })
-    return fire
+    return made
   }
 }

@@ -4,6 +4,7 @@ import { isEnabled, isFiring } from './job/status.ts'
 import type {
   AuditAction,
   AuditEntry,
+  Backfill,
   Channel,
   Confirmation,
   Fire,
@@ -65,6 +66,9 @@ export class Changes {
   readonly steps = new Rows<RunStep>()
   readonly channels = new Rows<Pick<Channel, 'id' | 'lastPushAt' | 'lastError'>>()
   readonly confirmations = new Rows<Confirmation>()
+  readonly backfills = new Rows<Backfill>()
+  /** The ids of backfills that have had a fire end, and so have room for another. */
+  readonly freedBackfills = new Set<string>()
   readonly messages: Message[] = []
   readonly notifications: Notification[] = []
   readonly audit: AuditEntry[] = []

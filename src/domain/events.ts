@@ -10,6 +10,7 @@ export type StoredEvent =
   | [kind: 'message', id: string, lineageId: string, conversationId: string]
   | [kind: 'run', id: string, lineageId: string]
   | [kind: 'notification', id: string, lineageId: string]
+  | [kind: 'backfill', id: string, lineageId: string]
   | [kind: 'confirmation', id: string, lineageId: string]
 
 export type EventKind = StoredEvent[0]
@@ -62,6 +63,7 @@ export type Hint =
   | 'access'
   | 'secrets'
   | 'calendars'
+  | 'backfills'
   | 'nodes'
   /** A tenant may have room for a throttled task. */
   | 'throttled'

@@ -10,6 +10,7 @@ export const idPrefixes = {
   Workflow: 'wf',
   WorkflowRun: 'run',
   Confirmation: 'conf',
+  Backfill: 'fill',
   Notification: 'note',
   Channel: 'chan',
   Calendar: 'cal',

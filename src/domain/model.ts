@@ -10,8 +10,9 @@ import type { Schedule } from './schedule/index.ts'
 export type {
   AuditAction,
   AuditEntry,
+  Backfill,
+  BackfillStatus,
   Channel,
-  Confirmation,
   ConfirmationAction,
   FireStatus,
   JobState,
@@ -93,6 +94,19 @@ export interface Result {
 }
 
 export type Fire = Typed<Row.Fire, { result: Result | null; lateResult: Result | null }>
+
+/** What a backfill is asked to run: the occurrences from `from` up to, and not including, `until`. */
+export interface BackfillSpan {
+  from: number
+  until: number
+  concurrency: number
+  rerun: boolean
+}
+
+/** `id` is the one that the backfill will have, and `total` the count that the person is shown. */
+export type BackfillRequest = BackfillSpan & { id: string; total: number }
+
+export type Confirmation = Typed<Row.Confirmation, { backfill: BackfillRequest | null }>
 
 export interface Push {
   channelId: string

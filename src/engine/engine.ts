@@ -12,6 +12,7 @@ import { judgeAgents } from './delivery/judge-agents.ts'
 import { leaseReadyTasks } from './delivery/lease-ready.ts'
 import { pushDigests } from './delivery/push-digests.ts'
 import { leaseAudit, recoverOrphans } from './delivery/recovery.ts'
+import { advanceBackfills } from './scheduling/advance-backfills.ts'
 import { prepareHolidays, sweepCalendars } from './scheduling/calendar-sweep.ts'
 import { Rescheduler } from './scheduling/reschedule.ts'
 import { Scheduler } from './scheduling/scheduler.ts'
@@ -63,6 +64,7 @@ export class Engine {
     this.#add(this.#orphans, 'nodes')
     this.#add(new Loop('audit', log, leaseAudit(db, this.dispatcher)), 'halt')
     this.#add(new Loop('judge', log, () => judgeAgents(services)), 'checks')
+    this.#add(new Loop('backfills', log, () => advanceBackfills(services)), 'backfills')
     this.#add(new Loop('push', log, () => pushDigests(db)), 'notifications')
     this.#add(new Loop('throttle', log, () => releaseThrottled(db)), 'throttled')
     this.#add(new Loop('erase', log, (stopping) => eraseDeletedTenants(db, stopping)), 'erasure')

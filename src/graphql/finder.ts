@@ -56,6 +56,7 @@ export class Finder {
   run = (id: Id) => this.#byId('WorkflowRun', id, this.load.run)
   workflow = (id: Id) => this.#byId('Workflow', id, this.load.workflow)
   principal = (id: Id) => this.#byId('Principal', id, this.load.principal)
+  backfill = (id: Id) => this.#byId('Backfill', id, this.load.backfill)
   confirmation = (id: Id) => this.#byId('Confirmation', id, this.load.confirmation)
   message = (id: Id) => this.#byId('Message', id, this.load.message)
   notification = (id: Id) => this.#byId('Notification', id, this.load.notification)

@@ -6,6 +6,7 @@ import { refuse } from '../domain/refusal.ts'
 import { loadCalendars } from '../store/calendar/calendars.ts'
 import { findJobs } from '../store/job/jobs.ts'
 import {
+  findBackfills,
   findConfirmations,
   findFires,
   findMessages,
@@ -72,6 +73,7 @@ export class Loaders {
   run = this.#link('run', findRuns)
   workflow = this.#link('workflow', findWorkflows)
   tenant = this.#link('tenant', findTenants)
+  backfill = this.#link('backfill', findBackfills)
   confirmation = this.#link('confirmation', findConfirmations)
   message = this.#link('message', findMessages)
   notification = this.#link('notification', findNotifications)

@@ -3,6 +3,7 @@ import { finished } from 'node:stream/promises'
 import { McpServer } from '@modelcontextprotocol/server'
 import { serveStdio } from '@modelcontextprotocol/server/stdio'
 import type { Client } from '../client/index.ts'
+import { backfillTools } from './backfill-tools.ts'
 import { calendarTools } from './calendar-tools.ts'
 import { readTools } from './read-tools.ts'
 import { stdioTransport } from './stdio.ts'
@@ -11,7 +12,7 @@ import { writeTools } from './write-tools.ts'
 const instructions =
   'cronfire runs scheduled jobs. Keep three things apart: the schedule (when), the delivery (did it reach the ' +
   'target) and the result (did the work succeed). Created or handed off does not mean succeeded. An update returns ' +
-  'a new id. Cancelling and running now wait for a person to approve.'
+  'a new id. Cancelling, running now and backfilling wait for a person to approve.'
 
 export function createMcpServer(client: Client): McpServer {
   const { version } = createRequire(import.meta.url)('../../package.json') as { version: string }
@@ -19,7 +20,7 @@ export function createMcpServer(client: Client): McpServer {
     { name: 'cronfire', version },
     { instructions, capabilities: { tools: { listChanged: false } } },
   )
-  for (const register of [...readTools, ...writeTools, ...calendarTools]) register(server, client)
+  for (const register of [...readTools, ...writeTools, ...calendarTools, ...backfillTools]) register(server, client)
   return server
 }
 

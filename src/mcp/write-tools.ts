@@ -8,7 +8,7 @@ import { wholeSchedule, wholeTarget } from './patch.ts'
 import { findJob } from './read-tools.ts'
 import { defineTool } from './tool.ts'
 
-const NEEDS_APPROVAL =
+export const NEEDS_APPROVAL =
   'This changes nothing yet: it returns a PENDING confirmation, which a person must approve within 24 hours. ' +
   'No tool can approve it. Tell the user so, and do not say that it is done.'
 
@@ -18,7 +18,7 @@ async function withAgentId(client: Client, target: object): Promise<TargetInput>
   return { agent: { ...input.agent, agentId: input.agent.agentId ?? (await defaultAgentId(client)) } }
 }
 
-function awaitingPerson({ confirmation }: { confirmation?: ConfirmationFragment | null }) {
+export function awaitingPerson({ confirmation }: { confirmation?: ConfirmationFragment | null }) {
   if (confirmation?.status !== 'PENDING') return { confirmation }
   return { confirmation, next: 'Nothing has changed yet. Ask the user to approve this confirmation.' }
 }

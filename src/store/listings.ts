@@ -4,7 +4,7 @@ import { fireIdFloor } from '../domain/ids.ts'
 import type { ConfirmationStatus } from '../domain/job/confirmation.ts'
 import { ENDED_JOB_SHOWN_MS, type JobStatus, OVERDUE_AFTER_MS } from '../domain/job/status.ts'
 import type { TargetKind } from '../domain/job/target.ts'
-import type { FireStatus, ResultStatus, Role, WorkflowRunStatus } from '../domain/model.ts'
+import type { BackfillStatus, FireStatus, ResultStatus, Role, WorkflowRunStatus } from '../domain/model.ts'
 import { later } from '../domain/time.ts'
 import { usesCalendar } from './calendar/users.ts'
 import type { Listing } from './pages.ts'
@@ -133,6 +133,7 @@ export type FireFilter = Filter<{
   resultStatus: ResultStatus[]
   troubled: boolean
   manual: boolean
+  backfillId: string
   since: Date
   until: Date
   includeReplaced: boolean
@@ -149,6 +150,9 @@ export const fireListing = (filter: FireFilter): Listing =>
       () => `"resultStatus" IN (${TROUBLED_STATUSES}) OR status = 'HANDED_OFF' AND ${RUN_HAS_FAILED}`,
     ),
     filter.manual != null && (filter.manual ? 'manual' : 'NOT manual'),
+    filter.backfillId &&
+      belongsToLineage(`(SELECT "lineageId" FROM "Backfill" WHERE id = ${params.add(filter.backfillId)})`),
+    equals(params, '"backfillId"', filter.backfillId),
     filter.since && `id >= ${params.add(fireIdFloor(filter.since))}`,
     filter.until && `id < ${params.add(fireIdFloor(later(filter.until, 1)))}`,
     filter.includeReplaced === false &&
@@ -174,6 +178,9 @@ export const runListing = (filter: RunFilter): Listing =>
     equals(params, '"workflowId"', filter.workflowId),
     oneOf(params, 'status', filter.status),
   ])
+
+export const backfillListing = (filter: Filter<{ cronJobId: string; status: BackfillStatus[] }>): Listing =>
+  table('Backfill', (params) => [ofJob(params, filter.cronJobId), oneOf(params, 'status', filter.status)])
 
 export type ConfirmationFilter = Filter<{ status: ConfirmationStatus[]; cronJobId: string }>
 

@@ -1,5 +1,5 @@
 import type { Sql } from '../db/db.ts'
-import type { Confirmation, Fire, Principal, Run, Workflow } from '../domain/model.ts'
+import type { Backfill, Confirmation, Fire, Principal, Run, Workflow } from '../domain/model.ts'
 import type { Message, Notification, Prisma } from '../generated/client.ts'
 
 const rowsOf =
@@ -7,6 +7,7 @@ const rowsOf =
   async (sql: Sql, ids: readonly string[]): Promise<Row[]> =>
     ids.length === 0 ? [] : sql.query(`SELECT * FROM "${table}" WHERE id = ANY($1)`, [ids])
 
+export const findBackfills = rowsOf<Backfill>('Backfill')
 export const findConfirmations = rowsOf<Confirmation>('Confirmation')
 export const findFires = rowsOf<Fire>('Fire')
 export const findMessages = rowsOf<Message>('Message')

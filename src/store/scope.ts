@@ -31,6 +31,7 @@ const conditions = {
   Message: ofCoveredJobs,
   WorkflowRun: ofCoveredJobs,
   Confirmation: ofCoveredJobs,
+  Backfill: ofCoveredJobs,
   Notification: ofCoveredJobs,
   AuditEntry: ofCoveredJobs,
   Principal: ({ agentId }, params, alias) => agentId !== null && `${alias}.id = ${params.add(agentId)}`,

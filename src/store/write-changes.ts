@@ -20,6 +20,7 @@ const updatable = {
   Task: allBut(Prisma.TaskScalarFieldEnum, 'kind', 'lineageId', 'fireId', 'push'),
   WorkflowRun: ['id', 'status', 'finishedAt'],
   Step: allBut(Prisma.StepScalarFieldEnum, 'runId', 'number', 'name', 'after', 'target'),
+  Backfill: allBut(Prisma.BackfillScalarFieldEnum, 'cronJobId', 'lineageId', 'from', 'until', 'createdAt'),
   Channel: ['id', 'lastPushAt', 'lastError'],
   Confirmation: ['id', 'status', 'obstacle', 'madeFireId', 'decidedById', 'decidedAt'],
 }
@@ -40,6 +41,7 @@ function addHints(tx: Transaction, changes: Changes): void {
   for (const hint of changes.hints) tx.hints.add(hint)
   if (changes.events.length > 0) tx.hints.add('feed')
   if (changes.notifications.length > 0) tx.hints.add('notifications')
+  if (changes.freedBackfills.size > 0) tx.hints.add('backfills')
   for (const task of changes.tasks.written()) {
     if (task.state === 'READY') tx.hints.add('tasks')
     if (task.state === 'OFFERED') tx.hints.add(`agent:${task.agentId}`).add('checks')
@@ -57,7 +59,7 @@ function otherLineages({ jobs, tasks, runs, lineages }: Changes): string[] {
 export async function writeChanges(tx: Transaction, changes: Changes): Promise<string | undefined> {
   changes.announceStates()
   addHints(tx, changes)
-  const { jobs, fires, tasks, runs, steps, confirmations, notifications } = changes
+  const { jobs, fires, tasks, runs, steps, confirmations, backfills, notifications } = changes
   const lineages = [...changes.lineages.values()].map(({ job }) => job)
   const isNew = (job: Job) => jobs.added.has(job.lineageId)
 
@@ -84,12 +86,17 @@ export async function writeChanges(tx: Transaction, changes: Changes): Promise<s
     ['Step', steps],
     ['WorkflowRun', runs],
     ['Confirmation', confirmations],
+    ['Backfill', backfills],
   ] as const
   for (const [table, rows] of tracked) {
     writes.insert(table, [...rows.added.values()])
     writes.update(table, updatable[table], [...rows.changed.values()])
   }
   writes.forIds([...tasks.removed], (ids) => `DELETE FROM "Task" WHERE id = ANY(${ids})`)
+  writes.forIds(
+    [...changes.freedBackfills].filter((id) => !backfills.changed.has(id)),
+    (ids) => `UPDATE "Backfill" SET "dueAt" = cronfire_now() WHERE id = ANY(${ids}) AND "dueAt" IS NOT NULL`,
+  )
   writes.update('Channel', updatable.Channel, changes.channels.written())
   writes.insert('Message', changes.messages)
   writes.insert('Notification', notifications)

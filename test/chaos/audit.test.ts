@@ -32,6 +32,12 @@ const violations = {
     ['too many counted as missed', (e) => change(e.fires, 'tick@50', { missedOccurrences: 3 }), /again/],
     ['a fire off the schedule', (e) => change(e.fires, 'tick@20', { scheduledFor: 20_001 }), /no occurrence/],
   ],
+  backfills: [
+    ['a doubled fire', (e) => e.fires.push({ ...find(e.fires, 'tick@0'), id: 'twin' }), /made them for \[0,0\]/],
+    ['a lost one', (e) => drop(e.fires, 'tick@0'), /made them for \[\]/],
+    ['a wrong count', (e) => change(e.backfills, 'fill', { succeeded: 0 }), /counts 0 successes/],
+    ['one that never ends', (e) => change(e.backfills, 'fill', { status: 'RUNNING' }), /RUNNING at the end/],
+  ],
   endings: [
     ['a fire that ended only once its job was paused', (e) => e.stuck.push('agent'), /agent was still open/],
     ['an open fire', (e) => change(e.fires, 'agent', { status: 'RUNNING' }), /agent.* is open/],

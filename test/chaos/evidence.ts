@@ -14,7 +14,10 @@ export function soundEvidence() {
     auditEntries: [{ lineageId: 'tick', action: 'APPROVE' }],
     fires: [],
     runs: [],
-    messages: ['tick@10', 'tick@20', 'tick@50', 'workflow'].map((fireId) => ({ id: `msg ${fireId}`, fireId })),
+    messages: ['tick@10', 'tick@20', 'tick@50', 'tick@0', 'workflow'].map((fireId) => ({
+      id: `msg ${fireId}`,
+      fireId,
+    })),
     notifications: [],
     tasks: [],
     feed: [],
@@ -76,6 +79,10 @@ export function soundEvidence() {
   notify('unsafe', 'LOSS')
   addFire('agent', 'AGENT')
   addFire('command', 'COMMAND')
+
+  evidence.backfills = [{ id: 'fill', status: 'COMPLETED', from: 0, until: SECOND, succeeded: 1, counted: 1 }]
+  evidence.acknowledged.push({ lineageId: 'tick', id: 'fill', fields: { from: 0 } })
+  tick(0, { manual: true, backfillId: 'fill' })
 
   addFire('workflow', 'WORKFLOW', { result: null })
   const step = (name, kind) => ({ name, target: { kind }, attempts: 1, result: { status: 'SUCCESS' } })

@@ -67,7 +67,7 @@ describe('cronfire mcp', () => {
     const { tools } = await mcp.listTools()
     const described = Object.fromEntries(tools.map(({ name, description }) => [name, description]))
     expect(Object.keys(described).sort().join(' ')).toBe(
-      'cancel_job create_job get_job list_calendars list_fires list_jobs preview_schedule run_now set_enabled skip_next update_job',
+      'backfill_job cancel_job create_job get_job list_backfills list_calendars list_fires list_jobs preview_schedule run_now set_enabled skip_next stop_backfill update_job',
     )
     expect(described.update_job).toContain('returns a new id')
     expect(described.create_job).toContain('does not mean succeeded')
@@ -201,6 +201,19 @@ describe('cronfire mcp', () => {
     expect((await call('list_fires', { cronJobId: id })).fires).toMatchObject([{ manual: true, result: null }])
     await server.approve(cancel.confirmation.id)
     expect((await call('get_job', { id })).cronJob.status).toBe('CANCELLED')
+  })
+
+  it('backfills only once a person approves, and follows and stops that', async () => {
+    const { server, call } = await withTools()
+    const { id, version } = (await call('create_job', job)).cronJob
+    const span = { from: '2020-01-01T00:00:00+09:00', until: '2024-01-01T00:00:00+09:00' }
+    const { confirmation } = await call('backfill_job', { id, expectedVersion: version, ...span })
+    expect(confirmation).toMatchObject({ status: 'PENDING', summary: expect.stringContaining('Run 4 occurrences') })
+    expect((await call('list_backfills', { cronJobId: id })).backfills).toEqual([])
+    await server.approve(confirmation.id)
+    const [backfill] = (await call('list_backfills', { cronJobId: id })).backfills
+    expect(backfill).toMatchObject({ status: 'RUNNING', total: 4 })
+    expect((await call('stop_backfill', { id: backfill.id })).backfill.status).toBe('STOPPED')
   })
 
   it('says why a call is refused, and creates nothing', async () => {

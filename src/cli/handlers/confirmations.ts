@@ -3,6 +3,7 @@ import { CronfireError, isTransient, RefusedError } from '../../client/index.ts'
 import type { Context } from '../context.ts'
 import { EXIT } from '../errors.ts'
 import { findFire } from '../find.ts'
+import { followBackfill } from '../follow-backfill.ts'
 import { type ConfirmationAction, type FireDetailFragment, ObstacleDocument } from '../generated/graphql.ts'
 import { fireDetails, OUTPUT_LINES, summaryOf } from '../output/fires.ts'
 import { suggestion } from '../output/jobs.ts'
@@ -15,6 +16,7 @@ const DONE: Record<ConfirmationAction, string> = {
   CANCEL: 'Cancelled',
   RUN_NOW: 'Queued a run of',
   RETRY_FIRE: 'Queued a retry of',
+  BACKFILL: 'Started a backfill of',
   STOP_FIRE: 'Stopped the fire of',
   CANCEL_WORKFLOW_RUN: 'Stopped the workflow run of',
 }
@@ -28,6 +30,7 @@ export async function approve(context: Context, id: string | undefined, { wait }
     .approveConfirmation({ id })
     .catch((error) => explainRefusal(context, id, error))
   if (!confirmation) throw new Error('The server returned no confirmation.')
+  if (confirmation.backfill && wait) return followBackfill(context, confirmation.backfill)
   const started = ['RUN_NOW', 'RETRY_FIRE'].includes(confirmation.action) ? fire : undefined
   if (started && wait) return waitForResult(context, started.id)
   const result: Line[] = started ? [['For its result: ', suggestion('show', started.id)]] : []

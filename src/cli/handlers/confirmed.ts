@@ -56,7 +56,11 @@ async function newestOpen(context: Context, cronJobId: string) {
   return open.sort((a, b) => Date.parse(b.scheduledFor) - Date.parse(a.scheduledFor)).at(0)
 }
 
-async function decide(context: Context, request: { confirmation?: ConfirmationFragment | null }, options: Options) {
+export async function decide(
+  context: Context,
+  request: { confirmation?: ConfirmationFragment | null },
+  options: Options,
+) {
   const { client, terminal } = context
   if (!request.confirmation) throw new Error('The server returned no confirmation.')
   const { id, summary } = request.confirmation

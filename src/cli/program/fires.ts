@@ -59,6 +59,20 @@ export function defineFireCommands(program: Command, lazy: Lazy): void {
     .action(lazy(confirmed, 'retry'))
 
   program
+    .command('backfill <job>')
+    .description('run the occurrences of a past span, or follow that')
+    .option('--from <time>', 'the start of the span; without it, follow the newest backfill')
+    .option('--until <time>', 'its end, which is not included (default: now)')
+    .option('--tz <zone>', "the zone of those times (default: the schedule's, else yours)")
+    .option('-c, --concurrency <count>', 'how many run at a time (default: 1)', wholeNumber(1))
+    .option('--rerun', 'also those that have succeeded')
+    .option('--stop', 'stop the backfill that is running')
+    .option(...YES)
+    .option('-w, --wait', 'show progress to the end; exit 1 if a fire is lost (default)')
+    .option('--no-wait', 'return at once')
+    .action(lazy(() => import('../handlers/backfill.ts'), 'backfill'))
+
+  program
     .command('stop <fire>')
     .description("stop an open fire; a job's name means its open one")
     .option(...YES)

@@ -1,4 +1,5 @@
 import type { Transaction } from '../../db/db.ts'
+import { startBackfill } from '../../domain/backfill/backfill.ts'
 import { startManualFire } from '../../domain/fire/start.ts'
 import { stopWork } from '../../domain/fire/stop.ts'
 import { decideConfirmation, type Proposal, requirePossible, statusAt } from '../../domain/job/confirmation.ts'
@@ -9,6 +10,7 @@ import { type Change, change } from '../../store/change.ts'
 import { lockConfirmation } from '../../store/job/confirmations.ts'
 import { withReferences } from '../../store/job/references.ts'
 import { lockFire, openWorkOf } from '../../store/task/work.ts'
+import { proposeBackfillAgain } from '../backfill.ts'
 import { type Caller, lockManagedJob, owned } from '../caller.ts'
 
 async function proposalOf(caller: Caller, tx: Transaction, confirmation: Confirmation): Promise<Proposal> {
@@ -16,6 +18,7 @@ async function proposalOf(caller: Caller, tx: Transaction, confirmation: Confirm
   if (action === 'CANCEL' || action === 'RUN_NOW') {
     return { action, job: await lockManagedJob(caller, tx, cronJobId), expectedVersion }
   }
+  if (action === 'BACKFILL') return proposeBackfillAgain(caller, tx, confirmation)
   const work = (await lockFire(tx, subjectFireId ?? '')) ?? refuse('NOT_FOUND', 'Its fire is no longer kept.', ['id'])
   // A retry goes to the newest job's target, which must be the one that the person was shown.
   if (action === 'RETRY_FIRE' && work.job.id !== cronJobId) {
@@ -28,6 +31,7 @@ async function carryOut(tx: Change, proposal: Proposal, confirmation: Confirmati
   const { action, job } = proposal
   const subject = 'work' in proposal ? proposal.work : undefined
   if (action === 'CANCEL') cancelJob(tx.changes, job, confirmation.reason)
+  else if ('survey' in proposal) startBackfill(tx.changes, job, proposal.survey.request)
   else if (action === 'RUN_NOW' || action === 'RETRY_FIRE') {
     const fire = await withReferences(tx, [job], (around) => startManualFire(tx.changes, job, subject?.fire, around))
     confirmation.madeFireId = fire.id

@@ -7,12 +7,13 @@ import { change } from '../../store/change.ts'
 import { findCurrentJobs } from '../../store/job/jobs.ts'
 import { findConfirmations, findPrincipals, findRuns, findWorkflows } from '../../store/rows.ts'
 import { lockFire } from '../../store/task/work.ts'
+import { proposeBackfill, type SpanInput } from '../backfill.ts'
 import { type Caller, lockManagedJob, managed } from '../caller.ts'
 import { idempotently, type Repeatable } from '../idempotently.ts'
 import { parse, verbatim } from '../inputs/parse.ts'
 
 /** `id` is a job's, a fire's or a workflow run's, as the action requires. */
-interface RequestInput extends Repeatable {
+interface RequestInput extends Repeatable, Partial<SpanInput> {
   id: string
   expectedVersion?: number
   reason?: string | null
@@ -27,6 +28,7 @@ async function propose(
   if (action === 'CANCEL' || action === 'RUN_NOW') {
     return { action, job: await lockManagedJob(caller, tx, input.id), expectedVersion: input.expectedVersion ?? 0 }
   }
+  if (action === 'BACKFILL') return proposeBackfill(caller, tx, input.id, input.expectedVersion ?? 0, input)
   const ofRun = action === 'CANCEL_WORKFLOW_RUN'
   const locked = await lockFire(tx, ofRun ? ((await findRuns(tx, [input.id]))[0]?.fireId ?? '') : input.id)
   const work = managed(caller, ofRun ? 'workflow run' : 'fire', locked, locked?.job)

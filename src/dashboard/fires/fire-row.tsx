@@ -10,6 +10,7 @@ const RowFragment = graphql(`
     id
     scheduledFor
     manual
+    origin
     latenessMs
     startedAt
     finishedAt
@@ -47,7 +48,7 @@ export function FireRow(props: { fire: FragmentType<typeof RowFragment>; showJob
       </td>
       <td className="grow full muted">
         <div className="inline">
-          {fire.manual && <span className="tag">manual</span>}
+          {fire.manual && <span className="tag">{fire.origin === 'BACKFILL' ? 'backfill' : 'manual'}</span>}
           {delivery.attempts > 1 && <span className="tag">{delivery.attempts} attempts</span>}
           <span className="truncate">{details}</span>
         </div>

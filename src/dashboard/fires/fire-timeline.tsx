@@ -11,7 +11,7 @@ import { LastError, Report, Step } from './step.tsx'
 const TimelineFragment = graphql(`
   fragment FireTimeline_fire on Fire {
     status
-    manual
+    origin
     scheduledFor
     missedOccurrences
     latenessMs
@@ -25,6 +25,7 @@ const TimelineFragment = graphql(`
 
 const SCHEDULED: Look = { label: 'Came due', tone: 'neutral', icon: CalendarClock }
 const MANUAL: Look = { label: 'Run by hand', tone: 'neutral', icon: Hand }
+const ORIGINS = { SCHEDULE: SCHEDULED, RUN_NOW: MANUAL, RETRY: MANUAL, BACKFILL: { ...MANUAL, label: 'Backfilled' } }
 const NOTHING: Look = { label: 'None yet', tone: 'neutral', icon: CircleDashed }
 
 // Delivered is not green: reaching the target says nothing about the work.
@@ -59,7 +60,7 @@ export function FireTimeline(props: { fire: FragmentType<typeof TimelineFragment
   return (
     <Card title="Timeline">
       <ol className="timeline">
-        <Step name="Schedule" look={fire.manual ? MANUAL : SCHEDULED} at={fire.scheduledFor}>
+        <Step name="Schedule" look={ORIGINS[fire.origin]} at={fire.scheduledFor}>
           {fire.latenessMs != null && <p>Started {duration(fire.latenessMs)} after it was due.</p>}
           {fire.missedOccurrences > 0 && <p>Stands in for {plural(fire.missedOccurrences, 'missed occurrence')}.</p>}
         </Step>

@@ -1,6 +1,7 @@
 import { Copy, Pause, Pencil, Play } from 'lucide-react'
 import { Link, useLocation } from 'wouter'
 import { useAction, useIdempotencyKey } from '../api/action.ts'
+import { BackfillButton } from '../backfill/backfill-button.tsx'
 import { type FragmentType, graphql, readFragment } from '../generated/index.ts'
 import { GatedButton } from '../inbox/gated-button.tsx'
 import { RefusalDialog } from '../ui/dialog.tsx'
@@ -85,6 +86,7 @@ export function JobActions({ job }: { job: FragmentType<typeof ActionsFragment> 
         input={input}
         summary={`Run “${name}” once, now: ${target.description}. Its schedule does not change.`}
       />
+      <BackfillButton job={input} offered={may.has('CANCEL')} />
       <button type="button" {...switchTo(false)}>
         <Pause /> Pause
       </button>

@@ -1,6 +1,7 @@
 import {
   CalendarOff,
   Check,
+  CircleStop,
   Copy,
   Hand,
   History,
@@ -56,6 +57,7 @@ const ICONS: Record<AuditAction, LucideIcon> = {
   SET_GRANT: KeyRound,
   SKIP: SkipForward,
   CALENDAR: CalendarOff,
+  STOP_BACKFILL: CircleStop,
   REQUEST: Hand,
   APPROVE: Check,
   REJECT: X,

@@ -4,6 +4,7 @@ import { Link } from 'wouter'
 import * as changes from '../api/changes.ts'
 import { useRefreshOnHeartbeat } from '../api/heartbeat.ts'
 import { useLiveQuery } from '../api/live-query.ts'
+import { Backfills } from '../backfill/backfills.tsx'
 import { Activity } from '../chart/activity.tsx'
 import { FireHistory } from '../fires/fire-history.tsx'
 import { graphql } from '../generated/index.ts'
@@ -30,6 +31,7 @@ const JobQuery = graphql(`
         description
         labels
         failing
+        availableActions
         schedule { description }
         target { __typename }
         diagnosis { stage summary hint }
@@ -94,6 +96,7 @@ export function JobPage({ id, tab }: { id: string; tab?: string }) {
             </Notice>
             <div className="columns job-columns">
               <div className="stack">
+                <Backfills jobId={id} mayStop={job.availableActions.length > 0} />
                 <Activity jobId={id} />
                 <Tabs
                   label="Job"

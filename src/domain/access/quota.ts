@@ -4,15 +4,24 @@ import { HOUR, MINUTE } from '../time.ts'
 /** An agent or a tenant. Whoever counts for it holds its row lock. */
 type Spender = Pick<Principal, 'maxFiresPerHour' | 'recentFires'>
 
-/** Its counts by minute with one more fire, or null if its hourly quota has no room for that. */
-function withFire({ maxFiresPerHour, recentFires }: Spender, { dueAt }: Fire, now: Date) {
-  if (maxFiresPerHour === null) return recentFires
-  // A little lateness must not tip a fire into another minute, or a job that exactly fits its quota would lose some.
-  const minute = Math.floor((+now - +dueAt < MINUTE ? +dueAt : +now) / MINUTE)
+function recentCounts({ recentFires }: Spender, minute: number) {
   // Minutes further ahead were counted before the clock jumped back.
   const isRecent = (at: number) => minute - at < HOUR / MINUTE && at <= minute + 1
   const recent = Object.entries(recentFires).filter(([at]) => isRecent(Number(at)))
-  if (recent.reduce((sum, [, count]) => sum + count, 0) >= maxFiresPerHour) return null
+  return { recent, spent: recent.reduce((sum, [, count]) => sum + count, 0) }
+}
+
+export const isHalfSpent = (spender: Spender, now: Date): boolean =>
+  2 * recentCounts(spender, Math.floor(+now / MINUTE)).spent >= (spender.maxFiresPerHour ?? Infinity)
+
+/** Its counts by minute with one more fire, or null if its hourly quota has no room for that. */
+function withFire(spender: Spender, { dueAt }: Fire, now: Date) {
+  const { maxFiresPerHour, recentFires } = spender
+  if (maxFiresPerHour === null) return recentFires
+  // A little lateness must not tip a fire into another minute, or a job that exactly fits its quota would lose some.
+  const minute = Math.floor((+now - +dueAt < MINUTE ? +dueAt : +now) / MINUTE)
+  const { recent, spent } = recentCounts(spender, minute)
+  if (spent >= maxFiresPerHour) return null
   return { ...Object.fromEntries(recent), [minute]: (recentFires[minute] ?? 0) + 1 }
 }
 

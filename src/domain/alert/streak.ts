@@ -7,7 +7,12 @@ import type { Fire, Job, NotificationKind, Result, Work } from '../model.ts'
 import { plural, SECOND, spanInWords } from '../time.ts'
 import { explain } from './explanations.ts'
 
-function notify(changes: Changes, { job, fire }: { job: Job; fire?: Fire }, kind: NotificationKind, sentence: string) {
+export function notify(
+  changes: Changes,
+  { job, fire }: { job: Job; fire?: Fire },
+  kind: NotificationKind,
+  sentence: string,
+) {
   const id = newId('Notification')
   changes.notifications.push({
     id,
@@ -25,6 +30,8 @@ function notify(changes: Changes, { job, fire }: { job: Job; fire?: Fire }, kind
 /** Counts how a fire or its linked run ended towards the job's streak, and tells the operator what they should know. */
 export function countResult(changes: Changes, work: Work, result: Result): void {
   const { job, fire } = work
+  // A backfill reports its losses together.
+  if (fire.backfillId) return
   const lost = isLoss(result)
   if (lost || (result.status === 'SKIPPED' && result.reason !== 'CANCELLED')) {
     const subject = `the ${fire.manual ? 'manual ' : ''}fire for ${fire.scheduledFor.toISOString()}`

@@ -31,6 +31,7 @@ function addFire(
     manual: false,
     retryOfId: null,
     retriedById: null,
+    backfillId: null,
     deliveryId: null,
     missedOccurrences: 0,
     status: 'PENDING',
@@ -86,6 +87,13 @@ export function addManualFire(changes: Changes, job: Job, lost?: Fire): Work {
   return work
 }
 
+/** A manual fire that is in none of its job's counts of open work, so that no occurrence waits for it. */
+export function addBackfillFire(changes: Changes, job: Job, backfillId: string, scheduledFor: Date): Work {
+  const work = addFire(changes, job, manualFireId(job.lineageId, scheduledFor), scheduledFor, changes.now)
+  Object.assign(work.fire, { manual: true, backfillId })
+  return work
+}
+
 export function moveFire(changes: Changes, fire: Fire, to: FireStatus): void {
   changes.fires.change(fire)
   if (fire.status === to) return
@@ -115,8 +123,9 @@ function settleOnceJob(changes: Changes, { job, fire }: Work, result: Result | n
   }
 }
 
-export function closeManualFire(changes: Changes, job: Job): void {
-  job.openManualFires--
+export function closeManualFire(changes: Changes, { job, fire }: Work): void {
+  if (fire.backfillId) changes.freedBackfills.add(fire.backfillId)
+  else job.openManualFires--
   settleJob(changes, job)
 }
 
@@ -129,7 +138,7 @@ function closeFire(changes: Changes, work: Work, result: Result | null): void {
   if (result) countResult(changes, work, result)
   clearTrouble(changes, work)
   if (fire.manual) {
-    if (result) closeManualFire(changes, job)
+    if (result) closeManualFire(changes, work)
     return
   }
   job.openFires--
@@ -149,7 +158,7 @@ export function finishFire(changes: Changes, work: Work, result: Result, at = ch
   fire.result = result
   fire.resultStatus = result.status
   fire.finishedAt = at
-  if (succeeded(result)) job.lastSuccessId = fire.id
+  if (succeeded(result) && !fire.backfillId) job.lastSuccessId = fire.id
   if (fire.deliveryStatus === 'PENDING') {
     if (succeeded(result)) markDelivered(fire, at)
     else fire.deliveryStatus = result.status === 'SKIPPED' ? 'SKIPPED' : 'FAILED'

@@ -32,6 +32,12 @@ export const isAtWork = ({ fire, run }: { fire: Fire; run: Run | null }): boolea
 
 export const missedUnclaimed = (): Result => ({ ...skipped('MISSED'), unclaimed: true })
 
+export function originOf({ manual, retryOfId, backfillId }: Fire) {
+  if (!manual) return 'SCHEDULE'
+  if (backfillId) return 'BACKFILL'
+  return retryOfId ? 'RETRY' : 'RUN_NOW'
+}
+
 export function latenessMs({ startedAt, dueAt }: Fire): number | null {
   return startedAt && Math.max(0, +startedAt - +dueAt)
 }

@@ -1,3 +1,4 @@
+import { describeBackfill, type Survey } from '../backfill/request.ts'
 import { describeTiming } from '../calendar/describe.ts'
 import type { Changes } from '../changes.ts'
 import { isAtWork } from '../fire/results.ts'
@@ -12,6 +13,7 @@ import { describeTarget } from './target.ts'
 /** What a confirmation would do, and to what. */
 export type Proposal =
   | { action: 'CANCEL' | 'RUN_NOW'; job: Job; expectedVersion: number }
+  | { action: 'BACKFILL'; job: Job; expectedVersion: number; survey: Survey }
   | { action: 'STOP_FIRE' | 'RETRY_FIRE' | 'CANCEL_WORKFLOW_RUN'; job: Job; work: Work }
 
 /** Asked when the confirmation is requested, and again when it is approved. */
@@ -63,6 +65,7 @@ function summaryOf(proposal: Proposal, targetName?: string): string {
   const summaries: Record<ConfirmationAction, () => string> = {
     CANCEL: () => `Cancel ${name} (${describeTiming(job)}). It will never fire again; its history stays.`,
     RUN_NOW: () => `Run ${name} once, now: ${target}. Its schedule does not change.`,
+    BACKFILL: () => ('survey' in proposal ? describeBackfill(job, proposal.survey, target) : ''),
     STOP_FIRE: () => `Stop ${fire}. What it has already done is not undone.`,
     RETRY_FIRE: () => `Retry ${fire}: ${target}. Any work that the first one did may be done again.`,
     CANCEL_WORKFLOW_RUN: () =>
@@ -95,6 +98,7 @@ export function addConfirmation(changes: Changes, proposal: Proposal, request: R
     expectedVersion: job.version,
     subjectFireId: 'work' in proposal ? proposal.work.fire.id : null,
     madeFireId: null,
+    backfill: 'survey' in proposal ? proposal.survey.request : null,
     requestedById: request.requester.id,
     decidedById: null,
     createdAt: changes.now,

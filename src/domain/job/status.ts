@@ -48,7 +48,7 @@ export const STILL_FIRING = {
 } as const
 
 /** Why the job's state rules the action out, if it does. */
-export function obstacleTo(action: JobAction, job: Job): Pick<UserError, 'code' | 'message'> | null {
+export function obstacleTo(action: JobAction | 'BACKFILL', job: Job): Pick<UserError, 'code' | 'message'> | null {
   if (action === 'DUPLICATE') return null
   if (!isLive(job)) {
     const message = job.replacedById
@@ -60,7 +60,7 @@ export function obstacleTo(action: JobAction, job: Job): Pick<UserError, 'code' 
   return action === 'RUN_NOW' && wouldOverlap ? STILL_FIRING : null
 }
 
-export function requireState(action: JobAction, job: Job): void {
+export function requireState(action: JobAction | 'BACKFILL', job: Job): void {
   const obstacle = obstacleTo(action, job)
   if (obstacle) refuse(obstacle.code, obstacle.message, ['id'])
 }

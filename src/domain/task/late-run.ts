@@ -18,11 +18,12 @@ export function resumeLateRun(changes: Changes, work: Work, waiting: OpenWork[])
   const { job } = work
   const progress = progressOf(work)
   changes.touch(job)
-  job.openLateRuns++
   progress.lateRun = 'RUNNING'
   leaseToWorker(changes, enqueue(changes, work), progress)
   changes.hints.add('checks')
-  for (const next of job.policy.overlap === 'ALLOW' ? [] : waiting) {
+  if (work.fire.backfillId) return
+  job.openLateRuns++
+  for (const next of job.policy.overlap === 'ALLOW' ? [] : waiting.filter(({ fire }) => !fire.backfillId)) {
     clearTrouble(changes, next)
     hold(changes, next)
   }
@@ -34,7 +35,8 @@ export function endLateRun(changes: Changes, work: Work, { silent }: Result): vo
   const { job } = work
   const progress = progressOf(work)
   changes.touch(job)
-  if (progress.lateRun === 'RUNNING') job.openLateRuns--
+  if (work.fire.backfillId) changes.freedBackfills.add(work.fire.backfillId)
+  else if (progress.lateRun === 'RUNNING') job.openLateRuns--
   progress.lateRun = silent ? null : 'ENDED'
   saveProgress(changes, work)
   dequeue(changes, work)

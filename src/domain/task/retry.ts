@@ -16,7 +16,8 @@ const leastBackoffMs = ({ attempts }: Task, retryAfterMs = 0) =>
 
 /** The occurrence that ends a task's tries: one served since it began, or else the one that the job now waits for. */
 function deadlineOf(work: TaskWork): Date | null {
-  if (!hasJob(work)) return null
+  // No later occurrence makes up for a backfill's.
+  if (!hasJob(work) || work.fire.backfillId) return null
   const { job, task } = work
   const wasServed = task.giveUpAt && job.lastScheduledFor && later(job.lastScheduledFor, jitterMs(job)) >= task.giveUpAt
   return wasServed ? task.giveUpAt : nextDueAt(job)

@@ -31,6 +31,7 @@ export function newTask(id: string, kind: TaskKind, { host, lane }: Destination,
     lineageId: null,
     tenantId: null,
     fireId: null,
+    backfillId: null,
     push: null,
     host,
     lane,
@@ -57,7 +58,8 @@ export function enqueue(changes: Changes, work: Work): Task {
   task.lineageId = fire.lineageId
   task.tenantId = fire.tenantId
   task.fireId = fire.id
-  task.giveUpAt = nextDueAt(job)
+  task.backfillId = fire.backfillId
+  task.giveUpAt = fire.backfillId ? null : nextDueAt(job)
   if (isPulled(target)) {
     const checkAt = later(changes.now, Math.min(claimTimeoutSeconds * SECOND, ABSENT_AFTER_MS))
     Object.assign(task, { state: 'OFFERED', agentId: target.agentId, dueAt: null, checkAt })

@@ -74,7 +74,7 @@ function endRun(changes: Changes, work: Work, run: Run, at: Date): void {
   countResult(changes, work, result)
   clearTrouble(changes, work)
   if (fire.manual) {
-    closeManualFire(changes, job)
+    closeManualFire(changes, work)
     return
   }
   job.openRuns--

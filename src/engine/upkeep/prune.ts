@@ -24,6 +24,7 @@ export async function prune({ db, settings }: Services, stopping?: AbortSignal):
   await drain((tx) => retention.pruneKeys(tx, ago(KEYS_LAST_MS), BATCH_SIZE))
   await drain((tx) => retention.pruneEvents(tx, ago(settings.keepEventsHours * HOUR), EVENT_PAGES_PER_BATCH))
   await drain((tx) => retention.pruneConfirmations(tx, ago(settings.keepConfirmationsDays * DAY), BATCH_SIZE))
+  await drain((tx) => retention.pruneBackfills(tx, before, BATCH_SIZE))
   await drain((tx) => retention.pruneTallies(tx, before, BATCH_SIZE))
   await drain((tx) => retention.pruneLoneNotifications(tx, before, BATCH_SIZE))
   await drain((tx) => retention.pruneUsage(tx, before, BATCH_SIZE))

@@ -14,6 +14,7 @@ const AuditAction = enumOf('AuditAction', 'What was done to a job.', {
   SET_GRANT: '',
   SKIP: 'An occurrence was skipped, or the skips were taken back.',
   CALENDAR: 'One of its calendars was changed.',
+  STOP_BACKFILL: '',
   REQUEST: 'A confirmation was requested.',
   APPROVE: 'A confirmation was approved, and its action carried out.',
   REJECT: 'A confirmation was rejected.',

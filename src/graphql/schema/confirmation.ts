@@ -23,6 +23,7 @@ const ConfirmationAction = enumOf('ConfirmationAction', 'What approval does.', {
   STOP_FIRE: '',
   RETRY_FIRE: '',
   CANCEL_WORKFLOW_RUN: '',
+  BACKFILL: '',
 })
 
 const fireIdOf = (confirmation?: Model.Confirmation) => confirmation?.madeFireId ?? confirmation?.subjectFireId
@@ -59,7 +60,7 @@ Confirmation.implement({
   }),
 })
 
-const ConfirmationPayload = payloadOf<{ confirmation: Model.Confirmation }>(
+export const ConfirmationPayload = payloadOf<{ confirmation: Model.Confirmation }>(
   'ConfirmationPayload',
   'A confirmation as it now stands.',
 )

@@ -12,7 +12,7 @@ import { Confirmation, CronJob, checkedId, Fire, Message, Notification, Workflow
 import { ResultStatus } from './result.ts'
 import { SchedulerStatus } from './scheduler.ts'
 
-function eventOf<Kind extends EventKind>(name: string, description: string) {
+export function eventOf<Kind extends EventKind>(name: string, description: string) {
   const ref = builder.objectRef<FeedEvent<Kind>>(name)
   builder.objectType(ref as unknown as ReturnType<typeof builder.objectRef<FeedEvent<EventKind>>>, {
     description: `${description} What it links to is as it stands now, which may be later than the event.`,

@@ -1,5 +1,5 @@
 import { mayManage } from '../../domain/access/access.ts'
-import { isOpen, latenessMs } from '../../domain/fire/results.ts'
+import { isOpen, latenessMs, originOf } from '../../domain/fire/results.ts'
 import { fireActions, obstacleToFire } from '../../domain/fire/stop.ts'
 import { isPulled } from '../../domain/job/target.ts'
 import type * as Model from '../../domain/model.ts'
@@ -28,6 +28,13 @@ const DeliveryStatus = enumOf('DeliveryStatus', 'Whether a fire reached its targ
   DELIVERED: 'The target took it.',
   FAILED: 'The target refused it, or never confirmed it.',
   SKIPPED: 'It was not sent.',
+})
+
+const FireOrigin = enumOf('FireOrigin', 'What made a fire.', {
+  SCHEDULE: '',
+  RUN_NOW: '`runCronJobNow`',
+  RETRY: '`retryFire`',
+  BACKFILL: '`backfillCronJob`',
 })
 
 const FireAction = enumOf('FireAction', 'Something that can be done to a fire.', {
@@ -69,8 +76,9 @@ Fire.implement({
     }),
     scheduledFor: t.expose('scheduledFor', { type: 'DateTime', description: 'The occurrence, without jitter.' }),
     manual: t.exposeBoolean('manual', {
-      description: "Made by run-now or a retry. It changes none of the job's counters.",
+      description: "Made by run-now, a retry or a backfill. It changes none of the job's counters.",
     }),
+    origin: t.field({ type: FireOrigin, description: 'What made it.', resolve: originOf }),
     retryOf: t.field({
       type: Fire,
       nullable: true,
@@ -158,6 +166,7 @@ const FireFilter = builder.inputType('FireFilter', {
     resultStatus: t.field({ type: [ResultStatus], description: 'Any of these.' }),
     troubled: t.boolean({ description: 'Its result is FAILED, TIMEOUT or UNKNOWN, or its workflow run failed.' }),
     manual: t.boolean(),
+    backfillId: t.id({ description: 'Only the fires that this backfill made.' }),
     since: t.field({ type: 'DateTime', description: 'Scheduled for this instant or later.' }),
     until: t.field({ type: 'DateTime', description: 'Scheduled for this instant or earlier.' }),
     includeReplaced: t.boolean({

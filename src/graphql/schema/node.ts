@@ -9,6 +9,7 @@ const finders: Partial<Record<IdType, (find: Finder, id: string) => Promise<{ id
   Fire: (find, id) => find.fire(id),
   Message: (find, id) => find.message(id),
   WorkflowRun: (find, id) => find.run(id),
+  Backfill: (find, id) => find.backfill(id),
   Confirmation: (find, id) => find.confirmation(id),
   Notification: (find, id) => find.notification(id),
   Workflow: (find, id) => find.workflow(id),

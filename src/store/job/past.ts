@@ -27,7 +27,8 @@ async function findBlockers(tx: Transaction, jobs: Job[]): Promise<(Blocker & { 
          WHERE s."resultStatus" IN ('SUCCESS', 'PARTIAL') OR r.status = 'SUCCEEDED'
          ORDER BY s.id DESC LIMIT ${RECENT_SUCCESSES}) recent) AS "longestSuccessMs"
      FROM unnest($1::text[]) lineage, LATERAL (
-       SELECT "fireId" FROM "Task" WHERE "lineageId" = lineage AND state <> 'HELD' ORDER BY id LIMIT 1) o
+       SELECT "fireId" FROM "Task" WHERE "lineageId" = lineage AND state <> 'HELD' AND "backfillId" IS NULL
+       ORDER BY id LIMIT 1) o
      JOIN "Fire" f ON f.id = o."fireId"`,
     [jobs.map(({ lineageId }) => lineageId)],
   )

@@ -25,7 +25,7 @@ export function lockUntriedTasks(tx: Transaction, jobs: Job[]): Promise<Task[]> 
 
 /**
  * Of locked jobs: every task of `all`; and of `busy` those that no living node is sending though they were tried or are
- * for a `slowed` destination, the oldest held one, and the oldest that wait for a worker.
+ * for a `slowed` destination, the oldest held one, and the oldest that wait for a worker. None is a backfill's.
  */
 export async function findTasksOf(
   tx: Transaction,
@@ -35,17 +35,17 @@ export async function findTasksOf(
 ): Promise<Task[]> {
   if (all.length + busy.length === 0) return []
   return tx.query(
-    `SELECT * FROM "Task" WHERE "lineageId" = ANY($1)
+    `SELECT * FROM "Task" WHERE "lineageId" = ANY($1) AND "backfillId" IS NULL
      UNION ALL
      SELECT * FROM "Task" o WHERE "lineageId" = ANY($2) AND state IN ('READY', 'SENDING')
-       AND (attempts > 0 OR ARRAY[host, lane] && $7)
+       AND (attempts > 0 OR ARRAY[host, lane] && $7) AND "backfillId" IS NULL
        AND "leasedTo" IS DISTINCT FROM $4 AND NOT EXISTS (SELECT FROM "Node" WHERE id = o."leasedTo" AND "beatAt" > $5)
      UNION ALL
      SELECT o.* FROM unnest($3::text[]) lineage, LATERAL (
        SELECT * FROM "Task" WHERE "lineageId" = lineage AND state = 'HELD' ORDER BY id LIMIT 1) o
      UNION ALL
      SELECT o.* FROM unnest($6::text[]) lineage, LATERAL (
-       SELECT * FROM "Task" WHERE "lineageId" = lineage AND state = 'OFFERED' ORDER BY id LIMIT 100) o
+       SELECT * FROM "Task" WHERE "lineageId" = lineage AND state = 'OFFERED' AND "backfillId" IS NULL ORDER BY id LIMIT 100) o
      ORDER BY id`,
     [
       lineageIdsOf(all),
@@ -117,7 +117,8 @@ export function findNextAttempts(sql: Sql, fireIds: readonly string[]): Promise<
 export function findOldestOpenFires(sql: Sql, lineageIds: readonly string[]): Promise<Fire[]> {
   return sql.query(
     `SELECT f.* FROM unnest($1::text[]) lineage, LATERAL (
-       SELECT "fireId" FROM "Task" WHERE "lineageId" = lineage ORDER BY id LIMIT 1) o JOIN "Fire" f ON f.id = o."fireId"`,
+       SELECT "fireId" FROM "Task" WHERE "lineageId" = lineage AND "backfillId" IS NULL ORDER BY id LIMIT 1) o
+     JOIN "Fire" f ON f.id = o."fireId"`,
     [lineageIds],
   )
 }

@@ -22,6 +22,9 @@ export const pruneKeys = (tx: Transaction, before: Date, limit: number) =>
 export const pruneConfirmations = (tx: Transaction, before: Date, limit: number) =>
   deleteWhere(tx, 'Confirmation', 'coalesce("decidedAt", "expiresAt") < $1', before, limit)
 
+export const pruneBackfills = (tx: Transaction, before: Date, limit: number) =>
+  deleteWhere(tx, 'Backfill', '"finishedAt" < $1', before, limit)
+
 export const pruneTallies = (tx: Transaction, before: Date, limit: number) =>
   deleteWhere(tx, 'Tally', 'minute < $1', before, limit)
 
@@ -69,10 +72,11 @@ export interface FireRetention {
   alwaysKept: number
 }
 
-/** The next lineages, in id order, that have had more fires than are always kept. */
+/** The next lineages, in id order, that have had more fires than are always kept. A backfill needs its job's history. */
 export async function findLongLineages(sql: Sql, after: string, alwaysKept: number, limit: number) {
   const rows = await sql.query<{ lineageId: string }>(
-    'SELECT "lineageId" FROM "Lineage" WHERE "lineageId" > $1 AND "fireCount" > $2 ORDER BY "lineageId" LIMIT $3',
+    `SELECT "lineageId" FROM "Lineage" WHERE "lineageId" > $1 AND "fireCount" > $2
+       AND "lineageId" NOT IN (SELECT "lineageId" FROM "Backfill" WHERE "dueAt" IS NOT NULL) ORDER BY "lineageId" LIMIT $3`,
     [after, alwaysKept, limit],
   )
   return rows.map((row) => row.lineageId)
@@ -144,7 +148,7 @@ export async function pruneEndedJobs(
 export async function deleteLineages(tx: Transaction, ids: string[], limit: number): Promise<boolean> {
   const fires = await count(tx, deleteFires('SELECT id FROM "Fire" WHERE "lineageId" = ANY($1) LIMIT $2'), [ids, limit])
   if (fires === limit) return false
-  const tables = ['CronJob', 'Lineage', 'AuditEntry', 'Notification', 'Confirmation']
+  const tables = ['CronJob', 'Lineage', 'AuditEntry', 'Notification', 'Confirmation', 'Backfill']
   const deletes = tables.map((table) => `"gone${table}" AS (DELETE FROM "${table}" WHERE "lineageId" = ANY($1))`)
   await tx.query(`WITH ${deletes.join(', ')} SELECT`, [ids])
   return true

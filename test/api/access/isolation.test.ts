@@ -2,14 +2,16 @@ import { expect, test } from 'vitest'
 import { until } from '../../support/api.ts'
 import { codesOf, finishedRun, fireNext, newAgent, runNow, update } from '../../support/runs.ts'
 import { startServer } from '../../support/server.ts'
+import { daily, days, start as startBackfill } from '../backfill/support.ts'
 import { MARKER, startWorld } from './world.ts'
 
 const idsIn = (value) => [
-  ...new Set(JSON.stringify(value).match(/\b(job|fire|msg|run|conf|note|chan|wf)_[0-9A-Z]{26,}/g)),
+  ...new Set(JSON.stringify(value).match(/\b(job|fire|msg|run|conf|note|chan|wf|fill)_[0-9A-Z]{26,}/g)),
 ]
 
 /** How each kind of event leads to its job. */
 const OWNER = {
+  backfillChanged: '{ backfill { cronJob { id } } }',
   confirmationChanged: '{ confirmation { cronJob { id } } }',
   cronJobChanged: '{ cronJob { id } }',
   fireStatusChanged: '{ fire { cronJob { id } } }',
@@ -62,6 +64,7 @@ test('to an agent without a grant, no query, count or mutation shows that a job 
     ['cancelCronJob', ids.cronJob, { expectedVersion: 9 }],
     ['runCronJobNow', ids.cronJob, { expectedVersion: 9 }],
     ['stopFire', ids.fire],
+    ['stopBackfill', ids.backfill],
     ['retryFire', ids.fire],
     ['cancelWorkflowRun', ids.workflowRun],
   ]) {
@@ -75,8 +78,9 @@ test('to an agent without a grant, no query, count or mutation shows that a job 
 test('an agent’s subscriptions pass over all that is not its own, also when replayed', async () => {
   const { server, schema, ids, start } = await startWorld()
   const agent = await newAgent(server, { allowedTargets: ['WORKFLOW'] })
-  const own = await agent.createJob({ target: { workflow: { workflowId: ids.workflow } } })
+  const own = await agent.createJob({ schedule: daily, target: { workflow: { workflowId: ids.workflow } } })
   await finishedRun(server, await runNow(server, own))
+  await startBackfill(server, own, days(1))
 
   for (const field of Object.values(schema.getSubscriptionType().getFields())) {
     if (!field.args.some(({ name }) => name === 'after')) continue

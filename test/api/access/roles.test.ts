@@ -9,14 +9,16 @@ const [ADMIN, EDITOR, VIEWER, AGENT] = ['ADMIN', 'EDITOR', 'VIEWER', 'AGENT']
 const rules = [
   [
     [ADMIN, EDITOR, VIEWER, AGENT],
-    `actions confirmation confirmations cronJob cronJobByKey cronJobs eventCursor fire fires messages node
+    `backfill backfills backfillChanged
+     actions confirmation confirmations cronJob cronJobByKey cronJobs eventCursor fire fires messages node
      notifications previewSchedule scheduler statistics viewer workflow workflowByName workflowRun workflowRuns
      workflows confirmationChanged cronJobChanged fireHeartbeat fireStatusChanged messageCreated notificationCreated
      schedulerChanged workflowRunChanged calendar calendarByName calendars holidayRegions sharedAgents tenant`,
   ],
   [
     [ADMIN, EDITOR, AGENT],
-    `cancelCronJob cancelWorkflowRun createCronJob createCronJobs duplicateCronJob retryFire runCronJobNow
+    `backfillCronJob stopBackfill
+     cancelCronJob cancelWorkflowRun createCronJob createCronJobs duplicateCronJob retryFire runCronJobNow
      setCronJobEnabled stopFire updateCronJob skipNextOccurrence restoreSkippedOccurrences`,
   ],
   [

@@ -79,6 +79,10 @@ export async function startWorld({ tenant = undefined } = {}) {
 
   const [notification] = await notificationsOf(server)
   const pending = await server.mutate('runCronJobNow', { id: jobs[0].id, expectedVersion: 1 }, 'confirmation { id }')
+  const span = { id: jobs[0].id, expectedVersion: 1, from: '2020-01-01T00:00:00Z', until: '2021-01-01T00:00:00Z' }
+  const asked = await server.mutate('backfillCronJob', span, 'confirmation { id }')
+  const { backfill } = await server.mutate('approveConfirmation', asked.confirmation, 'backfill { id }')
+  await until(async () => (await server.query(`{ backfill(id: "${backfill.id}") { finishedAt } }`)).backfill.finishedAt)
   const { calendar } = await server.mutate('saveCalendar', { name: 'weekend', weekdays: ['SUNDAY'] }, 'calendar { id }')
   const ids = {
     cronJob: jobs[0].id,
@@ -88,6 +92,7 @@ export async function startWorld({ tenant = undefined } = {}) {
     workflowRun: run.id,
     notification: notification.id,
     confirmation: pending.confirmation.id,
+    backfill: backfill.id,
     channel: saved.channel.id,
     principal: worker.id,
   }
@@ -95,7 +100,7 @@ export async function startWorld({ tenant = undefined } = {}) {
   const id = (name) => `(id: "${ids[name]}")`
   const argumentsOf = {
     ...Object.fromEntries(
-      ['cronJob', 'fire', 'workflow', 'workflowRun', 'confirmation'].map((name) => [name, id(name)]),
+      ['cronJob', 'fire', 'workflow', 'workflowRun', 'confirmation', 'backfill'].map((name) => [name, id(name)]),
     ),
     calendar: `(id: "${calendar.id}")`,
     calendarByName: '(name: "weekend")',

@@ -6,6 +6,7 @@ import { finishedRun, newAgent, runNow, saveWorkflow } from '../../support/runs.
 import { startServer } from '../../support/server.ts'
 import { signIn } from '../../support/tenants.ts'
 import { MARKER, startWorld } from '../access/world.ts'
+import { daily, days, start as startBackfill } from '../backfill/support.ts'
 
 const idsIn = (value) => [...new Set(JSON.stringify(value).match(/\b[a-z]+_[0-9A-Z]{26,}/g))]
 const unknown = (id) => id.replace(/.{8}$/, '00000000')
@@ -146,6 +147,7 @@ test('a tenant’s subscriptions pass over all that is not its own, replayed or 
       'own',
     )
     await finishedRun(api, await runNow(api, await api.createJob({ target: { workflow: { workflowId } } })))
+    await startBackfill(api, await api.createJob({ schedule: daily }), days(1))
   }
   const now = await service.eventCursor()
   const [alices, bobs, replayed, all] = [follow(alice, now), follow(bob, now), follow(bob, start), follow(service, now)]
