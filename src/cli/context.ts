@@ -1,12 +1,14 @@
 import { readFileSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { type Client, CronfireError, createClient } from '../client/index.ts'
+import { CliError } from './errors.ts'
 import type { Io, Terminal } from './output/terminal.ts'
 
 export interface GlobalOptions {
   json?: boolean
   url?: string
   dataDir?: string
+  tenant?: string
 }
 
 /** What every command is given. The server is looked for at first use, as some commands need none. */
@@ -14,12 +16,19 @@ export interface Context {
   io: Io
   terminal: Terminal
   dataDir: string
+  /** The key of the tenant that `client` acts in, if one was named. */
+  tenant?: string
   readonly url: string
   readonly client: Client
+  /** The same token, without that name. */
+  readonly serviceClient: Client
 }
 
 export function createContext(io: Io, terminal: Terminal, options: GlobalOptions): Context {
   const dataDir = resolve(options.dataDir || io.env.CRONFIRE_DATA_DIR || '.cronfire')
+  const tenant = (options.tenant ?? io.env.CRONFIRE_TENANT)?.trim()
+  // A script's unset variable must not stand for the whole service.
+  if (tenant === '') throw new CliError("--tenant or CRONFIRE_TENANT is empty. Give a tenant's key, or leave it out.")
   let client: Client | undefined
 
   function findUrl(): string {
@@ -31,20 +40,32 @@ export function createContext(io: Io, terminal: Terminal, options: GlobalOptions
     )
   }
 
+  function connect(tenant?: string): Client {
+    const url = findUrl()
+    return createClient({ url, token: findToken(io.env, dataDir, url), tenant, keepNumberSpelling: true })
+  }
+
   return {
     io,
     terminal,
     dataDir,
+    tenant,
     get url() {
       return findUrl()
     },
     get client() {
-      if (client) return client
-      const url = findUrl()
-      client = createClient({ url, token: findToken(io.env, dataDir, url), keepNumberSpelling: true })
+      client ??= connect(tenant)
       return client
     },
+    get serviceClient() {
+      return connect()
+    },
   }
+}
+
+/** For a command that cannot be held to one tenant, and must not seem to be. */
+export function refuseInTenant({ tenant }: Context, why: string): void {
+  if (tenant) throw new CliError(why, 'Leave out --tenant and CRONFIRE_TENANT.')
 }
 
 /** The local admin's token never goes to another server. */

@@ -12,9 +12,10 @@ import {
   JobByKeyDocument,
   JobDefinitionsDocument,
   JobRowsDocument,
+  TenantOfJobDocument,
 } from './generated/graphql.ts'
 import { maskUrls } from './output/mask.ts'
-import { dim } from './output/text.ts'
+import { dim, shellWord } from './output/text.ts'
 import { collect } from './paging.ts'
 
 export const LIVE: CronJobStatus[] = ['ACTIVE', 'FIRING', 'PAUSED']
@@ -71,12 +72,34 @@ export async function findFire({ client }: Context, id: string): Promise<FireDet
 
 /** The job that a file means by a key. For a job without a key, the id of its lineage stands in. */
 export async function findByKey({ client }: Context, key: string) {
-  const { byKey, byId } = await client.request(JobByKeyDocument, { key, id: key, isId: isId('job', key) })
+  const { byKey, byId, home } = await client.request(JobByKeyDocument, { key, id: key, isId: isId('job', key) })
+  // The service's people find any tenant's job by its id.
+  if (!byKey && byId?.tenant && !home) {
+    const advice = `To change it, add --tenant ${shellWord(byId.tenant.key)}. To make a copy, give it another key.`
+    throw new CliError(`The key ${key} is the id of a tenant's job.`, advice)
+  }
   return byKey ?? byId?.current
 }
 
-export function jobRows({ client, terminal }: Context, filter: CronJobFilter, limit?: number) {
-  return collect(terminal, async (range) => (await client.request(JobRowsDocument, { filter, ...range })).page, limit)
+export async function tenantOfJob({ client }: Context, id: string) {
+  return (await client.request(TenantOfJobDocument, { id })).cronJob?.tenant ?? undefined
+}
+
+/** A job of the service says nothing of tenants, not even in JSON. */
+export const withOwner = <Job extends { tenant?: { key: string } | null }>({ tenant, ...job }: Job) => ({
+  ...job,
+  tenant: tenant ?? undefined,
+})
+
+/** The caller's own jobs, unless the filter asks for the tenants' too. */
+export async function jobRows({ client, terminal }: Context, given: CronJobFilter, limit?: number) {
+  const filter = { includeTenants: false, ...given }
+  const rows = await collect(
+    terminal,
+    async (range) => (await client.request(JobRowsDocument, { filter, ...range })).page,
+    limit,
+  )
+  return rows.map(withOwner)
 }
 
 /** For files and crontabs, which must not export, change or prune a tenant's jobs as if they were the service's. */

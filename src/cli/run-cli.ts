@@ -9,6 +9,7 @@ import { defineFireCommands } from './program/fires.ts'
 import { defineJobCommands } from './program/jobs.ts'
 import type { Lazy } from './program/lazy.ts'
 import { defineServerCommands } from './program/server.ts'
+import { defineTenantCommands } from './program/tenants.ts'
 import { version } from './version.ts'
 
 const AFTER_HELP = `
@@ -28,6 +29,7 @@ export async function runCli(argv: string[], io: Io): Promise<number> {
     .option('--json', 'print JSON')
     .option('--url <url>', 'the server (or CRONFIRE_URL)')
     .option('--data-dir <dir>', "a local server's data directory (or CRONFIRE_DATA_DIR)")
+    .option('--tenant <key>', 'act inside this tenant (or CRONFIRE_TENANT)')
     .version(version, '-V, --version', 'print the version')
     .helpOption('-h, --help', 'show help')
     .addHelpText('after', AFTER_HELP)
@@ -55,6 +57,7 @@ export async function runCli(argv: string[], io: Io): Promise<number> {
   defineFireCommands(program, lazy)
   defineFileCommands(program, lazy)
   defineServerCommands(program, lazy, argv)
+  defineTenantCommands(program, lazy)
   program.helpCommand('help [command]', 'show the help of a command')
 
   try {

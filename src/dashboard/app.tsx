@@ -11,7 +11,7 @@ export function App() {
   const signedIn = useStore(api)
   if (!signedIn) return <SignIn refused={refused} />
   return (
-    <Provider key={signedIn.token} value={signedIn.client}>
+    <Provider key={`${signedIn.token} ${signedIn.tenant}`} value={signedIn.client}>
       <Shell>
         <Routes />
       </Shell>

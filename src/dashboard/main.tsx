@@ -4,6 +4,7 @@ import { StrictMode } from 'react'
 import { createRoot } from 'react-dom/client'
 import { followSession } from './api/client.ts'
 import { SSO_RETURN_PATH, session, signInFromLink } from './api/session.ts'
+import { chosenTenant } from './api/tenant.ts'
 import { App } from './app.tsx'
 import { watchPointer } from './ui/pointer.ts'
 import { adoptZoneRules, type ZoneRules } from './ui/zone.ts'
@@ -18,6 +19,7 @@ signInFromLink()
 addEventListener('hashchange', signInFromLink)
 followSession()
 session.subscribe(followSession)
+chosenTenant.subscribe(followSession)
 
 const root = document.getElementById('root')
 function render() {

@@ -7,6 +7,8 @@ import { InboxPage } from './inbox/inbox-page.tsx'
 import { JobPage } from './job/job-page.tsx'
 import { JobsPage } from './jobs/jobs-page.tsx'
 import { WithViewer } from './shell/viewer.ts'
+import { TenantPage, UsagePage } from './tenants/tenant-page.tsx'
+import { TenantsPage } from './tenants/tenants-page.tsx'
 import { NotFound } from './ui/states.tsx'
 
 export function Routes() {
@@ -32,6 +34,9 @@ function OtherPages() {
       <Route path="/fires/:id">{({ id }) => <FirePage key={id} id={id} />}</Route>
       <Route path="/calendars" component={CalendarsPage} />
       <Route path="/inbox/:tab?">{({ tab }) => <InboxPage tab={tab} />}</Route>
+      <Route path="/tenants" component={TenantsPage} />
+      <Route path="/tenants/:id">{({ id }) => <TenantPage key={id} id={id} />}</Route>
+      <Route path="/usage" component={UsagePage} />
       <Route path="/admin/:tab?">{({ tab }) => <AdminPage tab={tab} />}</Route>
       <Route>
         <NotFound what="page" />

@@ -19,7 +19,8 @@ const NOT_CANCELLED: CronJobStatus[] = [...LIVE, 'COMPLETED', 'FAILED', 'EXPIRED
 export async function list(context: Context, search: string | undefined, options: Options) {
   const { client, terminal } = context
   const { label: labels, failing, overdue, all } = options
-  const filter = { search, labels, failing, overdue, status: options.status ?? (all ? undefined : NOT_CANCELLED) }
+  const status = options.status ?? (all ? undefined : NOT_CANCELLED)
+  const filter = { search, labels, failing, overdue, status, includeTenants: true }
   const limit = options.limit ?? (all || terminal.wantsJson ? undefined : TABLE_ROWS)
   const jobs = await jobRows(context, filter, limit)
 

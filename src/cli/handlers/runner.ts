@@ -1,5 +1,5 @@
 import { startRunner } from '../../runner/index.ts'
-import type { Context } from '../context.ts'
+import { type Context, refuseInTenant } from '../context.ts'
 import { outcome } from '../output/fires.ts'
 import { pad } from '../output/table.ts'
 import { dim, yellow } from '../output/text.ts'
@@ -9,6 +9,7 @@ import { localRunnerToken } from '../runner-token.ts'
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP']
 
 export async function runner(context: Context, options: { concurrency?: number; label?: string[]; grace?: number }) {
+  refuseInTenant(context, 'A tenant never runs commands.')
   const { terminal, url } = context
   const token = context.io.env.CRONFIRE_TOKEN || (await localRunnerToken(context.client, context.dataDir))
   const now = () => dim(`${clockTime(new Date())}  `)

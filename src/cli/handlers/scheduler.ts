@@ -1,16 +1,21 @@
-import type { Context } from '../context.ts'
+import { type Context, refuseInTenant } from '../context.ts'
 import { suggestion } from '../output/jobs.ts'
 
-export async function suspend({ client, terminal }: Context) {
-  const { scheduler } = await client.setSchedulerSuspended({ suspended: true })
-  terminal.report(scheduler, () => [
+function setSuspended(context: Context, suspended: boolean) {
+  refuseInTenant(context, 'There is one scheduler for all tenants.')
+  return context.client.setSchedulerSuspended({ suspended })
+}
+
+export async function suspend(context: Context) {
+  const { scheduler } = await setSuspended(context, true)
+  context.terminal.report(scheduler, () => [
     ['The scheduler is suspended. Nothing fires until ', suggestion('scheduler', 'resume')],
   ])
 }
 
-export async function resume({ client, terminal }: Context) {
-  const { scheduler } = await client.setSchedulerSuspended({ suspended: false })
-  terminal.report(scheduler, () => [
+export async function resume(context: Context) {
+  const { scheduler } = await setSuspended(context, false)
+  context.terminal.report(scheduler, () => [
     "The scheduler is resumed. What fell due meanwhile follows each job's missed policy.",
   ])
 }

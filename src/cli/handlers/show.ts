@@ -1,5 +1,5 @@
 import type { Context } from '../context.ts'
-import { findFire, findJob, fireRows, isFireId } from '../find.ts'
+import { findFire, findJob, fireRows, isFireId, tenantOfJob } from '../find.ts'
 import { fireDetails, fireTable, OUTPUT_LINES } from '../output/fires.ts'
 import { diagnosisLines, jobDetails, suggestion } from '../output/jobs.ts'
 import { bold, type Line } from '../output/text.ts'
@@ -12,7 +12,8 @@ export async function show(context: Context, reference: string) {
     const fire = await findFire(context, reference)
     return terminal.report(fire, () => fireDetails(fire), { wholeUrls: true })
   }
-  const job = await findJob(context, reference)
+  const found = await findJob(context, reference)
+  const job = { ...found, tenant: await tenantOfJob(context, found.id) }
   const recentFires = await fireRows(context, { cronJobId: job.id }, RECENT_FIRES)
   const history = recentFires.length > 0 ? ['', ...fireTable(recentFires, terminal.width)] : []
   terminal.report({ ...job, recentFires }, () => [...jobDetails(job), ...history], { wholeUrls: true })

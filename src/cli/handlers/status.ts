@@ -1,6 +1,6 @@
 import type { Context } from '../context.ts'
 import { EXIT } from '../errors.ts'
-import { LIVE, referenceTo } from '../find.ts'
+import { LIVE, referenceTo, withOwner } from '../find.ts'
 import { ChannelErrorsDocument, StatusDocument, type StatusQuery, type TroubleFragment } from '../generated/graphql.ts'
 import { diagnosisLines, jobTable, suggestion } from '../output/jobs.ts'
 import { maskUrl } from '../output/mask.ts'
@@ -29,14 +29,27 @@ export async function status(context: Context) {
   const section = (title: string, flag: string, { nodes, totalCount }: TroubleFragment): Line[] => {
     if (totalCount === 0) return []
     const rest: Line = [`and ${totalCount - nodes.length} more: `, suggestion('list', flag)]
-    return ['', red(title), ...jobTable(nodes, terminal.width), ...(totalCount > nodes.length ? [rest] : [])]
+    return [
+      '',
+      red(title),
+      ...jobTable(nodes.map(withOwner), terminal.width),
+      ...(totalCount > nodes.length ? [rest] : []),
+    ]
   }
   const causes = failing.nodes.map(({ name, diagnosis }): Field => [name, diagnosisLines(diagnosis)[0]])
   const first = overdue.nodes[0] ?? failing.nodes[0]
   const reference = first && (await referenceTo(context, first))
   const amount = (number: number, word: string) => (number > 0 ? red(`${number} ${word}`) : `none ${word}`)
   terminal.report(
-    { ok: exitCode === EXIT.ok, url, scheduler, jobs, overdue: overdue.nodes, failing: failing.nodes, channels },
+    {
+      ok: exitCode === EXIT.ok,
+      url,
+      scheduler,
+      jobs,
+      overdue: overdue.nodes.map(withOwner),
+      failing: failing.nodes.map(withOwner),
+      channels,
+    },
     () => [
       ...fields([
         ['Server', url],

@@ -10,16 +10,26 @@ interface Settings {
   maxLiveJobs?: number
   maxFiresPerHour?: number
   allow?: TargetKind[]
+  shared?: boolean
 }
 
-export async function list({ client, terminal }: Context, { all }: { all?: boolean }) {
-  const principals = await collect(terminal, (range) => client.principals({ includeRevoked: all, ...range }))
+/** A tenant sees the shared agents too, but their tokens are the service's. */
+async function ownPrincipals(
+  { client, terminal, tenant }: Context,
+  filter: { name?: string; includeRevoked?: boolean },
+) {
+  const found = await collect(terminal, (range) => client.principals({ ...filter, includeTenants: false, ...range }))
+  return found.filter(({ shared }) => !(tenant && shared))
+}
+
+export async function list(context: Context, { all }: { all?: boolean }) {
+  const { terminal } = context
+  const principals = await ownPrincipals(context, { includeRevoked: all })
   terminal.report(principals, () => principalTable(principals, terminal.width))
 }
 
 export async function create(context: Context, name: string, { allow, ...settings }: Settings & { role: Role }) {
-  const { nodes } = await context.client.principals({ name, first: 1 })
-  if (nodes.length > 0) {
+  if ((await ownPrincipals(context, { name })).length > 0) {
     throw new CliError(`"${name}" has a token already.`, `For a new one: cronfire token rotate ${shellWord(name)}`)
   }
   showToken(context, await context.client.createPrincipal({ name, ...settings, allowedTargets: allow }))
@@ -48,11 +58,8 @@ export async function revoke(context: Context, reference: string, { yes }: { yes
   terminal.report(principal, () => [['Revoked ', bold(name)]])
 }
 
-async function findPrincipal(
-  { client }: Context,
-  reference: string,
-): Promise<{ id: string; name: string; role?: Role }> {
-  const [principal, namesake] = (await client.principals({ name: reference, first: 2 })).nodes
+async function findPrincipal(context: Context, reference: string): Promise<{ id: string; name: string; role?: Role }> {
+  const [principal, namesake] = await ownPrincipals(context, { name: reference })
   if (namesake) throw new CliError(`Several are named "${reference}".`, 'Give an id from "cronfire token list".')
   if (principal) return principal
   if (reference.startsWith('usr_')) return { id: reference, name: reference }
@@ -69,8 +76,9 @@ function showToken(
 }
 
 function principalTable(principals: PrincipalFragment[], width: number): Line[] {
-  const limits = ({ role, maxLiveJobs, maxFiresPerHour, allowedTargets }: PrincipalFragment) => {
+  const limits = ({ role, maxLiveJobs, maxFiresPerHour, allowedTargets, shared }: PrincipalFragment) => {
     const quotas = [
+      shared && 'shared',
       maxLiveJobs != null && `${maxLiveJobs} jobs`,
       maxFiresPerHour != null && `${maxFiresPerHour} fires/h`,
     ]

@@ -19,7 +19,7 @@ export async function unlistedJobs({ client, terminal }: Context, owner: Owner, 
   if (!label) return { removed: [], moved: [], strangers: [] }
   // A job may have been taken out before the file first applied the rest, which must not pass unsaid.
   const namesStrangers = isNamed ? steps.some(adopts) : prune
-  const filter = { status: LIVE, labels: namesStrangers || isCopy ? undefined : [label] }
+  const filter = { status: LIVE, labels: namesStrangers || isCopy ? undefined : [label], includeTenants: false }
   const jobs = await collect(
     terminal,
     async (range) => (await client.request(JobOwnersDocument, { filter, ...range })).page,

@@ -3,16 +3,20 @@ import { inOrder } from '../../client/in-order.ts'
 import { stringifyJson } from '../../json.ts'
 import type { CronJobFragment, Diagnosis, JobRowFragment, ScheduleFragment } from '../generated/graphql.ts'
 import { outcome } from './fires.ts'
-import { type Field, fields, table } from './table.ts'
+import { type Column, type Field, fields, table } from './table.ts'
 import { cyan, dim, green, type Line, linesOf, red, type Span, shellWord, yellow } from './text.ts'
 import { exactDuration, localTime, localZone, relativeTime, when } from './time.ts'
 
-export function jobTable(jobs: readonly JobRowFragment[], width: number): Line[] {
+type Owned = { tenant?: { key: string } }
+
+export function jobTable(jobs: readonly (JobRowFragment & Owned)[], width: number): Line[] {
   const zone = localZone()
-  return table<JobRowFragment>(
+  const owner: Column<Owned> = { title: 'TENANT', cell: ({ tenant }) => tenant?.key ?? dim('-'), whenNarrow: 'cut' }
+  return table<JobRowFragment & Owned>(
     jobs,
     [
       { title: 'NAME', cell: (job) => job.name, whenNarrow: 'cut' },
+      ...(jobs.some(({ tenant }) => tenant) ? [owner] : []),
       { title: 'STATUS', cell: jobStatus },
       {
         title: 'SCHEDULE',
@@ -67,7 +71,7 @@ function shortSchedule(schedule: ScheduleFragment, usualZone?: string): string {
   }
 }
 
-export function jobDetails(job: CronJobFragment): Line[] {
+export function jobDetails(job: CronJobFragment & Owned): Line[] {
   const { schedule, policy } = job
   const bounds = schedule.__typename === 'OnceSchedule' ? undefined : schedule
   const settings = Object.entries(policy).map(([name, value]) => `${name} ${value}`)
@@ -75,6 +79,7 @@ export function jobDetails(job: CronJobFragment): Line[] {
     ['Name', job.name],
     ['Description', ...(job.description ? linesOf(job.description) : [])],
     ['Id', job.id],
+    ['Tenant', job.tenant?.key],
     ['Key', job.dedupeKey],
     ['Labels', job.labels.join(', ')],
     ['Status', [jobStatus(job), dim(job.cancellationReason ? ` (${job.cancellationReason})` : '')]],

@@ -74,13 +74,18 @@ export class Terminal {
   }
 
   async confirm(question: string): Promise<boolean> {
+    return /^y(es)?$/i.test(await this.ask(`${question} [y/N]`))
+  }
+
+  /** The line that is typed, which is empty if the input ends. */
+  async ask(question: string): Promise<string> {
     const { createInterface } = await import('node:readline')
     this.progress('')
-    this.#io.stderr.write(`${printable(question)} [y/N] `)
+    this.#io.stderr.write(`${printable(question)} `)
     const answers = createInterface({ input: this.#io.stdin })
     try {
-      for await (const answer of answers) return /^y(es)?$/i.test(answer.trim())
-      return false
+      for await (const answer of answers) return answer.trim()
+      return ''
     } finally {
       answers.close()
     }

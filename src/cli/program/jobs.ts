@@ -81,6 +81,12 @@ export function defineJobCommands(program: Command, lazy: Lazy): void {
     .option('-y, --yes', 'do not ask')
     .action(lazy(() => import('../handlers/confirmed.ts'), 'cancel'))
 
+  program
+    .command('delete <job>')
+    .description('remove an ended job with its history')
+    .option('-y, --yes', 'do not ask')
+    .action(lazy(() => import('../handlers/delete.ts'), 'deleteJob'))
+
   withExceptOptions(program.command('next <expression...>'))
     .description('preview a cron expression or a rule')
     .option('--tz <zone>', "its zone (default: this machine's)")

@@ -63,6 +63,7 @@ function defineTokenCommands(token: Command, lazy: Lazy): void {
         `what an agent may target: ${TARGET_KINDS.join(', ').toLowerCase()}`,
         choices(...TARGET_KINDS),
       )
+      .option('--shared', 'let every tenant target this agent')
 
   token
     .command('list')
@@ -85,7 +86,9 @@ function defineTokenCommands(token: Command, lazy: Lazy): void {
       .command('edit <name>')
       .description('change a role or a quota')
       .option(...role),
-  ).action(lazy(tokens, 'edit'))
+  )
+    .option('--no-shared', 'take that back')
+    .action(lazy(tokens, 'edit'))
 
   token.command('rotate <name>').description('replace a token; jobs are not affected').action(lazy(tokens, 'rotate'))
 

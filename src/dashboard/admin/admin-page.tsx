@@ -15,10 +15,11 @@ const TABS = [
 export function AdminPage({ tab }: { tab?: string }) {
   const View = TABS.find(({ href }) => href === (tab ? `/admin/${tab}` : '/admin'))?.View
   const page = usePageKey()
-  if (!useViewer().isAdmin) return <NotAllowed>Only admins manage tokens and channels.</NotAllowed>
+  const { isAdmin, tenant } = useViewer()
+  if (!isAdmin) return <NotAllowed>Only admins manage tokens and channels.</NotAllowed>
   if (!View) return <NotFound what="page" />
   return (
-    <Page title="Admin" subtitle="Who may use this server, and where it reports trouble.">
+    <Page title="Admin" subtitle={`Who may use ${tenant?.key ?? 'this server'}, and where it reports trouble.`}>
       <Tabs label="Admin" tabs={TABS} />
       <View key={page} />
     </Page>

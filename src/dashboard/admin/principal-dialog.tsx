@@ -2,6 +2,8 @@ import { useState } from 'react'
 import { useAction } from '../api/action.ts'
 import type { TokenRow_PrincipalFragment as Principal, TargetKind } from '../generated/graphql.ts'
 import { graphql } from '../generated/index.ts'
+import { useViewer } from '../shell/viewer.ts'
+import { useAnyTenants } from '../tenants/any-tenants.ts'
 import { changesTo, mergeSets } from '../ui/changes-to.ts'
 import { CloseButton, Dialog, DialogButtons } from '../ui/dialog.tsx'
 import { Checkbox, Choice, Help, TextField } from '../ui/fields.tsx'
@@ -30,6 +32,7 @@ const valuesOf = (principal?: Principal) => ({
   maxLiveJobs: String(principal?.maxLiveJobs ?? ''),
   maxFiresPerHour: String(principal?.maxFiresPerHour ?? ''),
   allowedTargets: principal?.allowedTargets ?? [],
+  shared: principal?.shared ?? false,
 })
 
 function inputOf({ name, role, ...limits }: ReturnType<typeof valuesOf>) {
@@ -48,8 +51,12 @@ export function PrincipalDialog({ principal, onToken, onClose }: PrincipalDialog
   const [opened] = useState(valuesOf(principal))
   const form = useForm(opened, problems)
   const { role } = form.values
+  const { tenant } = useViewer()
+  const mayShare = (useAnyTenants() || opened.shared) && !tenant
   // An agent cannot become a person, nor a person an agent.
-  const roles = keysOf(ROLES).filter((other) => !principal || (other === 'AGENT') === (principal.role === 'AGENT'))
+  const roles = keysOf(ROLES)
+    .filter((other) => !principal || (other === 'AGENT') === (principal.role === 'AGENT'))
+    .filter((other) => !tenant || other !== 'ADMIN')
 
   function edits({ id, allowedTargets }: Principal) {
     const changed = changesTo(inputOf(opened), inputOf(form.values))
@@ -93,6 +100,7 @@ export function PrincipalDialog({ principal, onToken, onClose }: PrincipalDialog
               />
             </div>
             <AllowedTargets {...form.bind('allowedTargets')} />
+            {mayShare && <Checkbox label="Shared: every tenant may target it" {...form.bind('shared')} />}
           </>
         )}
         <Problems problems={form.otherProblems} />

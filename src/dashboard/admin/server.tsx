@@ -3,6 +3,7 @@ import { useState } from 'react'
 import { useAction } from '../api/action.ts'
 import { graphql } from '../generated/index.ts'
 import { useScheduler } from '../shell/scheduler.tsx'
+import { useViewer } from '../shell/viewer.ts'
 import { ConfirmButton } from '../ui/confirm-button.tsx'
 import { Copyable } from '../ui/facts.tsx'
 import { FeedItem } from '../ui/feed-item.tsx'
@@ -22,7 +23,8 @@ const SetSuspended = graphql(`
 export function Server() {
   return (
     <ul className="card feed">
-      <Suspension />
+      {/* Suspending stops all tenants, so it is not offered inside one. */}
+      {!useViewer().tenant && <Suspension />}
       <SigningSecret />
       <ZoneRules />
     </ul>

@@ -13,7 +13,7 @@ import { PrincipalDialog } from './principal-dialog.tsx'
 import { EXTRA_TARGETS, ROLES } from './roles.ts'
 
 const RowFragment = graphql(`
-  fragment TokenRow_principal on Principal { id name role maxLiveJobs maxFiresPerHour allowedTargets createdAt revokedAt }
+  fragment TokenRow_principal on Principal { id name role maxLiveJobs maxFiresPerHour allowedTargets shared createdAt revokedAt }
 `)
 
 const DepartedQuery = graphql(`
@@ -53,11 +53,13 @@ export function TokenRow({ gone, onToken, ...props }: TokenRowProps) {
 
   const extras = keysOf(EXTRA_TARGETS).filter((kind) => allowedTargets.includes(kind))
   const limits = [
+    principal.shared && 'Shared by all tenants',
     maxLiveJobs != null && `Up to ${plural(maxLiveJobs, 'job')} of its own`,
     maxFiresPerHour != null && `${number(maxFiresPerHour)} fires an hour`,
     extras.length > 0 && `may target ${extras.map((kind) => EXTRA_TARGETS[kind].toLowerCase()).join(', ')}`,
   ]
-  const rights = role === 'AGENT' ? `${limits.filter(Boolean).join('; ')}.` : ROLES[role].rights
+  const rights =
+    role === 'AGENT' ? `${limits.filter(Boolean).join('; ') || 'No limits of its own'}.` : ROLES[role].rights
 
   return (
     <tr>

@@ -2,6 +2,7 @@ import { Plus } from 'lucide-react'
 import { useState } from 'react'
 import type { TokensQuery as Data } from '../generated/graphql.ts'
 import { graphql } from '../generated/index.ts'
+import { useViewer } from '../shell/viewer.ts'
 import { CloseButton, Dialog } from '../ui/dialog.tsx'
 import { Copyable } from '../ui/facts.tsx'
 import { useRowsInPlace } from '../ui/in-place.ts'
@@ -14,8 +15,8 @@ import { TokenRow } from './token-row.tsx'
 
 const TokensQuery = graphql(`
   query Tokens($first: Int, $after: String, $last: Int, $before: String) {
-    principals(first: $first, after: $after, last: $last, before: $before) {
-      nodes { id ...TokenRow_principal }
+    principals(includeTenants: false, first: $first, after: $after, last: $last, before: $before) {
+      nodes { id shared ...TokenRow_principal }
       pageInfo { ...Pager_pageInfo }
     }
   }
@@ -67,11 +68,15 @@ export function Tokens() {
 type TokenRowsProps = { principals: Data['principals']['nodes']; onToken: (token?: string | null) => void }
 
 function TokenRows({ principals, onToken }: TokenRowsProps) {
+  // A tenant sees the shared agents too, but their tokens are the service's.
+  const { tenant } = useViewer()
   return (
     <tbody>
-      {useRowsInPlace(principals).map(({ row, gone }) => (
-        <TokenRow key={row.id} principal={row} gone={gone} onToken={onToken} />
-      ))}
+      {useRowsInPlace(principals)
+        .filter(({ row }) => !(tenant && row.shared))
+        .map(({ row, gone }) => (
+          <TokenRow key={row.id} principal={row} gone={gone} onToken={onToken} />
+        ))}
     </tbody>
   )
 }

@@ -4,17 +4,23 @@ import { post } from './post.ts'
 import { session } from './session.ts'
 import { openSocket } from './socket.ts'
 import { createStore } from './store.ts'
+import { chooseTenant, chosenTenant } from './tenant.ts'
 
 export const hasCode = (error: CombinedError | undefined, ...codes: string[]) =>
   error?.graphQLErrors.some(({ extensions }) => codes.includes(String(extensions.code))) ?? false
 
 export const explain = (error: CombinedError) => error.graphQLErrors[0]?.message ?? 'The server could not be reached.'
 
+/** The tenant has been deleted, or this token may not enter it. */
+const isAboutTenant = ({ graphQLErrors }: CombinedError) =>
+  graphQLErrors.some(({ message }) => message.includes('Cronfire-Tenant'))
+
 /** Queries and mutations go over HTTP, subscriptions over one WebSocket. */
-function connect(token: string) {
+function connect(token: string, tenant: string | null) {
   const authorization = () => authorizationOf(token)
   const refuse = () => refuseToken(token)
-  const socket = openSocket(authorization, refuse)
+  const place: Record<string, string> = tenant === null ? {} : { 'cronfire-tenant': tenant }
+  const socket = openSocket(authorization, place, refuse)
 
   const client = new Client({
     url: '/graphql',
@@ -24,6 +30,7 @@ function connect(token: string) {
       cacheExchange,
       mapExchange({
         onError(error, { kind }) {
+          if (tenant && tenant === chosenTenant.get().key && isAboutTenant(error)) return chooseTenant(null, tenant)
           if (!hasCode(error, 'UNAUTHENTICATED')) return
           // The socket's token may only have been outlived by a newer one.
           if (kind === 'subscription') socket.reopen()
@@ -37,21 +44,23 @@ function connect(token: string) {
             unsubscribe:
               kind === 'subscription'
                 ? socket.subscribe({ ...request, query: request.query ?? '' }, sink)
-                : post(authorization, request, sink),
+                : post(authorization, place, request, sink),
           }),
         }),
       }),
     ],
   })
-  return { token, client, close: socket.close }
+  return { token, tenant, client, close: socket.close }
 }
 
-/** Each token has a client of its own, so that nothing cached outlives a sign-out. */
+/** Each token and tenant has a client of its own, so that nothing cached outlives a sign-out or a switch. */
 export const api = createStore<ReturnType<typeof connect> | null>(null)
 
 export function followSession() {
   const { token } = session.get()
-  if (token === api.get()?.token) return
+  const { key: tenant, lost } = chosenTenant.get()
+  if (!token && (tenant || lost)) return chooseTenant(null)
+  if (token === api.get()?.token && tenant === api.get()?.tenant) return
   api.get()?.close()
-  api.set(token ? connect(token) : null)
+  api.set(token ? connect(token, tenant) : null)
 }

@@ -4,13 +4,19 @@ import { parseJson, stringifyJson } from '../../json.ts'
 type Sink = { next: (result: ExecutionResult) => void; error: (error: unknown) => void; complete: () => void }
 
 /** Sends an operation over HTTP, and gives a way to abort it. urql's own fetch rounds long numbers and sorts keys. */
-export function post(authorization: () => Promise<string>, request: SubscriptionOperation, sink: Sink) {
+export function post(
+  authorization: () => Promise<string>,
+  headers: Record<string, string>,
+  request: SubscriptionOperation,
+  sink: Sink,
+) {
   const abort = new AbortController()
 
   async function send() {
     const response = await fetch('/graphql', {
       method: 'POST',
       headers: {
+        ...headers,
         authorization: await authorization(),
         'content-type': 'application/json',
         accept: 'application/graphql-response+json',

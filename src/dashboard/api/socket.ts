@@ -7,7 +7,11 @@ const PING_MS = 10_000
 const LONGEST_RETRY_MS = 5000
 
 /** Opens the WebSocket that carries all subscriptions, and reopens it for as long as it takes. */
-export function openSocket(authorization: () => Promise<string>, onRefused: () => void) {
+export function openSocket(
+  authorization: () => Promise<string>,
+  parameters: Record<string, string>,
+  onRefused: () => void,
+) {
   let open = true
   let waiting: Promise<string> | undefined
   let pongTimer: number | undefined
@@ -19,7 +23,7 @@ export function openSocket(authorization: () => Promise<string>, onRefused: () =
       waiting ??= authorizationOrRetry().finally(() => {
         waiting = undefined
       })
-      return { authorization: await waiting }
+      return { ...parameters, authorization: await waiting }
     },
     lazy: false,
     keepAlive: PING_MS,

@@ -7,6 +7,7 @@ import type { CronJobPatch, Definition_JobFragment as Definition } from '../gene
 import { graphql, readFragment } from '../generated/index.ts'
 import { DefinitionFragment } from '../job/definition.ts'
 import { Diff } from '../job/diff.tsx'
+import { EnterToEdit, useOtherOwner } from '../tenants/owner.tsx'
 import { changesTo } from '../ui/changes-to.ts'
 import { useForm } from '../ui/form.ts'
 import { Notice } from '../ui/notice.tsx'
@@ -22,6 +23,7 @@ const EditQuery = graphql(`
   query EditJob($id: ID!) {
     eventCursor
     cronJob(id: $id) {
+      ...Owner_job
       current { status availableActions changedBy { id name } ...Definition_job }
     }
   }
@@ -38,6 +40,8 @@ export function EditJobPage({ id }: { id: string }) {
   const result = useLiveQuery({ query: EditQuery, variables: { id }, requestPolicy: 'network-only' }, ({ cronJob }) => [
     cronJob != null && changes.jobs([id]),
   ])
+  const owner = useOtherOwner(result.data?.cronJob)
+  if (owner) return <EnterToEdit tenantKey={owner.key} />
   return (
     <Loaded result={result}>
       {({ cronJob }) =>

@@ -9,8 +9,12 @@ import { json } from '../ui/format.ts'
 
 const AgentsQuery = graphql(`
   query AgentOptions($after: String) {
-    options: principals(role: AGENT, first: 100, after: $after) { nodes { id name } pageInfo { hasNextPage endCursor } }
+    options: principals(role: AGENT, includeTenants: false, first: 100, after: $after) { nodes { id name shared } pageInfo { hasNextPage endCursor } }
   }
+`)
+
+const SharedAgentsQuery = graphql(`
+  query SharedAgentOptions { sharedAgents { id name } }
 `)
 
 const WorkflowsQuery = graphql(`
@@ -25,7 +29,7 @@ const ActionsQuery = graphql(`
   }
 `)
 
-type Option = { id: string; name: string }
+type Option = { id: string; name: string; shared?: boolean }
 type OptionPage = { options: { nodes: Option[]; pageInfo: { hasNextPage: boolean; endCursor?: string | null } } }
 
 /** Reads a connection to its end: what is not in the list cannot be chosen. */
@@ -65,15 +69,19 @@ function Picker({ options, failure, none, hint, error, ...select }: PickerProps)
   )
 }
 
-export function AgentPicker(props: Binding<string> & { label: string }) {
+export function AgentPicker({ ownOnly, ...props }: Binding<string> & { label: string; ownOnly?: boolean }) {
   const viewer = useViewer()
   // An agent cannot list the others.
   const self = viewer.role === 'AGENT'
   const all = useOptions(AgentsQuery, self)
+  const [{ data, error }] = useQuery({ query: SharedAgentsQuery, pause: ownOnly || !viewer.tenant })
+  const shared = data?.sharedAgents.map(({ id, name }) => ({ id, name: `${name} (shared)` })) ?? []
+  const own = self ? [viewer] : all.options?.filter(({ shared }) => !(viewer.tenant && shared))
   return (
     <Picker
-      {...(self ? { options: [viewer] } : all)}
-      none="There are no agents yet. An admin adds them under Admin."
+      options={own && [...own, ...shared]}
+      failure={all.failure ?? error}
+      none={viewer.home ? 'There are no agents yet.' : 'There are no agents yet. An admin adds them under Admin.'}
       {...props}
     />
   )

@@ -4,6 +4,7 @@ import * as changes from '../api/changes.ts'
 import { useRefreshOnHeartbeat } from '../api/heartbeat.ts'
 import { useLiveQuery } from '../api/live-query.ts'
 import { graphql } from '../generated/index.ts'
+import { OwnerTag } from '../tenants/owner.tsx'
 import { Badge } from '../ui/badge.tsx'
 import { Copyable, Fact, Facts } from '../ui/facts.tsx'
 import { dayAndTime, fullTime, localTimes } from '../ui/format.ts'
@@ -28,7 +29,7 @@ const FireQuery = graphql(`
       retryOf { id scheduledFor }
       retriedBy { id scheduledFor }
       diagnosis { summary hint }
-      cronJob { id name schedule { description } target { description } }
+      cronJob { id name ...Owner_job schedule { description } target { description } }
       message { ...LinkedMessage_message }
       workflowRun { id ...WorkflowRun_run }
       ...Outcome_fire
@@ -77,7 +78,7 @@ export function FirePage({ id }: { id: string }) {
               <Card title="Details">
                 <Facts>
                   <Fact label="Job">
-                    <Link href={`/jobs/${job.id}`}>{job.name}</Link>
+                    <Link href={`/jobs/${job.id}`}>{job.name}</Link> <OwnerTag job={job} />
                   </Fact>
                   <Fact label="Schedule">{localTimes(job.schedule.description)}</Fact>
                   <Fact label="Target">{job.target.description}</Fact>

@@ -1,5 +1,6 @@
 import { Link } from 'wouter'
 import { type FragmentType, graphql, readFragment } from '../generated/index.ts'
+import { OwnerTag } from '../tenants/owner.tsx'
 import { Badge } from '../ui/badge.tsx'
 import { between, dayAndTime, duration, words } from '../ui/format.ts'
 import { Time } from '../ui/time.tsx'
@@ -14,7 +15,7 @@ const RowFragment = graphql(`
     latenessMs
     startedAt
     finishedAt
-    cronJob { id name }
+    cronJob { id name ...Owner_job }
     delivery { attempts lastError }
     result { reason summary }
     workflowRun { id status }
@@ -38,9 +39,12 @@ export function FireRow(props: { fire: FragmentType<typeof RowFragment>; showJob
       </td>
       {props.showJob && (
         <td className="full">
-          <Link href={`/jobs/${fire.cronJob.id}`} className="truncate name">
-            {fire.cronJob.name}
-          </Link>
+          <div className="inline">
+            <Link href={`/jobs/${fire.cronJob.id}`} className="truncate name">
+              {fire.cronJob.name}
+            </Link>
+            <OwnerTag job={fire.cronJob} />
+          </div>
         </td>
       )}
       <td className="trailing">

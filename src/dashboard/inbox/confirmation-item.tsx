@@ -4,6 +4,7 @@ import { useAction } from '../api/action.ts'
 import type { ConfirmationStatus } from '../generated/graphql.ts'
 import { type FragmentType, graphql, readFragment } from '../generated/index.ts'
 import { useViewer } from '../shell/viewer.ts'
+import { OwnerTag } from '../tenants/owner.tsx'
 import { Badge, type Look } from '../ui/badge.tsx'
 import { ButtonsOrOutcome } from '../ui/buttons-or-outcome.tsx'
 import { RefusalDialog } from '../ui/dialog.tsx'
@@ -22,7 +23,7 @@ const ItemFragment = graphql(`
     obstacle
     createdAt
     expiresAt
-    cronJob { id name }
+    cronJob { id name ...Owner_job }
     fire { id }
     requestedBy { id name }
     decidedBy { id name }
@@ -65,7 +66,7 @@ export function ConfirmationItem(props: { confirmation: FragmentType<typeof Item
       aside={props.inQueue && mayApprove ? buttons : <Badge look={STATUSES[status]} />}
     >
       <strong>
-        {label}: <Link href={`/jobs/${cronJob.id}`}>{cronJob.name}</Link>
+        {label}: <Link href={`/jobs/${cronJob.id}`}>{cronJob.name}</Link> <OwnerTag job={cronJob} />
       </strong>
       <p>{localTimes(confirmation.summary)}</p>
       {confirmation.reason && <blockquote>{confirmation.reason}</blockquote>}

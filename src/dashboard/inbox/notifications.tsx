@@ -5,6 +5,7 @@ import { useLiveQuery } from '../api/live-query.ts'
 import { OUTCOMES } from '../fires/outcome.ts'
 import type { NotificationKind } from '../generated/graphql.ts'
 import { graphql } from '../generated/index.ts'
+import { OwnerTag } from '../tenants/owner.tsx'
 import type { Look } from '../ui/badge.tsx'
 import { FeedItem } from '../ui/feed-item.tsx'
 import { localTimes } from '../ui/format.ts'
@@ -16,7 +17,7 @@ const NotificationsQuery = graphql(`
   query Notifications($first: Int, $after: String, $last: Int, $before: String) {
     eventCursor
     notifications(first: $first, after: $after, last: $last, before: $before) {
-      nodes { id kind summary createdAt cronJob { id } fire { id } }
+      nodes { id kind summary createdAt cronJob { id ...Owner_job } fire { id } }
       pageInfo { ...Pager_pageInfo }
     }
   }
@@ -51,7 +52,9 @@ export function Notifications() {
                 <strong>
                   <Link href={fire ? `/fires/${fire.id}` : `/jobs/${cronJob.id}`}>{localTimes(summary)}</Link>
                 </strong>
-                <small>{KINDS[kind].label}</small>
+                <small>
+                  {KINDS[kind].label} <OwnerTag job={cronJob} />
+                </small>
               </FeedItem>
             ))}
           </ul>

@@ -3,6 +3,7 @@ import { useAction } from '../api/action.ts'
 import { AgentPicker } from '../editor/pickers.tsx'
 import { type FragmentType, graphql, readFragment } from '../generated/index.ts'
 import { useViewer } from '../shell/viewer.ts'
+import { useOtherOwner } from '../tenants/owner.tsx'
 import { Dialog, DialogButtons } from '../ui/dialog.tsx'
 import { Fact, Facts } from '../ui/facts.tsx'
 import { Choice } from '../ui/fields.tsx'
@@ -11,7 +12,7 @@ import { Problems } from '../ui/notice.tsx'
 import { Card } from '../ui/page.tsx'
 
 const AccessFragment = graphql(`
-  fragment AgentAccess_job on CronJob { id grants { level agent { id name } } }
+  fragment AgentAccess_job on CronJob { id ...Owner_job grants { level agent { id name } } }
 `)
 
 const SetGrant = graphql(`
@@ -30,7 +31,10 @@ const LEVELS = {
 }
 
 export function AgentAccess({ job }: { job: FragmentType<typeof AccessFragment> }) {
-  const { id, grants } = readFragment(AccessFragment, job)
+  const access = readFragment(AccessFragment, job)
+  const { id, grants } = access
+  // A tenant's agents are listed only inside it.
+  const isElsewhere = Boolean(useOtherOwner(access))
   const { mayApprove } = useViewer()
   const [changing, setChanging] = useState(false)
   const change = (
@@ -39,7 +43,7 @@ export function AgentAccess({ job }: { job: FragmentType<typeof AccessFragment> 
     </button>
   )
   return (
-    <Card title="Agent access" aside={mayApprove && change}>
+    <Card title="Agent access" aside={mayApprove && !isElsewhere && change}>
       <Facts>
         {grants.map(({ agent, level }) => (
           <Fact key={agent.id} label={LEVELS[level].label}>
@@ -65,7 +69,7 @@ function GrantDialog({ cronJobId, onClose }: { cronJobId: string; onClose: () =>
   return (
     <Dialog title="Change an agent’s access" onClose={onClose}>
       <form className="stack" {...form.props(submit)}>
-        <AgentPicker label="Agent" {...form.bind('agentId')} />
+        <AgentPicker label="Agent" ownOnly {...form.bind('agentId')} />
         <Choice label="Access" options={LEVELS} hint={LEVELS[level].hint} {...form.bind('level')} />
         <Problems problems={form.otherProblems} />
         <DialogButtons confirm="Save" busy={save.busy} onClose={onClose} />

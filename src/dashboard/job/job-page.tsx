@@ -11,10 +11,12 @@ import { graphql } from '../generated/index.ts'
 import { JobStatus } from '../jobs/job-status.tsx'
 import { Labels } from '../jobs/labels.tsx'
 import { useRefreshWhenOverdue } from '../shell/scheduler.tsx'
+import { OwnerTag } from '../tenants/owner.tsx'
 import { localTimes } from '../ui/format.ts'
 import { Notice } from '../ui/notice.tsx'
 import { Page, Tabs } from '../ui/page.tsx'
 import { Loaded, NotFound } from '../ui/states.tsx'
+import { DeleteJob } from './delete-job.tsx'
 import { JobActions } from './job-actions.tsx'
 import { JobChanges } from './job-changes.tsx'
 import { JobSettings } from './job-settings.tsx'
@@ -40,6 +42,8 @@ const JobQuery = graphql(`
         ...JobActions_job
         ...JobSettings_job
         ...AgentAccess_job
+        ...DeleteJob_job
+        ...Owner_job
         ...NextOccurrences_job
       }
     }
@@ -85,7 +89,7 @@ export function JobPage({ id, tab }: { id: string; tab?: string }) {
             badge={<JobStatus job={job} />}
             subtitle={
               <>
-                {localTimes(job.schedule.description)} <Labels labels={job.labels} />
+                {localTimes(job.schedule.description)} <OwnerTag job={job} /> <Labels labels={job.labels} />
               </>
             }
             actions={<JobActions job={job} />}
@@ -111,6 +115,7 @@ export function JobPage({ id, tab }: { id: string; tab?: string }) {
                 <NextOccurrences job={job} />
                 <JobSettings job={job} />
                 <AgentAccess job={job} />
+                <DeleteJob job={job} />
               </div>
             </div>
           </Page>

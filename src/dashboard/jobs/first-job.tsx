@@ -7,21 +7,23 @@ import { RefusalDialog } from '../ui/dialog.tsx'
 import { Empty } from '../ui/states.tsx'
 import { CreateJob } from './create-job.ts'
 
-const SAMPLE: CronJobInput = {
+const sample = (everySeconds: number): CronJobInput => ({
   name: 'Hello, cronfire',
-  schedule: { interval: { everySeconds: 5 } },
+  schedule: { interval: { everySeconds } },
   target: { message: { conversationId: 'hello', text: 'Right on time.' } },
   maxRuns: 20,
-}
+})
 
 export function FirstJob() {
-  const { mayCreate } = useViewer()
+  const { allowedTargets, tenant } = useViewer()
+  const mayCreate = allowedTargets.includes('MESSAGE')
+  const seconds = Math.max(5, tenant?.minIntervalSeconds ?? 0)
   const [, navigate] = useLocation()
   const create = useAction(CreateJob)
   const idempotencyKey = useIdempotencyKey()
 
   async function createSample() {
-    const created = await create.run({ job: SAMPLE, idempotencyKey })
+    const created = await create.run({ job: sample(seconds), idempotencyKey })
     if (created?.cronJob) navigate(`/jobs/${created.cronJob.id}`)
   }
 
@@ -33,9 +35,9 @@ export function FirstJob() {
   return (
     <div className="card first-job">
       <Empty icon={CalendarClock} title="No jobs yet" action={mayCreate && button}>
-        A job calls a webhook, runs a command or wakes an agent on a schedule.{' '}
+        A job {tenant ? 'posts a message' : 'calls a webhook, runs a command'} or wakes an agent on a schedule.{' '}
         {mayCreate
-          ? 'The sample posts a message every five seconds, twenty times.'
+          ? `The sample posts a message every ${seconds} seconds, twenty times.`
           : 'Jobs appear here as soon as they are made.'}
       </Empty>
       <RefusalDialog action={create} />

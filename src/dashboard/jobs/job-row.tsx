@@ -2,6 +2,7 @@ import { Link } from 'wouter'
 import { outcomeOf } from '../fires/outcome.ts'
 import { ResultStrip } from '../fires/result-strip.tsx'
 import { type FragmentType, graphql, readFragment } from '../generated/index.ts'
+import { OwnerTag } from '../tenants/owner.tsx'
 import { localTimes } from '../ui/format.ts'
 import { Countdown, RelativeTime } from '../ui/time.tsx'
 import { JobStatus } from './job-status.tsx'
@@ -18,6 +19,7 @@ const RowFragment = graphql(`
     target { __typename description }
     recentFires { id scheduledFor ...Outcome_fire }
     ...JobStatus_job
+    ...Owner_job
     ...ResultStrip_job
   }
 `)
@@ -39,6 +41,7 @@ export function JobRow(props: { job: FragmentType<typeof RowFragment> }) {
           <Link href={`/jobs/${job.id}`} className="row-link truncate">
             {job.name}
           </Link>
+          <OwnerTag job={job} />
           <span className="row-labels wide-only">
             <Labels labels={job.labels} />
           </span>

@@ -1,6 +1,9 @@
 import { CirclePause, TriangleAlert, WifiOff } from 'lucide-react'
+import { useLocation } from 'wouter'
+import { useOnChange } from '../api/live-query.ts'
 import { connection } from '../api/socket.ts'
 import { useStore } from '../api/store.ts'
+import { chooseTenant, chosenTenant } from '../api/tenant.ts'
 import { useScheduler } from './scheduler.tsx'
 
 /** What makes every page misleading unless it is said. */
@@ -15,10 +18,19 @@ export function Banners() {
 function Banner() {
   const lost = useStore(connection) === 'lost'
   const scheduler = useScheduler()
+  const lostTenant = useStore(chosenTenant).lost
+  useOnChange(useLocation()[0], () => lostTenant && chooseTenant(null))
   if (lost) {
     return (
       <p data-tone="warning">
         <WifiOff /> Connection lost. This page will catch up as soon as the server is back.
+      </p>
+    )
+  }
+  if (lostTenant) {
+    return (
+      <p data-tone="warning">
+        <TriangleAlert /> You no longer work in {lostTenant}: it was deleted, or is not open to you.
       </p>
     )
   }

@@ -1,5 +1,5 @@
 import './shell.css'
-import { type ReactNode, useRef } from 'react'
+import { type ReactNode, useMemo, useRef } from 'react'
 import { useLocation } from 'wouter'
 import { useOnChange, useSteadyQuery } from '../api/live-query.ts'
 import { graphql, readFragment } from '../generated/index.ts'
@@ -12,6 +12,7 @@ import { ViewerContext, ViewerFragment, WithViewer } from './viewer.ts'
 const ViewerQuery = graphql(`
   query Viewer {
     viewer { ...Viewer_principal }
+    tenant { id key minIntervalSeconds }
   }
 `)
 
@@ -27,9 +28,15 @@ export function Shell({ children }: { children: ReactNode }) {
     main.current?.focus({ preventScroll: true })
   })
 
+  const { data } = result
+  const viewer = useMemo(
+    () => (data ? { ...readFragment(ViewerFragment, data.viewer), tenant: data.tenant } : null),
+    [data],
+  )
+
   // The page does not wait for the viewer, so that its own queries can start.
   const shell = () => (
-    <ViewerContext value={readFragment(ViewerFragment, result.data?.viewer) ?? null}>
+    <ViewerContext value={viewer}>
       <SchedulerProvider>
         <div className="shell">
           <a className="skip-link button" href="#main">

@@ -1,4 +1,15 @@
-import { Braces, CalendarClock, CalendarOff, Inbox, LogOut, type LucideIcon, Settings, Zap } from 'lucide-react'
+import {
+  Braces,
+  Building2,
+  CalendarClock,
+  CalendarOff,
+  Gauge,
+  Inbox,
+  LogOut,
+  type LucideIcon,
+  Settings,
+  Zap,
+} from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useQuery } from 'urql'
 import { Link, useLocation } from 'wouter'
@@ -9,6 +20,8 @@ import { connection } from '../api/socket.ts'
 import { useStore } from '../api/store.ts'
 import { OUTDATED_BY_SAVES } from '../calendars/calendars.ts'
 import { graphql } from '../generated/index.ts'
+import { useAnyTenants } from '../tenants/any-tenants.ts'
+import { TenantSwitcher } from '../tenants/switcher.tsx'
 import { words } from '../ui/format.ts'
 import { ThemeButton } from './theme.tsx'
 import { useViewer } from './viewer.ts'
@@ -32,6 +45,7 @@ const CONNECTION = {
 
 export function Sidebar() {
   const viewer = useViewer()
+  const anyTenants = useAnyTenants()
   const { label, tone } = CONNECTION[useStore(connection)]
   const waiting = useLiveQuery({ query: WaitingCount }, () => [changes.confirmations]).data?.confirmations.totalCount
   // Most people need none, and the editor is where they make their first.
@@ -49,6 +63,7 @@ export function Sidebar() {
           {label}
         </span>
       </div>
+      {anyTenants && <TenantSwitcher />}
       <nav aria-label="Main">
         <Section href="/" covers={/^\/(jobs|$)/} icon={CalendarClock}>
           Jobs
@@ -68,6 +83,16 @@ export function Sidebar() {
         {hasCalendars && (
           <Section href="/calendars" icon={CalendarOff}>
             Calendars
+          </Section>
+        )}
+        {anyTenants && (
+          <Section href="/tenants" icon={Building2}>
+            Tenants
+          </Section>
+        )}
+        {viewer.home && viewer.role !== 'AGENT' && (
+          <Section href="/usage" icon={Gauge}>
+            Usage
           </Section>
         )}
         {viewer.isAdmin && (

@@ -1,12 +1,13 @@
 import { createContext, type ReactNode, use } from 'react'
-import type { Viewer_PrincipalFragment } from '../generated/graphql.ts'
+import type { Viewer_PrincipalFragment, ViewerQuery } from '../generated/graphql.ts'
 import { graphql } from '../generated/index.ts'
 
 export const ViewerFragment = graphql(`
-  fragment Viewer_principal on Principal { id name role allowedTargets }
+  fragment Viewer_principal on Principal { id name role allowedTargets home: tenant { id } }
 `)
 
-export const ViewerContext = createContext<Viewer_PrincipalFragment | null>(null)
+/** `home` is the tenant that the viewer belongs to, and `tenant` the one that it works in. */
+export const ViewerContext = createContext<(Viewer_PrincipalFragment & Pick<ViewerQuery, 'tenant'>) | null>(null)
 
 /** Renders what needs `useViewer`, once the viewer is known. */
 export function WithViewer({ children, placeholder }: { children: ReactNode; placeholder?: ReactNode }) {
@@ -19,6 +20,7 @@ export function useViewer() {
   if (!viewer) throw new Error('useViewer needs WithViewer around it')
   return {
     ...viewer,
+    ofService: !viewer.home && viewer.role !== 'AGENT',
     isAdmin: viewer.role === 'ADMIN',
     mayCreate: viewer.role !== 'VIEWER',
     mayApprove: viewer.role === 'ADMIN' || viewer.role === 'EDITOR',
