@@ -31,6 +31,8 @@ export function reportOn({ site, landed, evidence, violations }: Trial): string 
       row('occurrences counted as missed', missed),
       row('acknowledged mutations', acknowledged.filter(({ action, fields }) => action ?? fields.resultStatus).length),
       row('events', Object.values(heardByKind(evidence)).flat().length),
+      row('replies', fires.filter(({ replyTo, messageId }) => replyTo && messageId).length),
+      row('erased tenants', evidence.tenancy.erased.length),
       row('notifications', evidence.notifications.length),
       row(`webhook requests, ${repeats(requests.map(({ id }) => id))} of them repeats`, requests.length),
       row(`action runs, ${repeats(actionRuns.map((run) => run.deliveryId))} of them repeats`, actionRuns.length),

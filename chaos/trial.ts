@@ -40,6 +40,7 @@ export async function runTrial({ site, faults, pace, random, sabotage }: Plan) {
   say(`all ${landed.length} faults are over; waiting for open work to end`)
 
   const witnessed = await load.finish()
+  await site.awaitErasure()
   await site.stopNodes('SIGTERM')
   const evidence = await collectEvidence(site, witnessed)
   const violations = audit(evidence)

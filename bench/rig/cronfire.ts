@@ -25,6 +25,7 @@ export async function serve(scope: Scope, directory: string, postgres?: Store): 
       ...Object.fromEntries(inherited),
       CRONFIRE_PORT: '0',
       CRONFIRE_WEBHOOK_ALLOW: '127.0.0.1',
+      CRONFIRE_TENANT_WEBHOOK_ALLOW: '127.0.0.1',
       CRONFIRE_DATABASE_URL: postgres?.url,
     },
   })

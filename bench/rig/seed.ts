@@ -19,7 +19,13 @@ export const onPostgres =
     runSql(`${url}?options=${ROOMY}`, text, parameters)
 
 /** Inserts the rows that `from` calls `original`, with the columns in `changes` set to those expressions. */
-async function copyRows(sql: Run, table: string, changes: Record<string, string>, from: string, values: unknown[]) {
+export async function copyRows(
+  sql: Run,
+  table: string,
+  changes: Record<string, string>,
+  from: string,
+  values: unknown[],
+) {
   const columns = await sql(
     'SELECT column_name AS name FROM information_schema.columns WHERE table_name = $1 ORDER BY ordinal_position',
     [table],

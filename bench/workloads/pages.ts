@@ -6,18 +6,18 @@ import type openBareSql from '../processes/bare-sql.ts'
 import { call, createAgent, createJobs, jobInput } from '../rig/api.ts'
 import { startCronfire } from '../rig/cronfire.ts'
 import { restingJobs } from '../rig/jobs.ts'
-import { format, median } from '../rig/numbers.ts'
+import { format } from '../rig/numbers.ts'
 import { size } from '../rig/options.ts'
 import { type Filters, fires, jobs, type Known } from '../rig/page-filters.ts'
 import { startProcess } from '../rig/process.ts'
 import { startReceiver } from '../rig/receiver.ts'
+import { sample } from '../rig/sample.ts'
 import type { Scope } from '../rig/scope.ts'
 import { makeModelFires, seedFires } from '../rig/seed.ts'
 import { extreme, type Trial, type Workload } from '../rig/workload.ts'
 
 const JOBS = size(10_000, 200)
 const FIRES_PER_JOB = size(1000, 60)
-const SAMPLING_MS = size(1500, 0)
 
 async function fill(scope: Scope) {
   const server = await startCronfire(scope)
@@ -44,20 +44,6 @@ async function fill(scope: Scope) {
 }
 
 let filled: ReturnType<typeof fill> | undefined
-
-/** The median time of each request, taken in turns; the first half of the samples only warms up. */
-async function sample(requests: (() => Promise<unknown>)[]) {
-  const timed = requests.map((send) => ({ send, samples: [] as number[] }))
-  const end = Date.now() + SAMPLING_MS
-  do {
-    for (const { send, samples } of timed) {
-      const start = performance.now()
-      await send()
-      samples.push(performance.now() - start)
-    }
-  } while (Date.now() < end)
-  return timed.map(({ samples }) => median(samples.slice(samples.length / 2)))
-}
 
 type Connection = Omit<typeof fires, 'filters'> & { filters: Filters }
 type Row = { id: string }

@@ -5,6 +5,7 @@ import { checkEvents } from './events.ts'
 import type { Check, Evidence } from './evidence.ts'
 import { checkEndings, checkNotifications, checkResults } from './fires.ts'
 import { checkMutations, checkOccurrences } from './jobs.ts'
+import { checkErasure, checkReplies, checkTenants } from './tenants.ts'
 
 const targetKinds = ['WEBHOOK', 'MESSAGE', 'ACTION', 'WORKFLOW', 'AGENT', 'COMMAND']
 
@@ -33,6 +34,9 @@ const checks = {
   causes: checkCauses,
   events: checkEvents,
   notifications: checkNotifications,
+  tenants: checkTenants,
+  replies: checkReplies,
+  erasure: checkErasure,
   service: checkService,
 } satisfies Record<string, Check>
 

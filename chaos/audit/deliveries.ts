@@ -1,4 +1,4 @@
-import { type Evidence, groupBy, type Result, type StoredFire } from './evidence.ts'
+import { type Evidence, groupBy, isErased, type Result, type StoredFire } from './evidence.ts'
 
 /** A fire, or one step of its run, on its way to a target. */
 export interface Delivery {
@@ -72,17 +72,18 @@ export function checkActions(evidence: Evidence): Iterable<string> {
 
 /** A message is stored once, a workflow is started once, and an agent is given a fire once. */
 export function* checkHandOvers(evidence: Evidence): Iterable<string> {
-  const { claimed, messages, runs, fires } = evidence
-  const claims = claimed.map((id) => ({ id, accepted: true }))
-  yield* checkArrivals(evidence, ['AGENT', 'COMMAND'], claims, () => false)
+  const { claims, tenancy, messages, runs, fires } = evidence
+  const kept = claims.filter(({ lineageId }) => !isErased(tenancy, lineageId))
+  const arrivals = kept.map(({ fireId }) => ({ id: fireId, accepted: true }))
+  yield* checkArrivals(evidence, ['AGENT', 'COMMAND'], arrivals, () => false)
 
   const stored = groupBy(deliveriesOf(evidence), ({ fire, kind, status }) =>
     kind === 'MESSAGE' && status === 'SUCCESS' ? fire.id : null,
   )
   const [messagesOf, runsOf] = [groupBy(messages, ({ fireId }) => fireId), groupBy(runs, ({ fireId }) => fireId)]
-  for (const { id, status } of fires) {
+  for (const { id, status, replyTo } of fires) {
     const [owed, found] = [stored(id).length, messagesOf(id).length]
-    if (owed !== found) yield `${id} should have ${owed} messages, and has ${found}`
+    if (!replyTo && owed !== found) yield `${id} should have ${owed} messages, and has ${found}`
     if (runsOf(id).length !== Number(status === 'HANDED_OFF')) yield `${id} is ${status} with ${runsOf(id).length} runs`
   }
 }

@@ -39,13 +39,45 @@ export interface Heard {
   subject: { id: string; fire?: { id: string } }
 }
 
+export interface Claimed {
+  fireId: string
+  lineageId: string
+  /** As the claim named it. */
+  tenant: string | null
+  /** Whose agent got it: a tenant's, the service's, or the one that all share. */
+  serves: string | null
+}
+
+export const answerTo = (fireId: string) => `The answer to ${fireId}`
+
+/** The key of each tenant that is to be erased starts with this, and ends with a number. */
+export const ERASED_PREFIX = 'erased-'
+
+export interface ErasedTenant {
+  key: string
+  /** Of the tenant, its principal and its jobs. */
+  ids: string[]
+}
+
+export interface Tenancy {
+  /** The key of each lineage's tenant. */
+  owners: Record<string, string>
+  erased: ErasedTenant[]
+  /** What each of the tenants' own subscribers got. */
+  heard: { tenant: string; kind: string; cursors: string[] }[]
+}
+
+export const isErased = ({ owners }: Tenancy, lineageId: string) =>
+  owners[lineageId]?.startsWith(ERASED_PREFIX) === true
+
 /** What the API's clients saw. */
 export interface Witnessed {
   acknowledged: Acknowledged[]
   timetables: Timetable[]
   /** Fires and runs that were still open long after the last fault. */
   stuck: string[]
-  claimed: string[]
+  claims: Claimed[]
+  tenancy: Tenancy
   transitions: FireTransition[]
   notificationEvents: NotificationEvent[]
   jobEvents: Heard[]
@@ -91,6 +123,19 @@ export interface StoredFire {
   maxAttempts: number
   overlap: string
   missed: string
+  tenant: string | null
+  replyTo: string | null
+  messageId: string | null
+  lateStatus: string | null
+}
+
+export interface StoredMessage {
+  id: string
+  fireId: string
+  lineageId: string
+  tenant: string | null
+  conversationId: string
+  text: string
 }
 
 export interface StoredRun {
@@ -108,11 +153,13 @@ export interface Stored {
   fires: StoredFire[]
   backfills: { id: string; status: string; from: number; until: number; succeeded: number; counted: number }[]
   runs: StoredRun[]
-  messages: { id: string; fireId: string }[]
+  messages: StoredMessage[]
   notifications: { id: string; kind: string; fireId: string | null }[]
   tasks: { id: string }[]
-  /** Every event, in order. */
-  feed: { kind: string; id: string; cursor: string }[]
+  /** Every event, in order. An erased one has only its cursor. */
+  feed: { kind: string | null; id: string | null; cursor: string; lineageId: string | null }[]
+  /** What is left of erased tenants. */
+  traces: { table: string; trace: string }[]
 }
 
 export interface Evidence extends Witnessed, Stored {

@@ -1,9 +1,12 @@
 import type { Guarantee } from '../audit/audit.ts'
+import { ERASED_PREFIX } from '../audit/evidence.ts'
 import type { PostgresSite } from '../rig/site.ts'
 import { waitFor } from '../wait.ts'
 
 const someFire = (condition: string) =>
   `SELECT f.id FROM "Fire" f JOIN "CronJob" j ON j.id = f."cronJobId" WHERE ${condition} ORDER BY f.id DESC LIMIT 1`
+
+const tenant = (key: string) => `(SELECT id FROM "Tenant" WHERE key = '${key}')`
 
 /** For each guarantee, a statement that breaks it behind the nodes' backs. */
 const statements: Partial<Record<Guarantee, string>> = {
@@ -31,6 +34,15 @@ const statements: Partial<Record<Guarantee, string>> = {
   notifications: `INSERT INTO "Notification" (id, kind, "cronJobId", "lineageId", "fireId", summary, "createdAt")
     SELECT id || '_again', kind, "cronJobId", "lineageId", "fireId", summary, "createdAt"
     FROM "Notification" WHERE kind = 'LOSS' ORDER BY id DESC LIMIT 1 RETURNING id`,
+  // Hands one tenant's message to another.
+  tenants: `UPDATE "Message" SET "tenantId" = ${tenant('bob')}
+    WHERE id = (SELECT max(id) FROM "Message" WHERE "tenantId" = ${tenant('ada')}) RETURNING id`,
+  // Stores an answer twice.
+  replies: `INSERT INTO "Message" (id, "conversationId", text, "fireId", "lineageId", "createdAt", "tenantId")
+    SELECT id || '_again', "conversationId", text, "fireId", "lineageId", "createdAt", "tenantId" FROM "Message"
+    WHERE text <> 'tick' AND "tenantId" = ${tenant('ada')} ORDER BY id DESC LIMIT 1 RETURNING id`,
+  // Keeps a tenant's key where erasure does not look.
+  erasure: `UPDATE "Principal" SET name = key FROM "Tenant" WHERE shared AND key LIKE '${ERASED_PREFIX}%' RETURNING key`,
 }
 
 /** Several, since a fault may undo one: a freed action's node may be killed before it starts, say. */

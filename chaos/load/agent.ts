@@ -1,39 +1,44 @@
-import type { Acknowledged } from '../audit/evidence.ts'
+import { type Acknowledged, answerTo, type Claimed, ERASED_PREFIX } from '../audit/evidence.ts'
 import type { Random } from '../random.ts'
 import { sleep } from '../wait.ts'
 import { type Api, unless } from './api.ts'
 
 interface Claim {
   claimToken: string
+  tenant: string | null
   fire: { id: string; cronJob: { lineageId: string } }
 }
 
 const statuses = ['SUCCESS', 'SUCCESS', 'SUCCESS', 'SUCCESS', 'PARTIAL', 'FAILED']
 
+/** A claim goes with its tenant. */
+const excusesOf = ({ tenant }: Claim) => ['CLAIM_LOST', ...(tenant?.startsWith(ERASED_PREFIX) ? ['NOT_FOUND'] : [])]
+
 /** Claims agent and command fires, heartbeats and reports. */
 export class Agent {
-  /** The id of each fire that it was given, as often as it was given. */
-  readonly claimed: string[] = []
+  /** Each fire that it was given, as often as it was given. */
+  readonly claims: Claimed[] = []
   readonly acknowledged: Acknowledged[] = []
 
   constructor(
     private readonly api: Api,
     private readonly random: Random,
+    private readonly serves: Claimed['serves'] = null,
   ) {}
 
   async takeTurn(commands: boolean): Promise<void> {
     const input = { workerName: `worker-${commands}`, startFingerprint: 'one', commands, limit: 20, waitSeconds: 1 }
-    const selection = 'claims { claimToken fire { id cronJob { lineageId } } }'
+    const selection = 'claims { claimToken tenant fire { id cronJob { lineageId } } }'
     const { claims } = await this.api.mutate<{ claims: Claim[] }>('claimFires', input, selection)
-    await Promise.all(claims.map((claim) => this.#work(claim).catch(unless('CLAIM_LOST'))))
+    await Promise.all(claims.map((claim) => this.#work(claim).catch(unless(...excusesOf(claim)))))
   }
 
-  async #work({ claimToken, fire: { id, cronJob } }: Claim): Promise<void> {
-    this.claimed.push(id)
+  async #work({ claimToken, tenant, fire: { id, cronJob } }: Claim): Promise<void> {
+    this.claims.push({ fireId: id, lineageId: cronJob.lineageId, tenant, serves: this.serves })
     await this.api.mutate('heartbeatFire', { claimToken, progressed: true })
     await sleep(this.random.between(0, 100))
     const status = this.random.pick(statuses)
-    await this.api.mutate('recordRunResult', { claimToken, status })
+    await this.api.mutate('recordRunResult', { claimToken, status, summary: answerTo(id) })
     this.acknowledged.push({ lineageId: cronJob.lineageId, id, fields: { resultStatus: status } })
   }
 }

@@ -19,9 +19,11 @@ export class Refused extends Error {
   }
 }
 
-/** For `catch`: turns the named refusal into null. */
-export const unless = (code: string) => (error: unknown) =>
-  error instanceof Refused && error.code === code ? null : Promise.reject(error)
+/** For `catch`: turns the named refusals into null. */
+export const unless =
+  (...codes: string[]) =>
+  (error: unknown) =>
+    error instanceof Refused && codes.includes(error.code) ? null : Promise.reject(error)
 
 /** A careful client behind a load balancer: it asks a node that seems well, and again until it has an answer. */
 export class Api {

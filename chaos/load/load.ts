@@ -8,6 +8,7 @@ import { followFeeds } from './feeds.ts'
 import { makeTargets, steadyJobs, workflowOf } from './jobs.ts'
 import { awaitBackfill, awaitEndings, awaitServed } from './open-work.ts'
 import { type Job, Operator } from './operator.ts'
+import { startTenants } from './tenants.ts'
 
 const STEP_MS = 150
 
@@ -26,7 +27,7 @@ function repeat(...steps: (() => Promise<unknown>)[]): () => Promise<unknown> {
   }
 }
 
-/** Puts a site under steady load: jobs on every kind of target, an operator, an agent and subscribers. */
+/** Puts a site under steady load: jobs on every kind of target, an operator, an agent, subscribers and tenants. */
 export async function startLoad(site: Site, random: Random) {
   const api = new Api(site.nodes, random, ADMIN_TOKEN)
   const feeds = await followFeeds(api)
@@ -38,7 +39,9 @@ export async function startLoad(site: Site, random: Random) {
   const targets = await makeTargets(api, site.receiver.url, principal.id)
   const operator = new Operator(api)
   const agent = new Agent(api.as(token), random)
-  const steady = await operator.create(steadyJobs(targets, site.now()))
+  const tenants = await startTenants(site, operator, random)
+  const steady = [...(await operator.create(steadyJobs(targets, site.now()))), ...tenants.jobs]
+  const agents = [agent, ...tenants.agents]
   const once = new Set<string>()
   let named = 0
 
@@ -83,8 +86,18 @@ export async function startLoad(site: Site, random: Random) {
     await operator.cancel(job)
   }
 
-  const stopOperating = repeat(backfillOneJob, addOnceJob, replaceSteadyJob, liveOneLife, liveOneLife)
-  const stopAgent = repeat(...[false, false, true, true].map((commands) => () => agent.takeTurn(commands)))
+  const stopOperating = repeat(
+    backfillOneJob,
+    addOnceJob,
+    replaceSteadyJob,
+    liveOneLife,
+    liveOneLife,
+    tenants.liveAndBeErased,
+  )
+  const stopAgent = repeat(
+    ...[false, false, true, true].map((commands) => () => agent.takeTurn(commands)),
+    ...tenants.agents.map((other) => () => other.takeTurn(false)),
+  )
 
   /** Makes one last event of each kind, and waits for the subscribers to hear them. */
   async function closeFeeds(stuck: string[]): Promise<void> {
@@ -116,12 +129,14 @@ export async function startLoad(site: Site, random: Random) {
     await Promise.all(steady.map((job) => operator.setEnabled(job, false)))
     await awaitEndings(api, site.now() + 1, stuck)
     await stopAgent()
+    await tenants.closeFeeds()
     await closeFeeds(stuck)
     return {
-      acknowledged: [...operator.acknowledged, ...agent.acknowledged],
+      acknowledged: [...operator.acknowledged, ...agents.flatMap(({ acknowledged }) => acknowledged)],
       timetables: [...operator.timetables.values()],
       stuck,
-      claimed: agent.claimed,
+      claims: agents.flatMap(({ claims }) => claims),
+      tenancy: tenants.finish(),
       oddReplies: [...api.oddReplies],
       ...feeds.events,
     }

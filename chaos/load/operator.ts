@@ -34,10 +34,16 @@ function inputOf({ name, target, policy, firstAt, everySeconds, asCron }: JobPla
 
 /** Manages jobs through the API, and writes down all that the API acknowledged. */
 export class Operator {
-  readonly acknowledged: Acknowledged[] = []
-  readonly timetables = new Map<string, Timetable>()
+  constructor(
+    readonly api: Api,
+    readonly acknowledged: Acknowledged[] = [],
+    readonly timetables = new Map<string, Timetable>(),
+  ) {}
 
-  constructor(readonly api: Api) {}
+  /** Under another token, and writing into the same books. */
+  through(api: Api): Operator {
+    return new Operator(api, this.acknowledged, this.timetables)
+  }
 
   async create(plans: JobPlan[]): Promise<Job[]> {
     const { cronJobs } = await this.api.mutate<{ cronJobs: (Job & { createdAt: string })[] }>(

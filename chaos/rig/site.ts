@@ -8,6 +8,7 @@ import type { Sql } from '../../src/db/db.ts'
 import { openDatabase } from '../../src/db/open-database.ts'
 import { shiftClock } from '../../test/support/clock.ts'
 import { type Postgres, runSql, startPostgres } from '../../test/support/postgres.ts'
+import { sleep, within } from '../wait.ts'
 import { type Disk, mountDisk } from './disk.ts'
 import { type DatabaseProxy, startProxy } from './proxy.ts'
 import { type Receiver, startReceiver } from './receiver.ts'
@@ -16,6 +17,8 @@ import { ServerNode } from './server-node.ts'
 export const ADMIN_TOKEN = 'chaos-admin-token'
 export const STALE_SECONDS = 3
 const POSTGRES_NODES = 3
+/** A node that has missed the hint looks for deleted tenants once a minute. */
+const ERASURE_MS = 120_000
 
 export type SiteName = 'postgres' | 'embedded'
 
@@ -40,6 +43,13 @@ export abstract class Site {
 
   /** Reaches the database itself, past the nodes. */
   abstract withSql<T>(work: (sql: Sql) => Promise<T>): Promise<T>
+
+  /** Gives the nodes time to erase the deleted tenants. The audit finds what they leave. */
+  abstract awaitErasure(): Promise<unknown>
+
+  protected async hasErased(): Promise<boolean> {
+    return (await this.withSql((sql) => sql.query('SELECT FROM "Tenant" WHERE key IS NULL'))).length === 0
+  }
 
   /** The database's time. */
   now(): number {
@@ -108,6 +118,15 @@ export class EmbeddedSite extends Site {
     return new EmbeddedSite(...(await prepare('embedded', root)))
   }
 
+  /** Looking means stopping the node, so it then gets one long turn. */
+  async awaitErasure(): Promise<void> {
+    await this.node.stop('SIGTERM')
+    if (await this.hasErased()) return
+    this.node.start()
+    await this.node.ready()
+    await sleep(ERASURE_MS / 4)
+  }
+
   /** The node must be stopped: the embedded database has one owner at a time. */
   async withSql<T>(work: (sql: Sql) => Promise<T>): Promise<T> {
     const { pool, close } = await openDatabase(this.diskPath)
@@ -136,6 +155,10 @@ export class PostgresSite extends Site {
       site.#proxies.push(proxy)
     }
     return site
+  }
+
+  awaitErasure(): Promise<boolean> {
+    return within(ERASURE_MS, () => this.hasErased(), 250)
   }
 
   proxyOf(node: ServerNode): DatabaseProxy {

@@ -70,7 +70,7 @@ const violations = {
     ['a message stored twice', (e) => e.messages.push({ fireId: 'tick@10' }), /1 messages, and has 2/],
     ["a step's lost message", (e) => e.messages.pop(), /workflow should have 1 messages, and has 0/],
     ['a workflow started twice', (e) => e.runs.push({ ...e.runs[0], id: 'twin' }), /with 2 runs/],
-    ['a fire claimed twice', (e) => e.claimed.push('command'), /command .* 2 times/],
+    ['a fire claimed twice', (e) => e.claims.push(e.claims[1]), /command .* 2 times/],
   ],
   causes: [
     ['a webhook given up with tries left', (e) => end(e, 'webhook', 'UNKNOWN', 'OWNER_LOST'), /webhook .* try 1 of 3/],
@@ -111,6 +111,24 @@ const violations = {
     ['a failed run with none', (e) => change(e.runs, 'run', { status: 'FAILED' }), /workflow .* owed \["LOSS"\]/],
     ['a success with one', (e) => e.notifications.push({ id: 'x', kind: 'LOSS', fireId: 'safe' }), /safe .* owed \[\]/],
     ['one that the subscriber never got', (e) => e.notificationEvents.pop(), /got note unsafe 0 times/],
+  ],
+  tenants: [
+    ["another's event", (e) => e.tenancy.heard[0].cursors.unshift('e1.0'), /fire event 1, and got "e1.0"/],
+    ['a missing event', (e) => e.tenancy.heard[0].cursors.pop(), /fire event 2, and got nothing/],
+    ['a claim under another name', (e) => Object.assign(e.claims[0], { tenant: 'bob' }), /claim named bob/],
+    ["a fire at another's agent", (e) => Object.assign(e.claims[0], { serves: null }), /went to the service/],
+    ["a message in another's conversation", (e) => change(e.messages, 'reply', { tenant: 'bob' }), /stored for bob/],
+  ],
+  replies: [
+    ['a lost one', (e) => drop(e.messages, 'reply'), /and has \[\]/],
+    ['one stored twice', (e) => e.messages.push({ ...find(e.messages, 'reply'), id: 'twin' }), /twin/],
+    ["another run's", (e) => change(e.messages, 'reply', { text: 'other' }), /"other"/],
+    ['one that is not linked', (e) => change(e.fires, 'agent', { messageId: null }), /owed \[\[null/],
+    ['one for a failure', (e) => change(e.fires, 'agent', { resultStatus: 'FAILED' }), /owed \[\]/],
+  ],
+  erasure: [
+    ['a row that is left', (e) => e.traces.push({ table: 'Fire', trace: 'erased-0' }), /Fire still holds erased-0/],
+    ['a run without any', (e) => e.tenancy.erased.pop(), /No tenant was erased/],
   ],
   service: [
     ['an internal error', (e) => e.oddReplies.push(['INTERNAL_SERVER_ERROR', 2]), /2 times with INTERNAL/],

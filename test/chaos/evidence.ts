@@ -1,3 +1,5 @@
+import { answerTo } from '../../chaos/audit/evidence.ts'
+
 const SECOND = 1000
 
 /** The evidence of a small run in which nothing went wrong. Each fire is named after its job. */
@@ -6,7 +8,13 @@ export function soundEvidence() {
     acknowledged: [],
     timetables: [],
     stuck: [],
-    claimed: ['agent', 'command'],
+    claims: [
+      { fireId: 'agent', lineageId: 'agent', tenant: 'ada', serves: 'all' },
+      { fireId: 'command', lineageId: 'command', tenant: null, serves: null },
+      { fireId: 'gone', lineageId: 'gone', tenant: 'erased-0', serves: 'all' },
+    ],
+    tenancy: { owners: { agent: 'ada', gone: 'erased-0' }, erased: [{ key: 'erased-0', ids: [] }], heard: [] },
+    traces: [],
     transitions: [],
     notificationEvents: [],
     jobs: [],
@@ -17,6 +25,7 @@ export function soundEvidence() {
     messages: ['tick@10', 'tick@20', 'tick@50', 'tick@0', 'workflow'].map((fireId) => ({
       id: `msg ${fireId}`,
       fireId,
+      tenant: null,
     })),
     notifications: [],
     tasks: [],
@@ -33,7 +42,7 @@ export function soundEvidence() {
 
   function announce(kind, event) {
     const cursor = `e${evidence.feed.length}.0`
-    evidence.feed.push({ kind, cursor })
+    evidence.feed.push({ kind, cursor, lineageId: event.fire?.id })
     evidence[kind === 'fire' ? 'transitions' : `${kind}Events`].push({ cursor, ...event })
   }
 
@@ -47,7 +56,14 @@ export function soundEvidence() {
 
   function addFire(id, targetKind, { result = { status: 'SUCCESS' }, ...more } = {}) {
     const [status, resultStatus] = [result ? 'FINISHED' : 'HANDED_OFF', result?.status ?? null]
-    const usual = { lineageId: id, scheduledFor: 10 * SECOND, manual: false, missedOccurrences: 0, attempts: 1 }
+    const usual = {
+      lineageId: id,
+      scheduledFor: 10 * SECOND,
+      manual: false,
+      missedOccurrences: 0,
+      attempts: 1,
+      tenant: null,
+    }
     const policy = { maxAttempts: 3, overlap: 'SKIP', missed: 'FIRE_ONCE' }
     if (!more.lineageId) addJob(id)
     evidence.fires.push({ id, ...usual, ...policy, status, resultStatus, result, targetKind, targetRef: id, ...more })
@@ -77,7 +93,10 @@ export function soundEvidence() {
   addFire('safe', 'ACTION')
   addFire('unsafe', 'ACTION', { result: { status: 'UNKNOWN', reason: 'OWNER_LOST' } })
   notify('unsafe', 'LOSS')
-  addFire('agent', 'AGENT')
+  addFire('agent', 'AGENT', { tenant: 'ada', replyTo: 'chat', messageId: 'reply' })
+  const reply = { fireId: 'agent', lineageId: 'agent', tenant: 'ada', conversationId: 'chat', text: answerTo('agent') }
+  evidence.messages.splice(1, 0, { id: 'reply', ...reply })
+  evidence.tenancy.heard.push({ tenant: 'ada', kind: 'fire', cursors: evidence.feed.slice(-2).map((e) => e.cursor) })
   addFire('command', 'COMMAND')
 
   evidence.backfills = [{ id: 'fill', status: 'COMPLETED', from: 0, until: SECOND, succeeded: 1, counted: 1 }]
