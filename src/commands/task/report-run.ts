@@ -12,10 +12,9 @@ import { progressOf, targetOf } from '../../domain/task/task.ts'
 import { stringifyJson } from '../../json.ts'
 import type { Change } from '../../store/change.ts'
 import { readOutages } from '../../store/cluster/cluster.ts'
-import { distinct } from '../../store/tables.ts'
 import { lockUntriedTasks } from '../../store/task/tasks.ts'
 import { loadOpenWork } from '../../store/task/work.ts'
-import { isRunning, lockRooms } from '../../store/tenant/running.ts'
+import { lockRooms } from '../../store/tenant/running.ts'
 import type { Caller } from '../caller.ts'
 import { checkValue } from '../inputs/hygiene.ts'
 import { json, parse, verbatim } from '../inputs/parse.ts'
@@ -45,14 +44,13 @@ async function asHolder<T>({ db, principal }: Caller, { claimToken }: Claimed, r
 }
 
 /** The place that silent work gave up under its tenant's maxRunning may have been taken since. */
-async function hasRoomAgain(tx: Change, { fire: { id, tenantId } }: Work): Promise<boolean> {
+async function hasRoomAgain(tx: Change, { fire: { tenantId } }: Work): Promise<boolean> {
   const room = tenantId ? (await lockRooms(tx, [tenantId])).get(tenantId) : undefined
   if (room === undefined) return true
   const unwritten = [...tx.changes.tasks.added.values()].filter(
     (task) => task.tenantId === tenantId && task.state === 'CLAIMED',
   )
-  const heard = distinct(unwritten.map(({ fireId }) => fireId))
-  return heard.length < room || heard.includes(id) || isRunning(tx, tenantId, id)
+  return unwritten.length < room
 }
 
 async function hearAgain(tx: Change, work: Work): Promise<void> {

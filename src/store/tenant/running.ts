@@ -3,12 +3,10 @@ import type { Sql, Transaction } from '../../db/db.ts'
 import type { TaskRef } from '../task/work.ts'
 import { lockLimitedTenants, TENANTS } from './tenants.ts'
 
-const RUNNING = `"Task" WHERE state IN ('READY', 'SENDING', 'CLAIMED')`
-
 /** How many more of the tenant's fires may run. Null if it has no limit. A workflow run counts once. */
 export const roomOf = (tenantId: string): string => `(
   SELECT greatest(0, "maxRunning" - (
-    SELECT count(DISTINCT "fireId") FROM ${RUNNING} AND "tenantId" = t.id))::int
+    SELECT count(DISTINCT "fireId") FROM "Task" WHERE state IN ('READY', 'SENDING', 'CLAIMED') AND "tenantId" = t.id))::int
   FROM ${TENANTS} WHERE t.id = ${tenantId} AND "maxRunning" IS NOT NULL)`
 
 /** Locks those of the tenants that have a limit, and gives their room as it stands after the wait. */
@@ -20,13 +18,6 @@ export async function lockRooms(tx: Transaction, tenantIds: string[]): Promise<M
     [limited.map(({ id }) => id)],
   )
   return new Map(rows.map(({ tenant, room }) => [tenant, room ?? Infinity]))
-}
-
-/** Whether the fire already counts, as a workflow run does while another of its steps runs. */
-export async function isRunning(sql: Sql, tenantId: string | null, fireId: string): Promise<boolean> {
-  return (
-    (await sql.query(`SELECT FROM ${RUNNING} AND "tenantId" = $1 AND "fireId" = $2`, [tenantId, fireId])).length > 0
-  )
 }
 
 const THROTTLED = `"Task" WHERE state = 'THROTTLED' AND "tenantId" IS NOT NULL`
