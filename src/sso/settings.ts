@@ -57,4 +57,6 @@ export function checkSsoSettings(given: z.output<z.ZodObject<typeof ssoSettings>
     flaw('oidcTenantRoles', 'is needed with a tenant claim')
   if (given.oidcTenantClaim && given.oidcRoles.some(({ value }) => value === '*'))
     flaw('oidcRoles', "cannot have * with a tenant claim: every tenant's people would see all tenants")
+  const twice = given.oidcRoles.find(({ value }) => given.oidcTenantRoles.some((rule) => rule.value === value))
+  if (twice) flaw('oidcRoles', `cannot have ${twice.value}, a tenants' role: its holders would see all tenants`)
 }

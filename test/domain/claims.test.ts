@@ -36,6 +36,7 @@ test.each([
   [{ oidcRoles: 'bots=agent' }, 'bots=agent is not VALUE=admin|editor|viewer'],
   [{ ...tenants, oidcTenantRoles: 'owner=admin' }, 'is not VALUE=editor|viewer'],
   [{ ...tenants, oidcRoles: '*=viewer' }, 'would see all tenants'],
+  [{ ...tenants, oidcRoles: 'owner=admin' }, "cannot have owner, a tenants' role"],
   [{ oidcTenantClaim: 'org' }, 'CRONFIRE_OIDC_TENANT_ROLES'],
 ])('the settings %j are refused', (settings, message) => {
   expect(() => parseSettings({ ...base, ...settings })).toThrow(message)

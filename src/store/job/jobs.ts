@@ -38,7 +38,8 @@ async function joined(tx: Transaction, lineages: Lineage[], versions: JobVersion
   const found = byId(versions)
   const jobs = lineages.flatMap((lineage): Job[] => {
     const version = found.get(lineage.currentJobId)
-    return version ? [{ ...version, ...lineage }] : []
+    // On Node.js 20, a second spread of so many columns takes twenty times as long.
+    return version ? [Object.assign({}, version, lineage)] : []
   })
   await attachCalendars(tx, jobs, holdCalendars)
   return jobs
