@@ -13,10 +13,10 @@ import type { Dispatcher, Leases } from './dispatcher.ts'
 /** While more deliveries wait to start, outcomes gather for this long, or until they are so many. */
 const GATHER_MS = 25
 const GATHER_COUNT = MAX_UNSTORED / 3
-/** Few enough that an outcome never waits long behind them. */
+/** Few enough that an outcome never waits long behind them. Every batch takes its share, or a herd would starve them. */
 const UNSENT_PER_BATCH = 250
 
-/** Stores outcomes in batches, at once and until it succeeds. What was never sent goes back after them. */
+/** Stores outcomes in batches, at once and until it succeeds. What was never sent goes back with them. */
 export class Recorder {
   readonly loop: Loop
   readonly #outcomes = new Map<Delivery, Tried>()
@@ -48,7 +48,7 @@ export class Recorder {
     if (gatherMs > 1 && dispatcher.gates.waiting > 0 && this.#outcomes.size < GATHER_COUNT) return gatherMs
     this.#takenAt = performance.now()
     const batch = [...this.#outcomes.keys()]
-    const most = Math.max(batch.length, UNSENT_PER_BATCH)
+    const most = batch.length + UNSENT_PER_BATCH
     for (const delivery of this.#unsent) if (batch.length === most || batch.push(delivery) === most) break
 
     const recorded = await dispatcher.change('record', (tx, leases) => this.#record(tx, leases, batch))
