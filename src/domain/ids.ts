@@ -45,6 +45,11 @@ export const scheduledFireId = (lineageId: string, scheduledFor: Date): string =
 export const manualFireId = (lineageId: string, scheduledFor: Date): string =>
   scheduledFireId(lineageId, scheduledFor) + ulid()
 
+const MANUAL_FIRE_ID_LENGTH = manualFireId('0'.repeat(RANDOM_LENGTH), new Date(0)).length
+
+/** Whether this is the id of a manual fire, or of one of its steps. */
+export const isOfManualFire = (id: string): boolean => id.length >= MANUAL_FIRE_ID_LENGTH
+
 /** A number from 0 up to 1 that looks random, and is always the same for one id. */
 export function shareOf(id: string): number {
   let hash = 0

@@ -42,6 +42,7 @@ export class Engine {
     const reschedule = new Loop('reschedule', log, this.#rescheduler.step)
     this.membership = new Membership(services, {
       isTicking: () => schedules && this.#scheduler.tick.healthy,
+      refusals: () => this.dispatcher.gates.refusals(),
       onNodeLost: () => this.#orphans.wake(),
       onClockRegression: reschedule.wake,
     })

@@ -18,6 +18,7 @@ import {
 import { inOrder } from '../store/tables.ts'
 import { findAgentSigns } from '../store/task/claims.ts'
 import { findNextAttempts } from '../store/task/tasks.ts'
+import { findWaits } from '../store/task/waits.ts'
 import { findTenants } from '../store/tenant/tenants.ts'
 import { findSteps } from '../store/workflow/steps.ts'
 
@@ -80,6 +81,7 @@ export class Loaders {
   calendar = this.#link('calendar', loadCalendars)
   agentSigns = this.#link('signs', findAgentSigns)
   nextAttempt = this.#link('attempt', findNextAttempts)
+  wait = this.#link('wait', findWaits)
 
   readonly #principal = this.#link('principal', findPrincipals)
   principal = (id: LinkId | null | undefined) => this.#principal(id).then((row) => row && seenIn(this.scope, row))

@@ -15,6 +15,7 @@ export const SUCCESS = { kind: 'success' }
 export const tasksFor = (destination, count, more = {}) =>
   Array.from({ length: count }, (_, index) => ({
     ...(typeof destination === 'function' ? destination(index) : destination),
+    id: 'fire',
     ...{ tenantId: null, attempts: 0, maxAttempts: 15, dueAt: new Date(0), giveUpAt: new Date(86_400_000), bytes: 0 },
     ...more,
   }))

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest'
+import { manualFireId, newId, scheduledFireId } from '../../src/domain/ids.ts'
 import { HOST_LIMIT } from '../../src/engine/admission/gates.ts'
 import { DEAD_AFTER } from '../../src/engine/admission/throttle.ts'
 import { countBy, nodeWith, SUCCESS, tasksFor, to } from './support.ts'
@@ -83,6 +84,30 @@ test.each(layouts)(
     expect(node.started).toHaveLength(10)
     node.run(30_000, () => SUCCESS)
     expect(node.started).toHaveLength(30)
+  },
+)
+
+test.each([15, 1])(
+  'manual fires with %i tries probe a paused URL once a second, and a success ends the pause',
+  (maxAttempts) => {
+    const idOf = (make) => make(newId('Lineage'), new Date())
+    const byHand = (count) => tasksFor(to(0, 0), count, { id: idOf(manualFireId), maxAttempts })
+    const away = () => ({ ...TOO_MANY, retryAfterMs: 60_000 })
+    const node = nodeWith(tasksFor(to(0, 0), 1))
+    node.run(1000, away)
+    node.ready.push(...tasksFor(to(0, 0), 3, { id: `${idOf(scheduledFireId)}_100` }), ...byHand(5))
+    node.ready.reverse()
+    node.run(750, away)
+    expect(node.started).toHaveLength(2)
+
+    node.run(5000, away)
+    expect(node.started.length).toBeLessThanOrEqual(7)
+    const before = node.started.length
+    node.ready.unshift(...byHand(1))
+    node.run(1250, () => SUCCESS)
+    expect(node.started.length).toBeGreaterThan(before)
+    node.run(15_000, () => SUCCESS)
+    expect(new Set(node.started).size).toBe(10)
   },
 )
 

@@ -17,10 +17,19 @@ export interface Diagnosis {
   hint: string | null
 }
 
+export interface Wait {
+  /** How many earlier occurrences of a catch-up come before it. */
+  owed: number | null
+  /** Its receiver's last refusal, while a node is slowing that receiver. */
+  refusal: string | null
+}
+
 export interface FireAndRun {
   fire: Fire
   run: Run | null
   steps: RunStep[]
+  /** Of the open fire, or of the step to tell of. */
+  wait: Wait | null
 }
 
 export interface SchedulerHealth {
@@ -33,14 +42,32 @@ const say = (stage: Stage, summary: string, hint: string | null = null): Diagnos
 const START_AGENT = 'Start the agent (for a command, `cronfire runner`).'
 const CHECK_TARGET = 'Check that the target is up. It will be tried again by itself.'
 
-function diagnoseOpenFire({ fire, run, steps }: FireAndRun, job: Job, now: Date, subject: string): Diagnosis {
+export function stepToTellOf(steps: RunStep[]): RunStep | undefined {
   const open = steps.filter(({ isOpen }) => isOpen)
-  const step = open.find(({ lastError }) => lastError) ?? open[0]
+  return open.find(({ lastError }) => lastError) ?? open[0]
+}
+
+function diagnoseOpenFire({ fire, run, steps, wait }: FireAndRun, job: Job, now: Date, subject: string): Diagnosis {
+  const step = stepToTellOf(steps)
   const { lastError, attempts } = step ?? fire
   const where = step ? ` at workflow step ${step.name}` : ''
   if (lastError) {
     const tries = plural(attempts, 'try', 'tries')
     return say('DELIVERY', `${subject} is not delivered${where} after ${tries} (${lastError}).`, CHECK_TARGET)
+  }
+  if (wait?.refusal) {
+    const cause = `its receiver has been refusing requests (${wait.refusal}), so they are sent more slowly`
+    return say(
+      'DELIVERY',
+      `${subject} is not delivered yet${where}: ${cause}.`,
+      'Check the receiver. Waiting uses up no tries.',
+    )
+  }
+  if (wait?.owed) {
+    return say(
+      'HEALTHY',
+      `${subject} ends a catch-up, and waits for ${plural(wait.owed, 'earlier occurrence')} to run.`,
+    )
   }
   const isTroubled = job.troubledFireId === fire.id
   const hasBlocked = isTroubled && job.blockedOccurrences >= TROUBLE_AFTER && fire.startedAt
@@ -86,6 +113,9 @@ function diagnoseOpenFire({ fire, run, steps }: FireAndRun, job: Job, now: Date,
   }
   if (waited <= MINUTE) return say('HEALTHY', `${subject} is waiting to start.`)
   const waiting = `${subject} has waited ${spanInWords(waited)}`
+  if (job.catchUpThrough && !isTroubled && !fire.manual && job.heldFires > 0) {
+    return say('HEALTHY', `${waiting} while its job catches up on missed occurrences.`)
+  }
   if (job.heldFires > 0) {
     return say(
       'FIRE',

@@ -1,3 +1,4 @@
+import { isOfManualFire } from '../../domain/ids.ts'
 import { type Destination, runsInProcess } from '../../domain/job/target.ts'
 import type { Task } from '../../domain/model.ts'
 import { SECOND } from '../../domain/time.ts'
@@ -11,9 +12,14 @@ export interface Applicant extends Destination {
   mayQueue: boolean
   /** When its job's next occurrence is due. */
   giveUpAt: number
+  /** The first try of a manual fire. Whoever asked for it may know that the receiver is back. */
+  isByHand: boolean
 }
 
-export type Candidate = Pick<Task, 'tenantId' | 'host' | 'lane' | 'attempts' | 'maxAttempts' | 'dueAt' | 'giveUpAt'>
+export type Candidate = Pick<
+  Task,
+  'id' | 'tenantId' | 'host' | 'lane' | 'attempts' | 'maxAttempts' | 'dueAt' | 'giveUpAt'
+>
 
 const [RETRIES, CANNOT_QUEUE] = [-1, -2]
 
@@ -25,5 +31,13 @@ export function applicantOf(task: Candidate): Applicant {
   const spacing = Math.min(Math.floor(Math.log2(1 + Math.max(0, giveUpAt - dueAt) / SECOND) / 2), 7)
   const together = (Math.floor(dueAt / SECOND) % 2 ** 20) * 8 + spacing
   const cohort = !mayQueue ? CANNOT_QUEUE : attempts > 0 ? RETRIES : together
-  return { host, lane, tenant: task.tenantId ?? '', cohort, mayQueue, giveUpAt }
+  return {
+    host,
+    lane,
+    tenant: task.tenantId ?? '',
+    cohort,
+    mayQueue,
+    giveUpAt,
+    isByHand: attempts === 0 && isOfManualFire(task.id),
+  }
 }

@@ -73,6 +73,11 @@ export class Gate<T> {
     this.throttle.noteStart(now)
   }
 
+  /** Whether an applicant may pass at once, whatever the throttle says and whoever waits. */
+  takesAsProbe({ isByHand }: Applicant, now: number): boolean {
+    return isByHand && this.active < this.limit && this.throttle.allowsProbe(now)
+  }
+
   /** Whether an applicant fits behind all that is here and `coming` more. `depth` bounds the queue, in limits. */
   hasRoom(applicant: Applicant, coming: number, depth: number, now: number): boolean {
     const isSlowed = this.throttle.isSlowing(now)

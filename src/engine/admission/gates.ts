@@ -126,11 +126,12 @@ export class Gates<T> {
   }
 
   /** A host counts lanes, not tries, so that one bad URL slows no other. */
-  #learn({ path: [lane, host] }: Ticket<T>, attempt: Attempt, now: number): void {
+  #learn({ path: [lane, host], applicant }: Ticket<T>, attempt: Attempt, now: number): void {
     if (attempt.kind === 'timeout') return
     if (attempt.kind !== 'retry') {
       lane.throttle.noteTaken(now)
       host.throttle.noteTaken(now)
+      if (applicant.isByHand && attempt.kind === 'success') lane.throttle.endPause(now)
       return
     }
     this.#troubled.add(lane).add(host)
@@ -201,7 +202,8 @@ export class Gates<T> {
   #advance(ticket: Ticket<T>, now: number): void {
     for (let gate = ticket.path[ticket.passed]; gate; gate = ticket.path[++ticket.passed]) {
       const hasShare = gate === this.total && ticket.path[1].active <= HOST_SHARE
-      if (!this.#isOpen(gate, now, hasShare) || (gate.waiting > 0 && !hasShare)) {
+      if (gate.takesAsProbe(ticket.applicant, now)) gate.throttle.noteProbe(now)
+      else if (!this.#isOpen(gate, now, hasShare) || (gate.waiting > 0 && !hasShare)) {
         gate.enqueue(ticket)
         this.#admitWaiting(gate, now)
         return

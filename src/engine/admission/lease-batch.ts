@@ -67,6 +67,7 @@ export class LeaseBatch<T extends { bytes: number }> {
 
   #fits(applicant: Applicant, gate: Gate<T> | undefined, limit: number, coming = 0): boolean {
     if (!gate) return coming < limit + (applicant.mayQueue ? limit * this.depth : 0)
+    if (coming === 0 && gate.takesAsProbe(applicant, this.#now)) return true
     return gate.hasRoom(applicant, coming, this.depth, this.#now) || this.#takeShare(applicant, gate, coming)
   }
 

@@ -22,6 +22,7 @@ export class Throttle {
   #pausedUntil = -Infinity
   #baseRate = 1
   #nextStartAt = -Infinity
+  #probedAt = -Infinity
   /** The requests taken since `#countedFrom`, and in the second before that. */
   #taken = 0
   #takenBefore = 0
@@ -48,7 +49,23 @@ export class Throttle {
     return Math.max(0, this.#nextStartAt - now)
   }
 
+  /** Whether a try may go out of turn, to see if a receiver that is being slowed is back. */
+  allowsProbe(now: number): boolean {
+    return this.isSlowing(now) && Math.abs(now - this.#probedAt) >= PROBE_EVERY_MS
+  }
+
+  noteProbe(now: number): void {
+    this.#probedAt = now
+  }
+
+  /** Ends a pause early. The rate then rises as after any other. */
+  endPause(now: number): void {
+    if (now < this.#pausedUntil) this.#nextStartAt = this.#pausedUntil = now
+  }
+
   noteStart(now: number): void {
+    // Only a probe starts during a pause, and it leaves the pause as it is.
+    if (now < this.#pausedUntil) return
     if (this.#isDead(now)) this.#nextStartAt = now + PROBE_EVERY_MS
     else if (this.isPaced(now)) {
       const rate = this.#baseRate * 2 ** (((now - this.#pausedUntil) / DOUBLES_IN_MS) ** 3)

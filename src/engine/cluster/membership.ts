@@ -1,4 +1,5 @@
 import { secretsOf } from '../../domain/access/secrets.ts'
+import type { Refusals } from '../../domain/task/delivery.ts'
 import { SECOND } from '../../domain/time.ts'
 import { Loop } from '../../loop.ts'
 import type { Services } from '../../services.ts'
@@ -21,6 +22,7 @@ interface Silence {
 
 interface Duties {
   isTicking(): boolean
+  refusals(): Refusals
   onNodeLost(): void
   onClockRegression(): void
 }
@@ -69,6 +71,7 @@ export class Membership {
       schedules: settings.role !== 'api',
       serves,
       ticking: this.duties.isTicking(),
+      refusals: this.duties.refusals(),
     })
     db.clock.observe(cluster.now, askedAt)
     this.secrets = secretsOf(cluster, cluster.now)

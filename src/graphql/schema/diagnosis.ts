@@ -1,4 +1,11 @@
-import { diagnoseFire, diagnoseJob, type FireAndRun, type Diagnosis as Shape } from '../../domain/alert/diagnosis.ts'
+import {
+  diagnoseFire,
+  diagnoseJob,
+  type FireAndRun,
+  type Diagnosis as Shape,
+  stepToTellOf,
+} from '../../domain/alert/diagnosis.ts'
+import { isAtWork } from '../../domain/fire/results.ts'
 import { plannedNextFire } from '../../domain/job/replan.ts'
 import { isBusy } from '../../domain/job/status.ts'
 import type * as Model from '../../domain/model.ts'
@@ -28,7 +35,8 @@ const Diagnosis = builder.objectRef<Shape>('Diagnosis').implement({
 async function withRun(load: Loaders, fire: Model.Fire): Promise<FireAndRun> {
   const run = await load.run(fire.workflowRunId)
   // Steps can be large, and add nothing to a run that succeeded.
-  return { fire, run, steps: await load.steps(run?.status === 'SUCCEEDED' ? null : run) }
+  const steps = await load.steps(run?.status === 'SUCCEEDED' ? null : run)
+  return { fire, run, steps, wait: await load.wait(isAtWork({ fire, run }) ? (stepToTellOf(steps) ?? fire).id : null) }
 }
 
 builder.objectField(CronJob, 'diagnosis', (t) =>

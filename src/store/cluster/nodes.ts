@@ -1,9 +1,11 @@
 import { only, type Sql } from '../../db/db.ts'
 import type { Cluster } from '../../domain/model.ts'
+import type { Refusals } from '../../domain/task/delivery.ts'
 
 /** Nodes beat every second or two; a longer gap than this means that no API was up. */
 export const OUTAGE_AFTER_MS = 3000
 const OUTAGES_KEPT = 100
+const REFUSALS_KEPT = 200
 
 const lockKey = (nodeId: string) => `hashtextextended(${nodeId}, 1)`
 
@@ -22,6 +24,7 @@ export interface Beat {
   /** Whether the scheduler's loop is turning. */
   ticking: boolean
   serves: boolean
+  refusals: Refusals
 }
 
 type Reading = Cluster & {
@@ -33,11 +36,14 @@ type Reading = Cluster & {
 }
 
 /** One statement, so that a node that freezes never holds the cluster's row. */
-export async function beat(sql: Sql, { nodeId, schedules, ticking, serves }: Beat): Promise<Reading> {
+export async function beat(sql: Sql, { nodeId, schedules, ticking, serves, refusals }: Beat): Promise<Reading> {
+  // A host's name is shorter than those of its lanes, and stands for them.
+  const kept = [...refusals].sort(([a], [b]) => a.length - b.length).slice(0, REFUSALS_KEPT)
   const rows = await sql.query<Reading>(
     `WITH time AS MATERIALIZED (SELECT cronfire_now() AS now, "apiSeenAt" AS "lastSeenAt" FROM "Cluster"), node AS (
-       INSERT INTO "Node" (id, schedules, beats, "beatAt") SELECT $1, $2, 0, now FROM time
-       ON CONFLICT (id) DO UPDATE SET beats = ("Node".beats + 1) % 1000000, "beatAt" = excluded."beatAt")
+       INSERT INTO "Node" (id, schedules, beats, "beatAt", refusals) SELECT $1, $2, 0, now, $5::text::json FROM time
+       ON CONFLICT (id) DO UPDATE SET beats = ("Node".beats + 1) % 1000000, "beatAt" = excluded."beatAt",
+         refusals = excluded.refusals)
      UPDATE "Cluster" SET
        "lastTickAt" = CASE WHEN $3 THEN now ELSE "lastTickAt" END,
        "apiSeenAt" = CASE WHEN $4 THEN now ELSE "apiSeenAt" END,
@@ -54,7 +60,7 @@ export async function beat(sql: Sql, { nodeId, schedules, ticking, serves }: Bea
          ELSE outages END
      FROM time WHERE id = 1
      RETURNING "Cluster".*, time.*, pg_try_advisory_xact_lock_shared(${lockKey('$1')}) AS disconnected`,
-    [nodeId, schedules, ticking, serves],
+    [nodeId, schedules, ticking, serves, JSON.stringify(Object.fromEntries(kept))],
   )
   return only(rows)
 }

@@ -14,8 +14,10 @@ import {
   webhook,
 } from '../../support/jobs.ts'
 import { startReceiver } from '../../support/receiver.ts'
+import { runNow } from '../../support/runs.ts'
 
 const everyMinute = { interval: { everySeconds: 60 } }
+const why = async (server, { id }) => (await server.job(id, 'diagnosis { stage summary }')).diagnosis
 const count = async (server, table) => (await server.sql(`SELECT count(*)::int FROM "${table}"`))[0].count
 
 test('a long catch-up is made as it goes, under the job that missed it, and accounts for all when it is cut short', async () => {
@@ -26,6 +28,8 @@ test('a long catch-up is made as it goes, under the job that missed it, and acco
   await server.downFor(500 * MINUTE)
   const fires = await expectFires(server, job, ['RUNNING', 'PENDING'])
   expect(fires.map(({ missedOccurrences }) => missedOccurrences)).toEqual([0, 498])
+  await server.sql(`UPDATE "Fire" SET "createdAt" = "createdAt" - interval '1 hour'`)
+  expect(await why(server, job)).toEqual({ stage: 'HEALTHY', summary: expect.stringMatching(/catch-up.* 498 earlier/) })
 
   const newer = await replaceJob(server, job, {
     schedule: { interval: { everySeconds: 7777 } },
@@ -77,6 +81,11 @@ test('a fire that waits for a refusing receiver keeps its tries, and is given up
   await until(async () => (await server.fires(first.id))[0]?.delivery.lastError)
   await server.advanceTo(waiting.nextFireAt)
   await expectJob(server, waiting, { status: 'FIRING' })
+  await server.app.engine.membership.beat()
+  expect(await why(server, waiting)).toEqual({
+    stage: 'DELIVERY',
+    summary: expect.stringMatching(/refusing.*HTTP 429/),
+  })
   await server.advanceTo(plus(waiting.nextFireAt, 20 * SECOND))
 
   const lost = await until(async () => (await server.fires(waiting.id)).find(({ result }) => result))
@@ -85,4 +94,30 @@ test('a fire that waits for a refusing receiver keeps its tries, and is given up
     result: { status: 'FAILED', summary: expect.stringMatching(/^Not sent.*HTTP 429/) },
   })
   expect(receiver.requests).toHaveLength(1)
+})
+
+test('a run by hand reaches a receiver that asked for a pause, and its success lets the others go', async () => {
+  const server = await startCleanServer()
+  const receiver = await startReceiver((_, response) =>
+    response.writeHead(receiver.requests.length === 1 ? 503 : 200, { 'retry-after': '60' }).end(),
+  )
+  const [startAt, target] = [server.inMs(HOUR), webhook(receiver.url)]
+  const [first, waiting, byHand] = await createJobs(
+    server,
+    [0, 5 * SECOND, DAY].map((ms) => ({ schedule: onceAt(plus(startAt, ms)), target })),
+  )
+  await server.advanceTo(startAt)
+  await until(async () => (await server.fires(first.id))[0]?.delivery.lastError)
+  await server.advanceTo(waiting.nextFireAt)
+  await expectJob(server, waiting, { status: 'FIRING' })
+  await server.app.engine.membership.beat()
+  expect(await why(server, waiting)).toEqual({
+    stage: 'DELIVERY',
+    summary: expect.stringMatching(/refusing.*HTTP 503/),
+  })
+
+  await runNow(server, byHand)
+  await expectFires(server, byHand, ['SUCCESS'])
+  await expectFires(server, waiting, ['SUCCESS'])
+  expect(receiver.requests).toHaveLength(3)
 })
