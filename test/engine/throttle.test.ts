@@ -111,6 +111,14 @@ test.each([15, 1])(
   },
 )
 
+test('a backfill waits out a pause', () => {
+  const node = nodeWith(tasksFor(to(0, 0), 1))
+  node.run(1000, () => ({ ...TOO_MANY, retryAfterMs: 60_000 }))
+  node.ready = tasksFor(to(0, 0), 5, { id: manualFireId(newId('Lineage'), new Date()), backfillId: 'fill' })
+  node.run(5000, () => SUCCESS)
+  expect(node.started).toHaveLength(1)
+})
+
 test('a receiver that fails half of its requests is not slowed', () => {
   const node = nodeWith(tasksFor(to(0, 0), 1000))
   let count = 0

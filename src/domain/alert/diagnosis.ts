@@ -63,12 +63,6 @@ function diagnoseOpenFire({ fire, run, steps, wait }: FireAndRun, job: Job, now:
       'Check the receiver. Waiting uses up no tries.',
     )
   }
-  if (wait?.owed) {
-    return say(
-      'HEALTHY',
-      `${subject} ends a catch-up, and waits for ${plural(wait.owed, 'earlier occurrence')} to run.`,
-    )
-  }
   const isTroubled = job.troubledFireId === fire.id
   const hasBlocked = isTroubled && job.blockedOccurrences >= TROUBLE_AFTER && fire.startedAt
   if (hasBlocked && job.policy.overlap === 'REPLACE' && !fire.manual) {
@@ -111,11 +105,17 @@ function diagnoseOpenFire({ fire, run, steps, wait }: FireAndRun, job: Job, now:
       `${START_AGENT} If it is running, check its labels and whether it has room.`,
     )
   }
+  if (wait?.owed) {
+    const summary = `${subject} ends a catch-up, and waits for ${plural(wait.owed, 'earlier occurrence')} to run.`
+    if (waited <= MINUTE) return say('HEALTHY', summary)
+    return say(
+      'FIRE',
+      summary,
+      'If that number does not fall, look at the oldest open fire, and stop it if it is stuck.',
+    )
+  }
   if (waited <= MINUTE) return say('HEALTHY', `${subject} is waiting to start.`)
   const waiting = `${subject} has waited ${spanInWords(waited)}`
-  if (job.catchUpThrough && !isTroubled && !fire.manual && job.heldFires > 0) {
-    return say('HEALTHY', `${waiting} while its job catches up on missed occurrences.`)
-  }
   if (job.heldFires > 0) {
     return say(
       'FIRE',

@@ -12,13 +12,13 @@ export interface Applicant extends Destination {
   mayQueue: boolean
   /** When its job's next occurrence is due. */
   giveUpAt: number
-  /** The first try of a manual fire. Whoever asked for it may know that the receiver is back. */
+  /** The first try of a manual fire, but not a backfill's. Whoever asked for it may know that the receiver is back. */
   isByHand: boolean
 }
 
 export type Candidate = Pick<
   Task,
-  'id' | 'tenantId' | 'host' | 'lane' | 'attempts' | 'maxAttempts' | 'dueAt' | 'giveUpAt'
+  'id' | 'backfillId' | 'tenantId' | 'host' | 'lane' | 'attempts' | 'maxAttempts' | 'dueAt' | 'giveUpAt'
 >
 
 const [RETRIES, CANNOT_QUEUE] = [-1, -2]
@@ -38,6 +38,6 @@ export function applicantOf(task: Candidate): Applicant {
     cohort,
     mayQueue,
     giveUpAt,
-    isByHand: attempts === 0 && isOfManualFire(task.id),
+    isByHand: attempts === 0 && !task.backfillId && isOfManualFire(task.id),
   }
 }

@@ -61,13 +61,13 @@ export async function findTasksOf(
 
 export type ReadyTask = Pick<
   Task,
-  'id' | 'lineageId' | 'host' | 'lane' | 'attempts' | 'maxAttempts' | 'giveUpAt' | 'tenantId'
+  'id' | 'lineageId' | 'host' | 'lane' | 'attempts' | 'maxAttempts' | 'giveUpAt' | 'tenantId' | 'backfillId'
 > & {
   dueAt: Date
 }
 
-const READY_TASKS = `SELECT id, "lineageId", host, lane, attempts, "maxAttempts", "dueAt", "giveUpAt", "tenantId" FROM "Task"
-  WHERE state = 'READY' AND NOT (SELECT suspended FROM "Cluster" WHERE id = 1)`
+const READY_TASKS = `SELECT id, "lineageId", host, lane, attempts, "maxAttempts", "dueAt", "giveUpAt", "tenantId", "backfillId"
+  FROM "Task" WHERE state = 'READY' AND NOT (SELECT suspended FROM "Cluster" WHERE id = 1)`
 
 /** The ready tasks that are due soonest, apart from those for destinations with no room. */
 export function findReadyTasks(tx: Transaction, full: string[], limit: number): Promise<ReadyTask[]> {

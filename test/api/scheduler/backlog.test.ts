@@ -29,7 +29,7 @@ test('a long catch-up is made as it goes, under the job that missed it, and acco
   const fires = await expectFires(server, job, ['RUNNING', 'PENDING'])
   expect(fires.map(({ missedOccurrences }) => missedOccurrences)).toEqual([0, 498])
   await server.sql(`UPDATE "Fire" SET "createdAt" = "createdAt" - interval '1 hour'`)
-  expect(await why(server, job)).toEqual({ stage: 'HEALTHY', summary: expect.stringMatching(/catch-up.* 498 earlier/) })
+  expect(await why(server, job)).toEqual({ stage: 'FIRE', summary: expect.stringMatching(/catch-up.* 498 earlier/) })
 
   const newer = await replaceJob(server, job, {
     schedule: { interval: { everySeconds: 7777 } },
