@@ -1,4 +1,5 @@
 import type { Transaction } from '../db/db.ts'
+import { nameIn } from '../domain/access/scope.ts'
 import { announceBackfill, countIfEnded, finishIfDone, stopBackfill } from '../domain/backfill/backfill.ts'
 import { checkSpan, countOccurrences, countToRun, type Survey } from '../domain/backfill/request.ts'
 import { stopWork } from '../domain/fire/stop.ts'
@@ -81,7 +82,7 @@ export function stop(caller: Caller, id: string): Promise<Backfill> {
     const backfill = await read()
     if (backfill.status !== 'RUNNING') return backfill
     const { changes } = tx
-    stopBackfill(backfill, `Stopped by ${caller.principal.name}.`)
+    stopBackfill(backfill, `Stopped by ${nameIn(job, caller.principal)}.`)
     const untried = (await lockUntriedTasks(tx, [job])).filter((task) => task.backfillId === id && task.kind === 'FIRE')
     for (const work of await loadOpenWork(tx, [job], untried)) {
       stopWork(changes, work)

@@ -55,6 +55,12 @@ export const coversJob = (scope: Scope, current: Pick<JobVersion, 'readers' | 't
 export const servesOwner = (agent: Principal, owner: Owned): boolean =>
   agent.tenantId === owner.tenantId || agent.shared
 
+const SERVICE = 'service'
+
+/** A principal's name for a text that is stored with the owner's rows, and that its principals will read. */
+export const nameIn = (owner: Owned, principal: Principal): string =>
+  servesOwner(principal, owner) ? principal.name : SERVICE
+
 /** A principal as a link shows it. To a tenant, all of the service's but its shared agents are one, without a name. */
 export function seenIn({ tenantId, operator }: Scope, principal: Principal): Principal {
   if (operator || tenantId === null || servesOwner(principal, { tenantId })) return principal
@@ -66,7 +72,7 @@ export function seenIn({ tenantId, operator }: Scope, principal: Principal): Pri
     revokedAt: null,
   }
   const role = principal.role === 'AGENT' ? 'AGENT' : 'ADMIN'
-  return { ...principal, ...blank, id: `usr_${role.padStart(26, '0')}`, name: 'service', role, tenantId: null }
+  return { ...principal, ...blank, id: `usr_${role.padStart(26, '0')}`, name: SERVICE, role, tenantId: null }
 }
 
 /** An id that came with a request, which only a scoped read may look up. */

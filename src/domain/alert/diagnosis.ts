@@ -227,6 +227,8 @@ export function diagnoseJob(job: Job, recent: FireAndRun[], scheduler: Scheduler
       'Change its calendars or its schedule.',
     )
   }
-  const diagnosis = history ?? say('HEALTHY', `This job has not run yet.${first}`)
+  // A shared worker reaches a job through its claim, without the job's history.
+  const past = recent.length === 0 && job.fireCount > 0 ? 'has no fire that you can see' : 'has not run yet'
+  const diagnosis = history ?? say('HEALTHY', `This job ${past}.${first}`)
   return { ...diagnosis, summary: [diagnosis.summary, ...blockedNotes(job, now)].join(' ') }
 }

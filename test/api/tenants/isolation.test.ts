@@ -257,3 +257,18 @@ test('the header gives a tenant’s token nothing, and a blank or unknown one is
     expect(response.status).toBe(403)
   }
 })
+
+test('a backfill that a person of the service stops does not name them to the tenant', async () => {
+  const server = await startServer()
+  const [pool, alice] = [await newAgent(server, { shared: true }), await signIn(server, 'alice')]
+  const noteAfterStopBy = async (api) => {
+    const { id } = await startBackfill(alice, await alice.createJob({ schedule: daily, target: pool.target }), days(3))
+    await api.mutate('stopBackfill', { id })
+    return (await alice.query(`{ backfill(id: "${id}") { note } }`)).backfill.note
+  }
+  expect(await Promise.all([server, server.inTenant('alice'), alice].map(noteAfterStopBy))).toEqual([
+    'Stopped by service.',
+    'Stopped by service.',
+    'Stopped by editor.',
+  ])
+})

@@ -61,6 +61,8 @@ test('one pool answers into each user’s conversation, and sees only the fires 
   ).toEqual({
     cronJob: { recentFires: [], tenant: { key: 'alice', liveJobs: null, usage: null } },
   })
+  const { cronJob } = await pool.fire(answered.id, 'cronJob { diagnosis { summary } }')
+  expect(cronJob.diagnosis.summary).toContain('no fire that you can see')
   expect(await pool.query('{ cronJobs { totalCount } fires { nodes { id } } }')).toEqual({
     cronJobs: { totalCount: 0 },
     fires: { nodes: [] },
