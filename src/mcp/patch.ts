@@ -2,6 +2,7 @@
 import { asGiven, fieldValue, scheduleKindOf, spec, targetKindOf } from '../client/definition.ts'
 import type { CronJobFragment, ScheduleInput } from '../client/index.ts'
 import type { Kind } from '../spec/index.ts'
+import { gainsCount } from '../spec/rule-count.ts'
 import type { KindPatch } from './inputs.ts'
 
 /** The API itself keeps secrets, which cannot be read. */
@@ -11,6 +12,9 @@ const keptOf = (part: object, { fields }: Kind) =>
 /** A schedule of another kind keeps the fields that both kinds have: the start and the end. */
 export function wholeSchedule({ schedule }: CronJobFragment, patch: KindPatch): ScheduleInput {
   const kept = keptOf(asGiven(schedule), scheduleKindOf(schedule))
+  // Without the old start, the API keeps the phase and counts from now.
+  const { rule = '' }: { rule?: string } = patch.recurrence ?? {}
+  if (kept.rule && gainsCount(rule, String(kept.rule))) kept.startAt = undefined
   const kinds = spec.schedules.filter(({ name }) => name in patch)
   const wholes = kinds.map(({ name, fields }) => {
     // The API keeps the zone and the dialect itself, for as long as the expression or rule agrees with them.

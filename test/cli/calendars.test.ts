@@ -62,6 +62,8 @@ test('a jobs file names calendars, and its export changes nothing', async () => 
   await cronfire('calendar save off --weekdays sun')
   expect((await cronfire('apply', path)).out).toMatch(/except when blocked by the calendar “off”/)
   expect((await json('apply', path)).unchanged).toEqual(['a'])
+  await cronfire('pause a --until 2040-06-15')
+  expect((await cronfire('apply', path)).out).toMatch('stays paused until Jun 15 2040')
   const exported = tempFile('exported.yaml', (await cronfire('export')).out)
   expect((await json('apply', exported)).unchanged).toEqual(['a'])
   expect((await json('apply', file(job('a')))).updated).toEqual([{ key: 'a', changedFields: ['except'] }])

@@ -61,3 +61,19 @@ test('a file applies again without a change, and its export means the same on an
     expect(await elsewhere.json(`show ${key}`)).toMatchObject({ schedule, description })
   }
 })
+
+test('a rule that gains a COUNT does what its dry run says, in its old phase', async () => {
+  const { cronfire, json, file } = await startWithFile()
+  await cronfire(`add a --rule ${FORTNIGHTLY} --start 2019-01-01 ${MESSAGE}`)
+  const { nextFireAt } = await json('show a')
+  const dry = await cronfire(`edit a --rule ${FORTNIGHTLY};COUNT=3 --dry-run`)
+  const edited = await json(`edit a --rule ${FORTNIGHTLY};COUNT=3`)
+  expect(edited.nextOccurrences).toEqual([nextFireAt, expect.any(String), expect.any(String)])
+  expect(dry.out).toContain(edited.schedule.description)
+
+  await cronfire('apply', file(job('b', { schedule: { rule: FORTNIGHTLY } })))
+  const { startAt } = (await json('show b')).schedule
+  const counted = file(job('b', { schedule: { rule: `${FORTNIGHTLY};COUNT=3`, startAt } }))
+  expect((await cronfire('apply', counted)).out).toContain((await json('show b')).schedule.description)
+  expect((await json('apply', counted)).unchanged).toHaveLength(1)
+})

@@ -1,4 +1,5 @@
 import { namesItsZone } from '../../client/definition.ts'
+import { gainsCount } from '../../spec/rule-count.ts'
 import { CliError } from '../errors.ts'
 import { readInstant } from '../instant.ts'
 import type { ScheduleSpec } from '../jobs-file/schema.ts'
@@ -27,7 +28,9 @@ export function scheduleFrom(flags: JobFlags, current: ScheduleSpec = {}): Sched
   const usualZone = tz ?? current.timezone ?? zone
   const bound = (option: string, typed?: string, kept?: string) =>
     typed ? readInstant(typed, usualZone) : unset.includes(option) ? undefined : kept
-  const bounds = { startAt: bound('start', start, current.startAt), endAt: bound('end', end, current.endAt) }
+  // Without the old start, the server keeps the phase and counts from now.
+  const keptStart = rule && current.rule && gainsCount(rule, current.rule) ? undefined : current.startAt
+  const bounds = { startAt: bound('start', start, keptStart), endAt: bound('end', end, current.endAt) }
   if (text === undefined) return { every: chosen.every, ...bounds }
   const timezone = isNew && namesItsZone(text) ? tz : usualZone
   if (chosen.cron === undefined) return { rule: text, timezone, ...bounds }

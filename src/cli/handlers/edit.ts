@@ -53,9 +53,7 @@ export async function edit(context: Context, reference: string, flags: Flags) {
   const stored = scheduleSpec(job.schedule)
   const planned = !cronJob && (scheduleFrom(flags, withZoneOfDays(job)) ?? (patch.except !== undefined && stored))
   const except = patch.except === undefined ? exceptInput(job.except) : patch.except
-  const description = planned
-    ? await inWords(client, planned, except, job.schedule)
-    : (cronJob ?? job).schedule.description
+  const description = planned ? await inWords(client, planned, except, job.id) : (cronJob ?? job).schedule.description
 
   terminal.report({ ...(cronJob ?? job), changedFields, nextOccurrences, dryRun: flags.dryRun === true }, () => {
     if (changedFields.length === 0) return [[bold(job.name), ' is like that already.']]

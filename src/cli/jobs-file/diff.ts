@@ -16,7 +16,7 @@ export const enabledChangeOf = (step: Step) =>
 /** What the steps change, field by field, with each new schedule as the server understands it. */
 export async function describeSteps({ client, terminal }: Context, steps: Step[]): Promise<Line[]> {
   const described = await mapWithProgress(terminal, 'Describing', steps, async (step) => {
-    const current = step.action === 'create' ? undefined : step.job.schedule
+    const current = step.action === 'create' ? undefined : step.job.id
     const isNew = !current || (step.action === 'update' && step.changedFields.includes('schedule'))
     const { except } = 'input' in step ? step.input : 'patch' in step ? step.patch : {}
     return describeStep(step, isNew ? `  ${await inWords(client, step.spec.schedule, except, current)}` : '')

@@ -142,7 +142,8 @@ export function eventsOf(text: string, lastYear: number): Events {
       about(event.component, () => {
         for (const { startDate, endDate, item } of instancesOf(event, lastYear)) {
           if (item.component.getFirstPropertyValue('status') === 'CANCELLED') continue
-          add(startDate, endDate, storableText(item.summary?.trim() ?? '', 100) || undefined)
+          // Outlook leaves the summary out of a changed instance.
+          add(startDate, endDate, storableText((item.summary ?? event.summary)?.trim() ?? '', 100) || undefined)
         }
       })
     }

@@ -1,6 +1,7 @@
 import { refuse } from '../../domain/refusal.ts'
 import { interpret, type Schedule, ScheduleError, startRule } from '../../domain/schedule/index.ts'
 import { SECOND } from '../../domain/time.ts'
+import { gainsCount } from '../../spec/rule-count.ts'
 import { type GivenSchedule, type ScheduleKind, schedules } from '../../spec/schedules.ts'
 import { parse } from './parse.ts'
 
@@ -11,9 +12,12 @@ export function readSchedule(input: ScheduleInput | null | undefined, now: Date,
   const kind = (Object.keys(schedules) as ScheduleKind[]).find((kind) => input?.[kind])
   if (!kind) refuse('INVALID_INPUT', 'schedule cannot be null.', ['schedule'])
   let schedule = { kind, ...parse(schedules[kind].schema, input?.[kind], ['schedule', kind]) } as GivenSchedule
-  // A program that reads a rule and sends its start back has not chosen it.
-  const defaultStart = previous?.kind === 'recurrence' && previous.isStartDefault && previous.startAt
-  if (schedule.kind !== 'once' && schedule.startAt === defaultStart) schedule.startAt = null
+  // A program that reads a rule and sends its start back has not chosen it. With a new COUNT the start would move, and
+  // the same input would then mean something else the second time.
+  if (previous?.kind === 'recurrence' && previous.isStartDefault && schedule.kind !== 'once') {
+    const countsFromIt = schedule.kind === 'recurrence' && gainsCount(schedule.rule, previous.rule)
+    if (schedule.startAt === previous.startAt && !countsFromIt) schedule.startAt = null
+  }
   if (schedule.kind === 'cron' || schedule.kind === 'recurrence') {
     const typedZone = input?.[kind]?.timezone
     try {

@@ -121,6 +121,7 @@ function Editor({ latest, status, author, editable, refresh }: EditorProps) {
     >
       <JobForm
         form={form}
+        jobId={base.id}
         action={update}
         submitLabel="Save changes"
         backTo={`/jobs/${base.id}`}

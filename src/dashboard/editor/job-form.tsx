@@ -16,6 +16,8 @@ import { TargetFields } from './target-fields.tsx'
 
 type JobFormProps = {
   form: Form<Draft>
+  /** The job that is being edited. */
+  jobId?: string
   action: { busy: boolean; setProblems: (problems: Problem[]) => void }
   submitLabel: string
   backTo: string
@@ -25,8 +27,8 @@ type JobFormProps = {
   children: ReactNode
 }
 
-export function JobForm({ form, action, submitLabel, backTo, notice, onSave, children }: JobFormProps) {
-  const preview = usePreview(form.values)
+export function JobForm({ form, jobId, action, submitLabel, backTo, notice, onSave, children }: JobFormProps) {
+  const preview = usePreview(form.values, jobId)
 
   function submit() {
     const { job, problems } = readJob(form.values)

@@ -15,8 +15,8 @@ import { readSchedule } from './input.ts'
 import { MonthView } from './month-view.tsx'
 
 const PreviewQuery = graphql(`
-  query Preview($schedule: ScheduleInput!, $except: ExceptInput, $ahead: Int!, $timezone: String) {
-    previewSchedule(schedule: $schedule, except: $except, count: 6) {
+  query Preview($schedule: ScheduleInput!, $except: ExceptInput, $ahead: Int!, $timezone: String, $jobId: ID) {
+    previewSchedule(schedule: $schedule, except: $except, cronJobId: $jobId, count: 6) {
       description
       occurrences
       blockedOccurrences { ...Occurrences_blocked }
@@ -27,7 +27,7 @@ const PreviewQuery = graphql(`
 `)
 
 /** What the server makes of the schedule as it is being typed. */
-export function usePreview(draft: Draft) {
+export function usePreview(draft: Draft, jobId?: string) {
   const { schedule, except, problems: unreadable } = readSchedule(useDebounced(draft))
   const [ahead, setAhead] = useState(0)
   // A schedule with no zone of its own is shown in the reader's.
@@ -35,7 +35,7 @@ export function usePreview(draft: Draft) {
   const pause = unreadable.length > 0
   const [{ data, error }] = useQuery({
     query: PreviewQuery,
-    variables: { schedule, except, ahead, timezone },
+    variables: { schedule, except, ahead, timezone, jobId },
     context: OUTDATED_BY_SAVES,
     pause,
     requestPolicy: 'network-only',

@@ -2,7 +2,7 @@
 import { timelineOfJob } from '../job/timeline.ts'
 import type { BackfillRequest, BackfillSpan, Job } from '../model.ts'
 import { refuse } from '../refusal.ts'
-import type { Timeline } from '../schedule/index.ts'
+import { type Timeline, withPast } from '../schedule/index.ts'
 import { MINUTE, plural } from '../time.ts'
 
 export const MAX_OCCURRENCES = 100_000
@@ -10,7 +10,7 @@ export const MAX_OCCURRENCES = 100_000
 export const MAX_CONCURRENCY = 50
 
 /** An occurrence that was skipped on request can be made up for, as one of a pause can. */
-export const pastOf = (job: Job): Timeline => timelineOfJob({ ...job, skips: null })
+export const pastOf = (job: Job): Timeline => timelineOfJob({ ...job, schedule: withPast(job.schedule), skips: null })
 
 /** Checks a span, and ends it where the occurrences begin that the scheduler has yet to serve. */
 export function checkSpan(job: Job, span: BackfillSpan, now: Date): BackfillSpan {

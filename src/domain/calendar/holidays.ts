@@ -6,6 +6,9 @@ import { DAY } from '../time.ts'
 /** Each year takes milliseconds to work out, so there must be a last one. */
 const LAST_YEAR = 2199
 
+/** The data files some days on which a public holiday is observed, such as Veterans Day's, as bank holidays. */
+const SUBSTITUTE = /^substitutes | and if /
+
 /** The name of the holiday on a day, counted from 1970. */
 export type HolidayOn = (day: number) => string | undefined
 
@@ -46,7 +49,11 @@ export async function holidayRegions(): Promise<Region[]> {
 export async function holidaysOf(code: string): Promise<HolidayOn> {
   const Library = await library()
   const [country = '', state, region] = code.split('-')
-  const options: ConstructorParameters<typeof Holidays>[3] = { languages: ['en'], timezone: 'UTC', types: ['public'] }
+  const options: ConstructorParameters<typeof Holidays>[3] = {
+    languages: ['en'],
+    timezone: 'UTC',
+    types: ['public', 'bank'],
+  }
   const lookup = lookups.get(code) ?? byYear(new Library({ country, state, region }, options))
   lookups.set(code, lookup)
   return lookup
@@ -59,7 +66,8 @@ function byYear(holidays: Holidays): HolidayOn {
   function learn(year: number): void {
     if (years.has(year) || year > LAST_YEAR) return
     years.add(year)
-    for (const { date, start, end, name } of holidays.getHolidays(year)) {
+    for (const { date, start, end, name, type, rule } of holidays.getHolidays(year)) {
+      if (type !== 'public' && !SUBSTITUTE.test(rule)) continue
       // A day whose holiday begins at noon is a working day. One that begins the evening before is dated at 00:00.
       const first = Math.ceil(Date.parse(`${date.slice(0, 19).replace(' ', 'T')}Z`) / DAY)
       const length = Math.floor((+end - +start) / DAY)

@@ -9,8 +9,9 @@ import { zoneOf } from './zone.ts'
 export function timelineOf(schedule: Schedule): Timeline {
   if (schedule.kind === 'once') return once(schedule)
   if (schedule.kind === 'cron') return bounded(cron(schedule), schedule)
-  if (schedule.kind === 'recurrence') return bounded(recurrence(schedule), schedule)
-  return bounded(interval(schedule), schedule.isStartDefault ? { startAt: null, endAt: schedule.endAt } : schedule)
+  const sinceEver = { startAt: null, endAt: schedule.endAt }
+  if (schedule.kind === 'recurrence') return bounded(recurrence(schedule), schedule.reachesBack ? sinceEver : schedule)
+  return bounded(interval(schedule), schedule.isStartDefault ? sinceEver : schedule)
 }
 
 /** The first occurrence strictly after `after`, or null if there is none by `endAt` or the end of the year 9999. */

@@ -9,6 +9,8 @@ export type RecurrenceSchedule = GivenSchedule<'recurrence'> & {
   isStartDefault?: true
   /** The clock reading at which COUNT runs out, stored so that an old rule need not be counted from its start. */
   lastWall?: number
+  /** Never stored: the rule also occurs before its start, in the same phase. */
+  reachesBack?: true
 }
 export type OnceSchedule = GivenSchedule<'once'>
 

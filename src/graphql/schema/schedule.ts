@@ -2,6 +2,7 @@ import { integer, parse } from '../../commands/inputs/parse.ts'
 import { type ScheduleInput as Given, readSchedule, resolveSchedule } from '../../commands/inputs/schedule.ts'
 import { describeTiming } from '../../domain/calendar/describe.ts'
 import { blockedBetween, type Occurring, timelineOfJob } from '../../domain/job/timeline.ts'
+import { refuse } from '../../domain/refusal.ts'
 import { listAfter, type Schedule as Shape } from '../../domain/schedule/index.ts'
 import { scheduleKinds } from '../../spec/schedules.ts'
 import { builder } from '../builder.ts'
@@ -74,13 +75,18 @@ builder.queryField('previewSchedule', (t) =>
     args: {
       schedule: t.arg({ type: ScheduleInput, required: true }),
       except: t.arg({ type: ExceptInput }),
+      cronJobId: t.arg.id({
+        description: 'Reads the schedule as an update of this job would, which may keep its start, zone and dialect.',
+      }),
       from: t.arg({ type: 'DateTime', description: 'Occurrences are strictly after this; by default, after now.' }),
       count: t.arg.int({ defaultValue: USUAL_OCCURRENCES, description: '1,000 at most.' }),
     },
     size: occurrencesAsked,
     async resolve(_, args, { find, now }) {
       const from = args.from ?? now
-      const schedule = resolveSchedule(readSchedule(args.schedule, from), from)
+      const updated = await find.job(args.cronJobId)
+      if (args.cronJobId != null && !updated) refuse('NOT_FOUND', 'No job has this id.', ['cronJobId'])
+      const schedule = resolveSchedule(readSchedule(args.schedule, from, updated?.schedule), from, updated?.schedule)
       const [job, count] = [await previewed(find, schedule, args.except, from), occurrenceCount(args.count)]
       await lookAhead(job, from, count)
       const timeline = timelineOfJob(job)

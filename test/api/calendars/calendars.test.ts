@@ -55,6 +55,7 @@ test('a preview says what holidays, weekends and periods leave out or move, and 
     '2027-12-24 Christmas Day (substitute day)',
     '2027-12-31 New Year’s Day (substitute day)',
   ])
+  expect(await reasons(['US'], '0 9 * * FRI', '2028-11-09', 1)).toEqual(['2028-11-10 Veterans Day (substitute day)'])
   expect(await reasons(['US', 'IS'], '0 9 14,24 2,12 *', '2030-01-01', 4)).toEqual([])
   expect(await reasons(['KR'], '0 9 * * *', '2027-09-13', 2)).toEqual(
     [14, 15, 16].map((day) => `2027-09-${day} Korean Thanksgiving`),

@@ -67,3 +67,9 @@ test.each([
 ])('a bad file is refused with its cause (%#)', (text, cause) => {
   expect(() => eventsOf(text, 2041)).toThrow(cause)
 })
+
+test('a changed instance without a summary has that of its series', () => {
+  const series = ['UID:a', 'DTSTART:20400101', 'RRULE:FREQ=DAILY;COUNT=2', 'END:VEVENT']
+  const moved = ['BEGIN:VEVENT', 'UID:a', 'RECURRENCE-ID:20400102', 'DTSTART:20400105']
+  expect(eventsOf(withEvent(...series, ...moved), 2040).days.map(({ name }) => name)).toEqual(['It', 'It'])
+})

@@ -1,6 +1,13 @@
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
-import { describeSchedule, endOf, monthOf, sameSchedule, timelineOf } from '../../../src/domain/schedule/index.ts'
+import {
+  describeSchedule,
+  endOf,
+  monthOf,
+  sameSchedule,
+  timelineOf,
+  withPast,
+} from '../../../src/domain/schedule/index.ts'
 import { coming, NOW, refusalOf, rule, saved } from './support.ts'
 
 const BERLIN = 'DTSTART;TZID=Europe/Berlin:20270105T090000'
@@ -88,6 +95,33 @@ describe('a bare rule', () => {
   test('counts from the update that gives it a COUNT', () => {
     const counted = rule('FREQ=DAILY;BYHOUR=9;COUNT=2', {}, { ...later, previous: rule('FREQ=DAILY') })
     expect(coming(counted, 9, later.now)).toEqual(['2027-01-12T09:00', '2027-01-13T09:00'])
+  })
+
+  test('keeps its phase when it gains a COUNT, and counts from a start that comes with it', () => {
+    const previous = rule(FORTNIGHTLY)
+    const text = `${FORTNIGHTLY};COUNT=2`
+    const counted = rule(text, {}, { ...later, previous })
+    expect(coming(counted, 9, later.now)).toEqual(['2027-01-19T13:43:04', '2027-02-02T13:43:04'])
+    expect(rule(text, {}, { ...later, previous: counted })).toEqual(counted)
+    const start = { startAt: new Date(previous.startAt) }
+    expect(rule(text, start, { ...later, previous })).toEqual(rule(text, start, later))
+  })
+
+  test.each([
+    'WEEKLY;INTERVAL=2',
+    'MONTHLY;INTERVAL=4;BYDAY=MO,FR;BYSETPOS=-1',
+    'HOURLY;INTERVAL=7',
+    'DAILY;INTERVAL=7',
+  ])('has a past in its phase: FREQ=%s', (parts) => {
+    // These 56 years are a whole number of fortnights.
+    const old = rule(`FREQ=${parts}`, { startAt: new Date('1971-01-04T13:43:04Z') })
+    expect(coming(withPast(rule(`FREQ=${parts}`)), 9, '2026-03-01')).toEqual(coming(old, 9, '2026-03-01'))
+  })
+
+  test('has no past before a start that was given, or from which it counts', () => {
+    for (const schedule of [rule(FORTNIGHTLY, { startAt: new Date(later.now) }), rule('FREQ=DAILY;COUNT=3')]) {
+      expect(withPast(schedule)).toBe(schedule)
+    }
   })
 })
 

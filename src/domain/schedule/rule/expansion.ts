@@ -7,14 +7,16 @@ import { countBefore, shortPeriodTimes, type Times, timesInPeriod } from './time
 
 export class Expansion implements Seconds {
   readonly rule: Rule
+  readonly #earliest: number
   readonly #firstPeriod: number
   /** Periods shorter than a day are left out by their times, not by their days. */
   readonly #interval: number
   readonly #timesOn: (day: number) => Times
 
-  constructor(rule: Rule) {
+  constructor(rule: Rule, earliest = rule.start) {
     const { FREQ, INTERVAL, BYSETPOS } = rule
     this.rule = rule
+    this.#earliest = earliest
     this.#firstPeriod = periodOf(rule, Math.floor(rule.start / DAY))
     this.#interval = PERIOD_SECONDS[FREQ] ? 1 : INTERVAL
     const isLong = FREQ === 'WEEKLY' || FREQ === 'MONTHLY' || FREQ === 'YEARLY'
@@ -28,7 +30,7 @@ export class Expansion implements Seconds {
 
   /** The reading that has `skipped` others between `from` and it, if its day begins before `to`. */
   nth(skipped: number, from: number, to: number): number | null {
-    const start = Math.max(from, this.rule.start)
+    const start = Math.max(from, this.#earliest)
     const end = Math.ceil(to / DAY)
     let left = skipped
     for (let day = this.#nextDay(Math.floor(start / DAY), end); day !== null; day = this.#nextDay(day + 1, end)) {
@@ -41,7 +43,7 @@ export class Expansion implements Seconds {
   }
 
   count(from: number, to: number): number {
-    const start = Math.max(from, this.rule.start)
+    const start = Math.max(from, this.#earliest)
     if (start >= to) return 0
     const end = Math.ceil(to / DAY)
     let count = 0

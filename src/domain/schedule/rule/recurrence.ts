@@ -28,13 +28,13 @@ export class Recurrence implements Seconds {
   readonly #excluded: Stretch[]
   readonly #walls: Seconds
 
-  constructor({ rule: text, timezone, startAt, lastWall }: RecurrenceSchedule) {
+  constructor({ rule: text, timezone, startAt, lastWall, reachesBack }: RecurrenceSchedule) {
     const { start, parts, added, excluded } = readLines(text)
     const zone = zoneOf(timezone)
     const startWall = start && !start.isUtc ? start.wall : wallAt(zone, start?.wall ?? Math.ceil((startAt ?? 0) / 1000))
     const until = parts?.UNTIL
     const endWall = 1 + (lastWall ?? (until && !until.isUtc ? until.wall + (until.isDate ? DAY - 1 : 0) : Infinity))
-    const expansion = parts && new Expansion(ruleOf(parts, startWall))
+    const expansion = parts && new Expansion(ruleOf(parts, startWall), reachesBack ? -Infinity : startWall)
     this.zone = zone
     this.startsAt = start && timeOf(start, zone)
     this.expansion = expansion
@@ -110,7 +110,7 @@ const compiled = new LRUCache<string, Recurrence>({ max: 200 })
 
 /** Throws a ScheduleError for a bad rule. */
 export function recurrenceOf(schedule: RecurrenceSchedule): Recurrence {
-  const key = `${schedule.timezone} ${schedule.startAt} ${schedule.lastWall} ${schedule.rule}`
+  const key = `${schedule.timezone} ${schedule.startAt} ${schedule.lastWall} ${schedule.reachesBack} ${schedule.rule}`
   let recurrence = compiled.get(key)
   if (!recurrence) {
     recurrence = new Recurrence(schedule)

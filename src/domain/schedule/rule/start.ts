@@ -1,14 +1,16 @@
 // What is settled about a rule as it is saved: where it starts, where its COUNT ends, and whether it may be saved.
+
+import { gainsCount } from '../../../spec/rule-count.ts'
 import { DAY, modulo } from '../dates.ts'
 import { END_OF_TIME } from '../timeline.ts'
 import type { RecurrenceSchedule, Schedule } from '../types.ts'
 import { timeOfWall, zoneOf } from '../zone.ts'
-import { Expansion } from './expansion.ts'
+import type { Expansion } from './expansion.ts'
 import { readLines } from './lines.ts'
 import { refuse, wallAt } from './moment.ts'
 import type { Parts } from './parts.ts'
 import { recurrenceOf } from './recurrence.ts'
-import { PERIOD_SECONDS, type Rule, ruleOf } from './rule.ts'
+import { PERIOD_SECONDS, type Rule } from './rule.ts'
 
 const YEAR = 366 * DAY
 const END = Math.floor(END_OF_TIME / 1000)
@@ -34,29 +36,31 @@ export function startRule(given: RecurrenceSchedule, now: number, previous?: Sch
 }
 
 function withStart(given: RecurrenceSchedule, parts: Parts, now: number, previous?: Schedule): RecurrenceSchedule {
-  const kept = keptStart(parts, previous)
-  if (kept?.startAt != null && !kept.isStartDefault) return { ...given, startAt: kept.startAt }
-
-  // Nobody chose the minute of creation, so BYHOUR=9 means 09:00:00, and BYMINUTE=30 has no seconds.
+  const kept = previous?.kind === 'recurrence' && !readLines(previous.rule).start ? previous : undefined
   const zone = zoneOf(given.timezone)
   const second = Math.floor((kept?.startAt ?? now) / 1000)
+
+  // Nobody chose the minute of creation, so BYHOUR=9 means 09:00:00, and BYMINUTE=30 has no seconds.
   const period = PERIOD_SECONDS[parts.FREQ] ?? DAY
   const grain = parts.BYHOUR && !parts.BYMINUTE && period >= 3600 ? 3600 : parts.BYHOUR || parts.BYMINUTE ? 60 : 1
-  const time = second - modulo(wallAt(zone, second), grain)
-  if (kept || !parts.COUNT) return { ...given, startAt: time * 1000, isStartDefault: true }
+  const started: RecurrenceSchedule =
+    kept?.startAt != null && !kept.isStartDefault
+      ? { ...given, startAt: kept.startAt }
+      : { ...given, startAt: (second - modulo(wallAt(zone, second), grain)) * 1000, isStartDefault: true }
+  const expansion = gainsCount(given.rule, kept?.rule) && recurrenceOf(started).expansion
+  if (!expansion) return started
 
-  // COUNT is not spent on what has passed. To start at a later occurrence leaves the rest as they are.
-  const expansion = new Expansion(ruleOf(parts, wallAt(zone, time)))
-  const from = wallAt(zone, second) + 1
-  const next = expansion.count(0, from) > 0 && expansion.first(from, horizon(expansion.rule, from, LONGEST_WAIT_YEARS))
-  return { ...given, startAt: (next ? timeOfWall(zone, next) : time) * 1000, isStartDefault: true }
+  // A new COUNT is not spent on what has passed. To start at a later occurrence leaves the rest as they are.
+  const from = wallAt(zone, Math.floor(now / 1000)) + 1
+  const hasBegun = expansion.first(expansion.rule.start, from) !== null
+  const next = hasBegun && expansion.first(from, horizon(expansion.rule, from, LONGEST_WAIT_YEARS))
+  return next ? { ...given, startAt: timeOfWall(zone, next) * 1000, isStartDefault: true } : started
 }
 
-/** A rule that gains a COUNT counts from now. */
-function keptStart({ COUNT }: Parts, previous?: Schedule): RecurrenceSchedule | undefined {
-  if (previous?.kind !== 'recurrence') return undefined
-  const { start, parts } = readLines(previous.rule)
-  return start || (COUNT && !parts?.COUNT) ? undefined : previous
+/** A start that nobody chose only sets the phase, so the rule has a past before it, unless it counts from there. */
+export function withPast(schedule: Schedule): Schedule {
+  const hasPast = schedule.kind === 'recurrence' && schedule.isStartDefault && schedule.lastWall === undefined
+  return hasPast ? { ...schedule, reachesBack: true } : schedule
 }
 
 /** Throws a ScheduleError for a rule that never occurs, or would take long to search. */
