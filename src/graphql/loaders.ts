@@ -1,7 +1,7 @@
 import DataLoader from 'dataloader'
 import type { Sql } from '../db/db.ts'
 import { type LinkId, type Scope, seenIn } from '../domain/access/scope.ts'
-import type { Owned, Run, RunStep } from '../domain/model.ts'
+import type { Job, Owned, Run, RunStep } from '../domain/model.ts'
 import { refuse } from '../domain/refusal.ts'
 import { loadCalendars } from '../store/calendar/calendars.ts'
 import { findJobs } from '../store/job/jobs.ts'
@@ -69,7 +69,11 @@ export class Loaders {
     return (id: LinkId | null | undefined) => this.batches.row(name, id, read)
   }
 
-  job = this.#link('job', findJobs)
+  /** Jobs to fall back on, for a reply that must not fail should one of them be deleted before it is written. */
+  readonly spareJobs = new Map<string | null | undefined, Job>()
+  readonly #job = this.#link('job', findJobs)
+  job = async (id: LinkId | null | undefined) => (await this.#job(id)) ?? this.spareJobs.get(id) ?? null
+
   fire = this.#link('fire', findFires)
   run = this.#link('run', findRuns)
   workflow = this.#link('workflow', findWorkflows)

@@ -3,7 +3,7 @@ import { newToken, sha256 } from '../../domain/access/tokens.ts'
 import { unknown } from '../../domain/fire/results.ts'
 import { finishWork } from '../../domain/fire/stop.ts'
 import type { Target } from '../../domain/job/target.ts'
-import type { Fire, OpenWork, Policy } from '../../domain/model.ts'
+import type { Fire, Job, OpenWork, Policy } from '../../domain/model.ts'
 import { claimForAgent, type Worker } from '../../domain/task/claim.ts'
 import { hasJob, targetOf } from '../../domain/task/task.ts'
 import { SECOND } from '../../domain/time.ts'
@@ -40,6 +40,8 @@ const claimInput = z.object({
 export interface Claim {
   claimToken: string
   fire: Fire
+  /** The version that made the fire. */
+  job: Job
   target: Target
   policy: Policy
   previousFireId: string | null
@@ -79,6 +81,7 @@ function claim(tx: Change, work: OpenWork, agentId: string, worker: Worker, tena
   return {
     claimToken,
     fire,
+    job: source === job ? job : { ...job, ...source },
     target: targetOf(work),
     policy: source.policy,
     previousFireId,

@@ -153,7 +153,12 @@ builder.mutationFields((t) => ({
       "Claims the calling agent's waiting fires, oldest first, and can wait for one. At a shared agent, tenants take turns.",
     args: { input: t.arg({ type: ClaimFiresInput, required: true }) },
     size: ({ input }) => clamped(sentAt(input, 'limit'), MAX_CLAIMS, 1),
-    resolve: async (_, { input }, { caller, ended }) => ({ claims: await claimFires(caller, input, ended()) }),
+    async resolve(_, { input }, { caller, ended, load }) {
+      const claims = await claimFires(caller, input, ended())
+      // One tenant's erasure must not lose the other claims of this reply.
+      for (const { job } of claims) load.spareJobs.set(job.id, job)
+      return { claims }
+    },
   }),
   heartbeatFire: t.field({
     type: HeartbeatFirePayload,

@@ -144,3 +144,18 @@ test('a tenant’s webhooks, pushes and actions name it, are signed with its sec
   expect(codesOf(await inside.attempt('saveChannel', { name: 'ops', url }))).toEqual(['INVALID_INPUT'])
   expect(requests).toHaveLength(4)
 })
+
+test('a tenant that is deleted just after a claim costs the worker none of the claims', async () => {
+  const server = await startServer()
+  const pool = await newAgent(server, { shared: true })
+  for (const key of ['alice', 'bob']) {
+    const user = await signIn(server, key)
+    await runNow(user, await user.createJob({ name: key, target: { agent: { agentId: pool.id, message: 'Go' } } }))
+  }
+  const eraseAlice = `DELETE FROM "Lineage" WHERE "tenantId" = (SELECT id FROM "Tenant" WHERE key = 'alice')`
+  server.app.services.db.observers.add(({ name }) => name === 'claim' && server.sql(eraseAlice))
+
+  const input = { workerName: 'worker', startFingerprint: 'first', limit: 2 }
+  const { claims } = await pool.mutate('claimFires', input, 'claims { fire { cronJob { name } } }')
+  expect(claims.map(({ fire }) => fire.cronJob.name).sort()).toEqual(['alice', 'bob'])
+})
