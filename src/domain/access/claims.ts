@@ -23,7 +23,7 @@ const STRONGEST_FIRST: Role[] = ['ADMIN', 'EDITOR', 'VIEWER']
 /** A name with dots is a claim's own, as `https://example.com/roles` is, or else a path, as `realm_access.roles` is. */
 function valuesOf(claims: Claims, name: string): string[] {
   // With some issuers, people type their own address.
-  if (name === 'email' && String(claims.email_verified) === 'false') return []
+  if (name === 'email' && String(claims.email_verified) !== 'true') return []
   const value = claims[name] ?? name.split('.').reduce<unknown>((outer, key) => (outer as Claims)?.[key], claims)
   return [value].flat().flatMap((item) => (['string', 'number'].includes(typeof item) ? String(item) : []))
 }
@@ -42,7 +42,9 @@ export function standingOf(claims: Claims, rules: ClaimRules): Standing | undefi
 
 /** For people to read. It is the subject that tells people apart. */
 export function nameOf(claims: Claims): string {
-  const names = ['email', 'preferred_username', 'name', 'sub'].flatMap((name) => valuesOf(claims, name))
+  // A name grants nothing, so an address will do unless the issuer doubts it.
+  const trusting = { email_verified: true, ...claims }
+  const names = ['email', 'preferred_username', 'name', 'sub'].flatMap((name) => valuesOf(trusting, name))
   const printable = names.map((name) => name.replace(/[\p{Cc}\p{Cs}]/gu, ' ').trim())
   return [...(printable.find(Boolean) ?? 'Unnamed')].slice(0, 100).join('')
 }

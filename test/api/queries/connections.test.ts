@@ -56,7 +56,7 @@ test("a job's fires come 50 to a page by default and 100 at most, and recentFire
   const server = await startCleanServer()
   const job = await server.createJob({ policy: { missed: 'FIRE_ALL' } })
   await server.advanceTo(plus(job.nextFireAt, 119 * HOUR))
-  await expectJob(server, job, { runCount: 120 })
+  await expectJob(server, job, { runCount: 120, status: 'ACTIVE' })
   const page = async (args) => (await server.job(job.id, `fires${args} { ${PAGE} }`)).fires
   const full = await page('(first: 100)')
   const ids = idsOf(full)

@@ -28,8 +28,8 @@ async function catchUp(server, { id }, count) {
   const last = Date.parse(nextFireAt) + (count - 1) * HOUR
   await server.advanceTo(last + SECOND)
   await until(async () => {
-    const { lastFire, status } = await server.job(id, 'status lastFire { scheduledFor }')
-    return status === 'ACTIVE' && Date.parse(lastFire?.scheduledFor) === last
+    const { lastFire, status } = await server.job(id, 'status lastFire { scheduledFor status }')
+    return status === 'ACTIVE' && Date.parse(lastFire?.scheduledFor) === last && lastFire.status !== 'PENDING'
   })
   await server.mutate('setCronJobEnabled', { id, enabled: false })
 }
