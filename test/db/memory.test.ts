@@ -8,7 +8,7 @@ import { freshEmbedded } from '../support/database.ts'
 test('V8 optimises the embedded database, but not its SQL parser', { tags: 'long' }, async () => {
   const { dataDir } = await freshEmbedded()
   const script = fileURLToPath(new URL('fixtures/parser.mjs', import.meta.url))
-  const flags = ['--trace-wasm-compilation-times', '--wasm-sync-tier-up']
+  const flags = ['--trace-wasm-compilation-times']
   const { stdout } = await promisify(execFile)(process.execPath, [...flags, script, dataDir], { maxBuffer: 1e8 })
   const sizesBy = (compiler) =>
     [...stdout.matchAll(new RegExp(`using ${compiler}.* bodysize (\\d+)`, 'g'))].map(([, size]) => Number(size))
