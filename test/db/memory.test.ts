@@ -4,12 +4,16 @@ import { fileURLToPath } from 'node:url'
 import { promisify } from 'node:util'
 import { expect, test } from 'vitest'
 import { freshEmbedded } from '../support/database.ts'
+import { findNewerProgram } from '../support/programs.ts'
 
-test('V8 optimises the embedded database, but not its SQL parser', { tags: 'long' }, async () => {
+// Node 20 optimises only in the background, so the script could end before it showed.
+const node = findNewerProgram('node')
+
+test.skipIf(!node)('V8 optimises the embedded database, but not its SQL parser', { tags: 'long' }, async () => {
   const { dataDir } = await freshEmbedded()
   const script = fileURLToPath(new URL('fixtures/parser.mjs', import.meta.url))
-  const flags = ['--trace-wasm-compilation-times']
-  const { stdout } = await promisify(execFile)(process.execPath, [...flags, script, dataDir], { maxBuffer: 1e8 })
+  const flags = ['--trace-wasm-compilation-times', '--wasm-sync-tier-up']
+  const { stdout } = await promisify(execFile)(node, [...flags, script, dataDir], { maxBuffer: 1e8 })
   const sizesBy = (compiler) =>
     [...stdout.matchAll(new RegExp(`using ${compiler}.* bodysize (\\d+)`, 'g'))].map(([, size]) => Number(size))
 
