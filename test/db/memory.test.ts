@@ -17,8 +17,9 @@ test.skipIf(!node)('V8 optimises the embedded database, but not its SQL parser',
   const sizesBy = (compiler) =>
     [...stdout.matchAll(new RegExp(`using ${compiler}.* bodysize (\\d+)`, 'g'))].map(([, size]) => Number(size))
 
-  const parser = Math.max(...sizesBy('Liftoff'))
-  expect(parser).toBeGreaterThan(100_000)
+  // The parser is one of a few huge functions, and the trace does not name it.
+  const isHuge = (size) => size > 100_000
+  expect(sizesBy('Liftoff').some(isHuge)).toBe(true)
   expect(sizesBy('TurboFan').length).toBeGreaterThan(10)
-  expect(sizesBy('TurboFan')).not.toContain(parser)
+  expect(sizesBy('TurboFan').filter(isHuge)).toEqual([])
 })
