@@ -1,8 +1,9 @@
+import { getHeapStatistics } from 'node:v8'
 import type { Applicant } from './applicant.ts'
 import type { Gate } from './gate.ts'
 import { type Gates, HOST_LIMIT, HOST_SHARE, LANE_LIMIT, MAX_AT_RISK } from './gates.ts'
 
-export const MAX_BYTES_HELD = 256 * 1024 * 1024
+const MAX_BYTES_HELD = Math.min(512 * 1024 * 1024, getHeapStatistics().heap_size_limit / 4)
 
 const countUp = (counts: Map<string, number>, name: string) => counts.set(name, (counts.get(name) ?? 0) + 1)
 

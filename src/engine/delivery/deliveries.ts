@@ -13,7 +13,7 @@ import { targetHandlers } from '../../targets/index.ts'
 import { Webhooks } from '../../targets/webhook/webhooks.ts'
 
 /** A delivery's own objects, and the rows that it remembers. */
-const OVERHEAD_BYTES = 2500
+const OVERHEAD_BYTES = 4000
 /** The rows of a larger request are read again, since parsed JSON can take twenty times as much as its text. */
 const MAX_REMEMBERED_BYTES = 4096
 const PUSH_TIMEOUT_MS = 30 * SECOND
