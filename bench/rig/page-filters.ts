@@ -56,7 +56,7 @@ export const jobs = {
     'by search': () => [{ search: 'job-1' }, current(`"searchText" LIKE '%job-1%'`)],
     'by name': () => [{ name: 'job-42' }, current(`name = 'job-42'`)],
     'overdue (none are)': () => [{ overdue: true }, current(`"dueAt" < now() - interval '1 minute'`)],
-    failing: () => [{ failing: true }, `id = "currentJobId" AND failing AND "endedAt" IS NULL`],
+    failing: () => [{ failing: true }, `id = "currentJobId" AND failing AND state <> 'CANCELLED'`],
     'of an agent': ({ agentId }) => [{ agentId }, current(`"targetRef" = '${agentId}'`)],
     'of a conversation': () => [{ conversationId: 'team' }, current(`"targetRef" = 'team'`)],
     'by kind of target': () => [{ targetKind: 'MESSAGE' }, current(`"targetKind" = 'MESSAGE'`)],
