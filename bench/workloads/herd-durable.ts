@@ -34,7 +34,7 @@ const watchOutcomes =
     }
   }
 
-const ours = herdTrial(
+const herd = herdTrial(
   {
     ...cronfire,
     async start(scope) {
@@ -48,8 +48,10 @@ const ours = herdTrial(
   { jobs: size(40_000, 50), variant: 'watched' },
 )
 
+const ours = { ...herd, once: true }
+
 export default {
   title: 'how long each outcome of a large herd waits, from its reply until it can be read',
-  trials: [{ ...ours, once: true }],
+  trials: [ours],
   targets: [{ name: 'the longest wait, ms', value: (median) => median(ours, 'durable at worst ms'), atMost: 250 }],
 } satisfies Workload

@@ -38,5 +38,5 @@ const trial = herdTrial(
 export default {
   title: 'the herd, with a tenant for each job',
   trials: [trial, mainHerd.ours],
-  targets: [{ name: 'fires/s ÷ the plain herd’s', value: ratio('fires/s', trial, mainHerd.ours), atLeast: 0.8 }],
+  targets: [{ name: 'stored/s ÷ the plain herd’s', value: ratio('stored/s', trial, mainHerd.ours), atLeast: 0.8 }],
 } satisfies Workload
