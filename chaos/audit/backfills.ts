@@ -13,7 +13,9 @@ export function* checkBackfills({ backfills, fires, runs }: Evidence): Iterable<
     const made = own.map(({ scheduledFor }) => scheduledFor).sort((a, b) => a - b)
     if (status !== 'COMPLETED') yield `${id} is ${status} at the end`
     if (show(made) !== show(owed)) yield `${id} is owed fires for ${show(owed)}, and made them for ${show(made)}`
-    const successes = own.filter((fire) => fire.resultStatus === 'SUCCESS' || succeededRuns.has(fire.id)).length
+    const successes = own.filter(
+      ({ id, resultStatus }) => resultStatus === 'SUCCESS' || resultStatus === 'PARTIAL' || succeededRuns.has(id),
+    ).length
     // A late report can make a success of a timeout.
     const timeouts = own.filter(({ resultStatus }) => resultStatus === 'TIMEOUT').length
     if (counted !== own.length || succeeded < successes || succeeded > successes + timeouts) {
