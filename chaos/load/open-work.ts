@@ -43,14 +43,12 @@ export async function awaitServed(api: Api, jobIds: string[], until: number): Pr
 /** Waits for as long as a backfill moves on. The audit finds one that has come to a standstill. */
 export async function awaitBackfill(api: Api, id: string): Promise<void> {
   type Progress = { remaining: number; running: number; finishedAt: string | null }
-  for (
-    let [last, changedAt] = ['', performance.now()];
-    performance.now() - changedAt < STANDSTILL_MS;
-    await sleep(250)
-  ) {
+  // Answers are counted, not time, as the backfill cannot move while no node is up.
+  for (let [last, unchanged] = ['', 0]; unchanged < STANDSTILL_MS / 250; await sleep(250)) {
     const query = 'query($id: ID!) { backfill(id: $id) { remaining running finishedAt } }'
     const { backfill } = await api.query<{ backfill: Progress }>(query, { id })
     if (backfill.finishedAt) return
-    if (JSON.stringify(backfill) !== last) [last, changedAt] = [JSON.stringify(backfill), performance.now()]
+    unchanged = JSON.stringify(backfill) === last ? unchanged + 1 : 0
+    last = JSON.stringify(backfill)
   }
 }

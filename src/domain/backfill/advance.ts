@@ -13,7 +13,7 @@ import { pastOf } from './request.ts'
 
 /** Few, because the job's own occurrences need the same lock. */
 const OCCURRENCES_PER_TURN = 50
-/** So long before its job is due, a backfill leaves the lock to the scheduler. */
+/** So near the time when its job is due, a backfill leaves the lock to the scheduler. */
 const CLEARANCE_MS = 50
 /** The end of a fire brings the next turn forward. */
 export const LONGEST_WAIT_MS = MINUTE
@@ -100,8 +100,10 @@ export function takeTurn(changes: Changes, turn: Turn, approved: JobVersion, ref
   for (const work of open) countIfEnded(changes, backfill, work)
   let wait = LONGEST_WAIT_MS
   if (backfill.status === 'RUNNING') {
-    const isJobDue = job.dueAt && +job.dueAt - +changes.now < CLEARANCE_MS
-    wait = isJobDue ? CLEARANCE_MS : makeFires(changes, turn, references)
+    const untilDue = +(job.dueAt ?? Infinity) - +changes.now
+    wait = Math.abs(untilDue) < CLEARANCE_MS ? CLEARANCE_MS : makeFires(changes, turn, references)
+    // A scheduler that is behind gets a gap after each turn. Waiting for it to catch up could starve the backfill.
+    if (untilDue < 0) wait = Math.max(wait, CLEARANCE_MS)
   }
   backfill.dueAt = later(changes.now, wait)
   finishIfDone(changes, backfill, job)
