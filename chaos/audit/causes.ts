@@ -3,6 +3,8 @@ import { type Evidence, groupBy, type StoredFire, type StoredRun, show } from '.
 
 /** How a try can fail without reaching its target: the node froze before it had connected, or could not write. */
 const FAILED_ON_THE_WAY = /Could not connect to \S+ within|EFBIG/
+/** A fire can also be given up untried, while its receiver refuses others and is only probed. */
+const NOT_SENT = /Not sent, as the receiver was refusing requests/
 
 function isExcused({ fire, kind, name, attempts, result }: Delivery, wasRefused: boolean): boolean {
   const isPushed = kind === 'WEBHOOK' || kind === 'ACTION'
@@ -16,17 +18,20 @@ function isExcused({ fire, kind, name, attempts, result }: Delivery, wasRefused:
   return true
 }
 
-/** No jump of the clock here is long enough to pass what FIRE_ALL catches up on. */
-const dropsOccurrences = (fire: StoredFire) => fire.missed === 'FIRE_ALL' && fire.missedOccurrences > 0
+/** No jump of the clock here is long enough to pass what FIRE_ALL catches up on. A pause may cut a catch-up short. */
+const dropsOccurrences = (fire: StoredFire) =>
+  fire.missed === 'FIRE_ALL' && fire.missedOccurrences > 0 && fire.result?.reason !== 'CANCELLED'
 
 const hasAllSucceeded = ({ steps }: StoredRun) => steps.every(({ result }) => result?.status === 'SUCCESS')
 
 /** Giving up is also a way to account for everything, so whatever was not done needs a cause that allows it. */
 export function* checkCauses(evidence: Evidence): Iterable<string> {
   const refusalsOf = groupBy(evidence.requests, ({ id, accepted }) => (accepted ? null : id))
+  const hasRefused = evidence.requests.some(({ accepted }) => !accepted)
   for (const delivery of deliveriesOf(evidence)) {
     const { id, result, attempts, fire } = delivery
-    if (isExcused(delivery, refusalsOf(id).length > 0)) continue
+    const wasHeldBack = attempts === 0 && hasRefused && NOT_SENT.test(show(result))
+    if (isExcused(delivery, wasHeldBack || refusalsOf(id).length > 0)) continue
     yield `${id} ended ${show(result)} without cause: try ${attempts} of ${fire.maxAttempts}, ${fire.overlap}, ${fire.missed}`
   }
   for (const { id, missedOccurrences } of evidence.fires.filter(dropsOccurrences)) {
