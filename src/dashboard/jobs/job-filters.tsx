@@ -1,7 +1,8 @@
-import { Search, X } from 'lucide-react'
+import { X } from 'lucide-react'
 import type { CronJobFilter } from '../generated/graphql.ts'
 import { useDebounced } from '../ui/debounce.ts'
 import { Select } from '../ui/fields.tsx'
+import { SearchBox } from '../ui/search-box.tsx'
 import { useUrlState } from '../ui/url-state.ts'
 import { TARGET_KINDS } from './target-kinds.ts'
 
@@ -43,16 +44,7 @@ export function JobFilters() {
   const { status, target, label } = useJobFilter()
   return (
     <div className="toolbar">
-      <div className="search">
-        <Search />
-        <input
-          type="search"
-          aria-label="Search jobs"
-          placeholder="Search jobs"
-          value={url.get('search')}
-          onChange={({ target }) => url.set({ search: target.value }, { replace: true })}
-        />
-      </div>
+      <SearchBox label="Search jobs" />
       <Select aria-label="Status" options={STATUSES} value={status} onChange={(status) => url.set({ status })} />
       <Select aria-label="Target" options={TARGETS} value={target} onChange={(target) => url.set({ target })} />
       {label && (

@@ -1,5 +1,5 @@
 import './tenants.css'
-import { Search, SearchX } from 'lucide-react'
+import { SearchX } from 'lucide-react'
 import { useState } from 'react'
 import { Link } from 'wouter'
 import { useSteadyQuery } from '../api/live-query.ts'
@@ -10,6 +10,7 @@ import { useDebounced } from '../ui/debounce.ts'
 import { number, plural } from '../ui/format.ts'
 import { Page } from '../ui/page.tsx'
 import { Pager, usePage } from '../ui/pager.tsx'
+import { SearchBox } from '../ui/search-box.tsx'
 import { Empty, Loaded, NotFound } from '../ui/states.tsx'
 import { RelativeTime } from '../ui/time.tsx'
 import { useUrlState } from '../ui/url-state.ts'
@@ -45,16 +46,7 @@ export function TenantsPage() {
     <Page title="Tenants" actions={isAdmin && <DefaultsButton onClose={result.refresh} />}>
       <section className="card" aria-label="All tenants">
         <div className="toolbar">
-          <div className="search">
-            <Search />
-            <input
-              type="search"
-              aria-label="Search tenants"
-              placeholder="Search by key"
-              value={url.get('search')}
-              onChange={({ target }) => url.set({ search: target.value }, { replace: true })}
-            />
-          </div>
+          <SearchBox label="Search tenants" placeholder="Search by key" />
           <PeriodChoice />
         </div>
         <Loaded result={result}>
