@@ -49,7 +49,7 @@ export class Recorder {
     this.#takenAt = performance.now()
     const batch = [...this.#outcomes.keys()]
     const most = batch.length + UNSENT_PER_BATCH
-    for (const delivery of this.#unsent) if (batch.length === most || batch.push(delivery) === most) break
+    for (const delivery of this.#unsent) if (batch.push(delivery) === most) break
 
     const recorded = await dispatcher.change('record', (tx, leases) => this.#record(tx, leases, batch))
     const before = this.#outcomes.size
