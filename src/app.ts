@@ -56,7 +56,8 @@ export async function startApp({
     const db = await Db.on(database)
     const guard = createAddressGuard(settings.webhookAllow)
     const tenantGuard = createAddressGuard(settings.tenantWebhookAllow, undefined, 'CRONFIRE_TENANT_WEBHOOK_ALLOW')
-    const services: Services = { db, settings, log, actions, guard, tenantGuard }
+    const publicUrl = () => settings.publicUrl ?? http?.url ?? ''
+    const services: Services = { db, settings, log, actions, guard, tenantGuard, publicUrl }
     await createCluster(db, newSigningSecret())
     const adminToken = await ensureFirstAdmin(services)
     const { suspended } = await readCluster(db)

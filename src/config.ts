@@ -52,6 +52,16 @@ const YEAR = 366 * 86_400
 export const settingsSchema = z.strictObject({
   host: z.string().trim().min(1, 'is empty').default('127.0.0.1').describe('The address to listen on'),
   port: whole(0, 65_535).default(4000).describe('The port to listen on; 0 picks a free one'),
+  publicUrl: z
+    .string()
+    .trim()
+    .refine(
+      (url) => /^https?:\/\/[^/\s?#@][^\s?#@]*$/i.test(url) && URL.canParse(url),
+      'must be an http:// or https:// address, without a user, a query or a fragment',
+    )
+    .transform((url) => new URL(url).href.replace(/\/+$/, ''))
+    .optional()
+    .describe("Where others reach this service, for links and secret URLs; the server's own address unless given"),
   dataDir: z
     .string()
     .min(1, 'is empty')

@@ -9,6 +9,8 @@ import type { ProxySettings } from './webhook/proxy.ts'
 
 /** What the kinds of target need of their server. */
 export interface TargetServices {
+  /** Where others reach this service, without a final slash. Known once the server listens. */
+  publicUrl(): string
   db: Db
   settings: ProxySettings
   actions: Actions

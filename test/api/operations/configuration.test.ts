@@ -35,3 +35,11 @@ test('only pages of the listed origins may call the API', async () => {
   const origins = ['https://a.example', 'https://b.example', 'https://c.example', 'null']
   expect(await Promise.all(origins.map(allowed))).toEqual(['https://a.example', 'https://b.example', null, null])
 })
+
+test('the public URL is cleaned, and may have a path but nothing after it', () => {
+  expect(parseSettings({ publicUrl: ' HTTPS://Cron.example.com:443/ops/ ' }).publicUrl).toBe(
+    'https://cron.example.com/ops',
+  )
+  for (const publicUrl of ['cron.example.com', 'https://a:b@cron.example.com', 'https://cron.example.com/?a'])
+    expect(() => parseSettings({ publicUrl })).toThrow('CRONFIRE_PUBLIC_URL (--public-url) must be an http://')
+})
