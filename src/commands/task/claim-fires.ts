@@ -5,7 +5,7 @@ import { finishWork } from '../../domain/fire/stop.ts'
 import type { Target } from '../../domain/job/target.ts'
 import type { Fire, Job, OpenWork, Policy } from '../../domain/model.ts'
 import { claimForAgent, type Worker } from '../../domain/task/claim.ts'
-import { hasJob, targetOf } from '../../domain/task/task.ts'
+import { hasJob, policyOf, targetOf } from '../../domain/task/task.ts'
 import { SECOND } from '../../domain/time.ts'
 import { type Change, change } from '../../store/change.ts'
 import { byId, distinct } from '../../store/tables.ts'
@@ -83,7 +83,7 @@ function claim(tx: Change, work: OpenWork, agentId: string, worker: Worker, tena
     fire,
     job: source === job ? job : { ...job, ...source },
     target: targetOf(work),
-    policy: source.policy,
+    policy: policyOf(work),
     previousFireId,
     labels: job.labels,
     tenantKey,

@@ -8,7 +8,7 @@ import type { Result, ResultStatus, Work } from '../../domain/model.ts'
 import { Refusal, refuse, type UserError } from '../../domain/refusal.ts'
 import { isInactive, noteHeartbeat } from '../../domain/task/claim.ts'
 import { mayRunLate, recordLateResult, resumeLateRun } from '../../domain/task/late-run.ts'
-import { progressOf, targetOf } from '../../domain/task/task.ts'
+import { policyOf, progressOf, targetOf } from '../../domain/task/task.ts'
 import { stringifyJson } from '../../json.ts'
 import type { Change } from '../../store/change.ts'
 import { readOutages } from '../../store/cluster/cluster.ts'
@@ -64,7 +64,7 @@ export async function heartbeatFire(caller: Caller, input: Claimed & { progresse
   const note = parse(verbatim(1000).nullish(), input.note, ['note'])
   await noteWorker(caller)
   return asHolder(caller, input, async (tx, work) => {
-    const [progress, { policy }] = [progressOf(work), work.source]
+    const [progress, policy] = [progressOf(work), policyOf(work)]
     if (progress.result && !mayRunLate(work)) return { stop: true, userErrors: claimLost(work, 'Stop working on it.') }
     if (progress.result && !progress.lateRun) {
       if (!(await hasRoomAgain(tx, work)))

@@ -7,7 +7,7 @@ import { MISSED_AFTER_MS } from '../job/missed.ts'
 import type { Fire, OpenWork, Outage, Policy, Result, Task, Work } from '../model.ts'
 import { DAY, later, SECOND, spanInWords } from '../time.ts'
 import { markRunning, saveProgress } from './progress.ts'
-import { leaseToWorker, progressOf, targetOf } from './task.ts'
+import { leaseToWorker, policyOf, progressOf, targetOf } from './task.ts'
 
 export interface Worker {
   workerName: string
@@ -53,7 +53,7 @@ export function isInactive(
 }
 
 function stallBoundMs(work: Work, stallFloorSeconds: number): number {
-  const [{ policy }, target] = [work.source, targetOf(work)]
+  const [policy, target] = [policyOf(work), targetOf(work)]
   if (policy.inactivityTimeoutSeconds === 0) return Infinity
   const ownTimeout = target.kind === 'COMMAND' ? (target.timeoutSeconds ?? 0) : 0
   return Math.max(3 * policy.inactivityTimeoutSeconds, ownTimeout, stallFloorSeconds) * SECOND
@@ -82,8 +82,8 @@ interface Limit {
 }
 
 function limitsOn(work: OpenWork, { agent, stallFloorSeconds }: Evidence): Limit[] {
-  const { source, task } = work
-  const { claimTimeoutSeconds, silenceTimeoutSeconds } = source.policy
+  const { task } = work
+  const { claimTimeoutSeconds, silenceTimeoutSeconds } = policyOf(work)
   const { startedAt, heartbeatAt, progressAt } = progressOf(work)
   if (startedAt) {
     return [

@@ -6,13 +6,18 @@ import { ABSENT_AFTER_MS } from '../alert/attention.ts'
 import type { Changes } from '../changes.ts'
 import { type Destination, destinationOf, isPulled, type Target } from '../job/target.ts'
 import { nextDueAt } from '../job/timing.ts'
-import type { Fire, OpenWork, RunStep, Task, TaskKind, TaskWork, Work } from '../model.ts'
+import type { Fire, OpenWork, Policy, RunStep, Task, TaskKind, TaskWork, Work } from '../model.ts'
 import { later, SECOND } from '../time.ts'
+import { policyOfStep } from '../workflow/policy.ts'
 
 /** The row that shows how the work is going, and keeps that once its task is gone. */
 export const progressOf = (work: Pick<Work, 'fire' | 'step'>): Fire | RunStep => work.step ?? work.fire
 
 export const targetOf = ({ source, step }: Work): Target => step?.target ?? source.target
+
+/** The policy that governs the work's task. */
+export const policyOf = ({ source, step }: Pick<Work, 'source' | 'step'>): Policy =>
+  step ? policyOfStep(step, source.policy) : source.policy
 
 export const hasJob = (work: TaskWork): work is OpenWork => work.task.kind !== 'PUSH'
 
@@ -51,8 +56,8 @@ export function newTask(id: string, kind: TaskKind, { host, lane }: Destination,
 
 /** Gives a fire or a step its task, which waits for a node or for a worker. */
 export function enqueue(changes: Changes, work: Work): Task {
-  const { job, source, fire, step } = work
-  const { maxAttempts, claimTimeoutSeconds } = source.policy
+  const { job, fire, step } = work
+  const { maxAttempts, claimTimeoutSeconds } = policyOf(work)
   const target = targetOf(work)
   const task = newTask(progressOf(work).id, step ? 'STEP' : 'FIRE', destinationOf(target), maxAttempts, changes.now)
   task.lineageId = fire.lineageId
