@@ -111,6 +111,12 @@ export const settingsSchema = z.strictObject({
     .describe('How long cancelled jobs are kept; for good unless given'),
   keepConfirmationsDays: whole(1, 36_500).default(30).describe('How long closed confirmations are kept'),
   keepEventsHours: whole(1, 8760).default(24).describe('How far back a subscription can resume'),
+  heartbeatUrl: z
+    .string()
+    .trim()
+    .refine(parseWebhookUrl, 'must be a full http:// or https:// address')
+    .optional()
+    .describe('A URL that the scheduler pings each minute while it is healthy'),
   logLevel: oneOf('debug', 'info', 'warn', 'error', 'silent')
     .default('info')
     .describe('The least level that is logged'),

@@ -5,6 +5,7 @@ import { Loop } from '../loop.ts'
 import type { Services } from '../services.ts'
 import { mergeFreshTallies } from '../store/fire/statistics.ts'
 import { stampHeartbeats } from '../store/task/pulses.ts'
+import { heartbeatLoop } from './cluster/heartbeat.ts'
 import { Membership } from './cluster/membership.ts'
 import { Deliveries } from './delivery/deliveries.ts'
 import { Dispatcher } from './delivery/dispatcher.ts'
@@ -69,6 +70,10 @@ export class Engine {
     this.#add(new Loop('push', log, () => pushDigests(db)), 'notifications')
     this.#add(new Loop('throttle', log, () => releaseThrottled(db)), 'throttled')
     this.#add(new Loop('erase', log, (stopping) => eraseDeletedTenants(db, stopping)), 'erasure')
+    if (settings.heartbeatUrl) {
+      const vitals = [this.#scheduler.tick, leases, this.dispatcher.recorder.loop, this.membership.loop]
+      this.#add(heartbeatLoop(services, settings.heartbeatUrl, vitals))
+    }
     this.#every('pulse', 2 * SECOND, async () => {
       if (outgoing.pulses.size > 0) await db.transaction((tx) => stampHeartbeats(tx, [...outgoing.pulses]))
     })

@@ -7,6 +7,7 @@ import { jobListing } from '../store/listings.ts'
 import { countRows } from '../store/pages.ts'
 import { BACKLOG_STATES, measureBacklog, measureClockRegression, measureSchedulerLag } from '../store/task/backlog.ts'
 import { countAbsentAgents } from '../store/task/claims.ts'
+import { addJobMetrics } from './jobs.ts'
 
 /** What the database knows, which is the same through every node. */
 export async function readClusterMetrics(sql: Sql, now: Date): Promise<Registry> {
@@ -36,5 +37,6 @@ export async function readClusterMetrics(sql: Sql, now: Date): Promise<Registry>
   gauge('scheduler_alive', '1 if any node is ticking.').set(Number(alive))
   gauge('scheduler_suspended', '1 while firing is suspended.').set(Number(suspended))
   gauge('nodes', 'Running nodes.').set(nodes)
+  await addJobMetrics(registry, sql, now)
   return registry
 }

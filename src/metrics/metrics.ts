@@ -4,7 +4,7 @@ import { promptly } from '../db/promptly.ts'
 import { readClusterMetrics } from './cluster.ts'
 import { resultMetrics } from './results.ts'
 
-/** One node's metrics. Every label takes its values from a fixed list. */
+/** One node's metrics. Apart from those of jobs that opt in, every label takes its values from a fixed list. */
 export class Metrics {
   readonly #registry = new Registry()
   readonly refusals = new Counter({
