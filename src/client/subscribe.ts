@@ -28,7 +28,8 @@ export async function* subscribe<Result extends object>(
   const askCursor = () => request<EventCursorQuery>(connection, { query: EventCursorDocument.toString() })
   const start = await askCursor()
   let wasRefused = false
-  let after = variables.after ?? start.eventCursor
+  // A log has cursors of its own, and begins at its beginning.
+  let after = variables.after ?? (/\blogAppended\b/.test(query) ? undefined : start.eventCursor)
 
   for (let failures = 0; !signal?.aborted; failures++) {
     try {

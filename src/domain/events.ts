@@ -59,6 +59,8 @@ export type Hint =
   | `agent:${string}`
   /** An agent's fire has a new time at which to be judged. */
   | 'checks'
+  /** This lineage has logged more. */
+  | `log:${string}`
   | 'notifications'
   | 'access'
   | 'secrets'

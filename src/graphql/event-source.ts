@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
+import type { Hints } from '../db/hints.ts'
 import { homeOf, type Scope } from '../domain/access/scope.ts'
 import type { EventKind } from '../domain/events.ts'
 import { checkEach, found, refuse } from '../domain/refusal.ts'
@@ -30,6 +31,9 @@ interface Poll<T> {
   keyOf?(reading: T): unknown
   goesOn?(reading: T): Promise<boolean>
 }
+
+type Watch = () => ReturnType<Hints['watch']>
+type ReadMore<T> = () => Promise<{ items: T[]; hasMore: boolean }>
 
 /** Where the events of one caller's subscription come from, until `signal` aborts. */
 export class EventSource {
@@ -70,6 +74,24 @@ export class EventSource {
   /** For what is not in the feed: a reading now, and another after each interval. */
   poll<T extends object>(poll: Poll<T>): AsyncIterable<T> {
     return inBatches(this.#readings(poll))
+  }
+
+  /** For rows that are their own feed: all that `read` gives, and more after each hint or second. */
+  tail<T extends object>(watch: Watch, read: ReadMore<T>): AsyncIterable<T> {
+    return inBatches(this.#pages(watch, read))
+  }
+
+  async *#pages<T>(watch: Watch, read: ReadMore<T>) {
+    const hint = watch()
+    try {
+      while (!this.signal.aborted) {
+        const { items, hasMore } = await this.#throughOutages(read)
+        yield items
+        if (!hasMore) await hint.wait(SECOND, this.signal)
+      }
+    } finally {
+      hint.close()
+    }
   }
 
   /** Grants and labels are as they stand when the event is read, so losing a grant takes effect at once. */

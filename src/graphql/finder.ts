@@ -2,6 +2,7 @@ import type { Sql } from '../db/db.ts'
 import { coversAllJobs, coversJob, coversOwner, type Scope } from '../domain/access/scope.ts'
 import type { LoadedCalendar } from '../domain/calendar/calendar.ts'
 import type { Period, Sum } from '../domain/fire/statistics.ts'
+import { typeOfId } from '../domain/ids.ts'
 import type { Calendar, Channel, Fire, Job, Principal, Quotas, Tenant, Workflow } from '../domain/model.ts'
 import { DEFAULT_QUOTAS } from '../domain/tenant/quotas.ts'
 import type { UsagePeriod, UsageSum } from '../domain/tenant/usage.ts'
@@ -20,6 +21,7 @@ import {
   sharedAgentListing,
   tenantListing,
 } from '../store/listings.ts'
+import { type LogPage, type LogSelection, type LogSlice, readChunks } from '../store/log/chunks.ts'
 import { countRows, type Listing, readRows, readSlice, readSlices, type Slice } from '../store/pages.ts'
 import { coversTable, type ScopedTable } from '../store/scope.ts'
 import { findClaimedFires } from '../store/task/claims.ts'
@@ -29,7 +31,7 @@ import { countLiveJobsOfTenants, sumUsage } from '../store/tenant/usage.ts'
 import { findWorkflowByName } from '../store/workflow/workflows.ts'
 import { type Batches, type Loaders, required } from './loaders.ts'
 
-export type { Listing, SchedulerState, Slice }
+export type { Listing, LogPage, SchedulerState, Slice }
 
 export const RECENT_FIRES = 20
 
@@ -170,6 +172,18 @@ export class Finder {
     if (!coversAllJobs(this.scope) && !(await this.outline(lineageId))) return null
     const read = (ids: readonly string[]) => findOldestOpenFires(this.sql, ids)
     return this.batches.row('oldest', lineageId, read, (fire) => fire.lineageId)
+  }
+
+  /** Whose logs the id of a fire or a job stands for. */
+  async logOwner(id: string): Promise<LogSelection | null> {
+    const isFire = typeOfId(id) === 'Fire'
+    const row = await (isFire ? this.fire(id) : this.outline(id))
+    return row && { lineageId: row.lineageId, fireId: isFire ? id : undefined }
+  }
+
+  /** The selection comes from `logOwner`. */
+  log(selection: LogSelection, slice: LogSlice): Promise<LogPage> {
+    return readChunks(this.sql, selection, slice)
   }
 
   sums(period: Period): Promise<Sum[]> {

@@ -99,7 +99,7 @@ describe('the client', () => {
   it('imports nothing but its own files and those of Node', async () => {
     const hooks = `export async function resolve(specifier, context, next) {
       const resolved = await next(specifier, context)
-      if (!/^node:|\\/dist\\/(client\\/|json.js$)/.test(resolved.url)) throw new Error('It loads ' + resolved.url)
+      if (!/^node:|\\/dist\\/(client\\/|shipping\\/|json.js$)/.test(resolved.url)) throw new Error('It loads ' + resolved.url)
       return resolved
     }`
     const program = `import { register } from 'node:module'

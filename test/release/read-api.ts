@@ -88,7 +88,7 @@ export const readIdsAfter = async (client, list, cursor) =>
   (await readPage(client, list, 100, cursor)).nodes.map(({ id }) => id)
 
 export const FEEDS = Object.values(schema.getSubscriptionType().getFields())
-  .filter(({ args }) => args.some(({ name }) => name === 'after'))
+  .filter(({ type }) => String(type).endsWith('Event!'))
   .map(({ name }) => name)
 
 /** A feed's events behind a cursor, until `isEnough` or until none has come for `quietMs`. */

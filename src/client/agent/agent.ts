@@ -38,7 +38,8 @@ export function startWorker(options: AgentOptions, { commands }: { commands: boo
   const stopped = new AbortController()
   setMaxListeners(0, interrupted.signal, abandoned.signal, stopped.signal)
 
-  const context = { client, handler, warn, onResult, report: createReporter(client, abandoned.signal, warn) }
+  const giveUp = abandoned.signal
+  const context = { client, handler, warn, onResult, giveUp, report: createReporter(client, giveUp, warn) }
   const runs = new Set<OpenRun>()
   let onRunEnded = () => {}
 

@@ -1,13 +1,18 @@
+import { format } from 'node:util'
+import { LogShipper } from '../../shipping/log-shipper.ts'
 import type { Client } from '../client.ts'
 import { messageOf } from '../errors.ts'
 import { type Heartbeat, startHeartbeat } from './heartbeat.ts'
 import type { Report } from './reporter.ts'
+import { logSender } from './send-log.ts'
 import { storableResult } from './storable.ts'
 import type { AgentOptions, ClaimedFire, Handler, HandlerResult, Run } from './types.ts'
 
 export interface RunContext extends Pick<AgentOptions, 'handler' | 'onResult'> {
   client: Client
   report: Report
+  /** Aborts when the server is waited for no longer. */
+  giveUp: AbortSignal
   warn(error: Error): void
 }
 
@@ -21,20 +26,29 @@ export interface OpenRun extends Pick<Heartbeat, 'isUnheard'> {
 }
 
 /** Takes one claim from its handler to its report. */
-export function runClaim(claim: ClaimedFire, { client, handler, report, warn, onResult }: RunContext): OpenRun {
+export function runClaim(claim: ClaimedFire, context: RunContext): OpenRun {
+  const { client, handler, report, giveUp, warn, onResult } = context
   const { claimToken, heartbeatSeconds: _, ...work } = claim
   const stop = new AbortController()
   const interrupt = (reason: Error) => stop.abort(reason)
   const heartbeat = startHeartbeat(client, claim, interrupt, warn)
+  const shipper = new LogShipper(logSender(client, claimToken, giveUp), (error) =>
+    warn(new Error(`Could not send the log of ${claim.fire.id}: ${messageOf(error)}`, { cause: error })),
+  )
+  const log = (...values: unknown[]) => {
+    shipper.write(`${format(...values)}\n`)
+    heartbeat.progress()
+  }
   let abandon = () => {}
   const outcome = new Promise<HandlerResult | undefined>((resolve) => {
     abandon = () => resolve(undefined)
-    void resultOf(handler, { ...work, signal: stop.signal, progress: heartbeat.progress }).then(resolve)
+    void resultOf(handler, { ...work, signal: stop.signal, progress: heartbeat.progress, log }).then(resolve)
   })
 
   async function finish() {
     try {
       const result = await outcome
+      await shipper.end()
       await report(claimToken, result)
       onResult?.(claim.fire, result)
     } catch (error) {

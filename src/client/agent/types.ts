@@ -15,6 +15,8 @@ export interface Run extends Omit<ClaimedFire, 'claimToken' | 'heartbeatSeconds'
   signal: AbortSignal
   /** Says that the run really did something. A run that stops calling it is asked to stop. */
   progress(note?: string): void
+  /** Adds a line to the fire's log, as `console.log` would write it. It counts as progress. */
+  log(...values: unknown[]): void
 }
 
 /** A throw is reported as `FAILED`. Returning nothing ends the fire as `UNKNOWN`. */

@@ -1,5 +1,6 @@
 import { isBusy, isLive } from '../../domain/job/status.ts'
 import { refuse } from '../../domain/refusal.ts'
+import { pruneOrphanLogs } from '../../store/log/chunks.ts'
 import { deleteLineages } from '../../store/upkeep/retention.ts'
 import { type Caller, lockManagedJob, readManagedJob } from '../caller.ts'
 
@@ -18,5 +19,6 @@ export async function deleteJob(caller: Caller, { id }: { id: string }): Promise
       return deleteLineages(tx, [lineageId], FIRES_PER_BATCH)
     })
   }
+  while ((await caller.db.transaction(pruneOrphanLogs)) > 0);
   return id
 }

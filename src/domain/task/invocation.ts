@@ -5,6 +5,8 @@ import { stepId } from './task.ts'
 
 /** What a target is told of one try. */
 export interface Invocation {
+  /** Of the fire, or of its step. */
+  workId: string
   /** The same on every try and on a retry by hand. */
   deliveryId: string
   fire: Pick<Fire, 'id' | 'tenantId' | 'cronJobId' | 'scheduledFor' | 'manual' | 'createdAt'>
@@ -16,8 +18,9 @@ export interface Invocation {
 export function invocationOf(work: OpenWork): Invocation {
   const { fire, run, step, steps } = work
   const deliveryId = fire.deliveryId ?? fire.id
-  if (!run || !step) return { deliveryId, fire, isLastTry: isLastTry(work) }
+  if (!run || !step) return { workId: fire.id, deliveryId, fire, isLastTry: isLastTry(work) }
   return {
+    workId: step.id,
     deliveryId: stepId(deliveryId, step.number),
     fire,
     step: { runId: run.id, name: step.name, input: run.input, outputs: outputsOf(steps) },

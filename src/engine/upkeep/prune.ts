@@ -4,6 +4,7 @@ import { fireIdFloor } from '../../domain/ids.ts'
 import { DAY, HOUR, later } from '../../domain/time.ts'
 import type { Services } from '../../services.ts'
 import { KEYS_LAST_MS } from '../../store/job/idempotency.ts'
+import { pruneOrphanLogs } from '../../store/log/chunks.ts'
 import * as retention from '../../store/upkeep/retention.ts'
 
 const FIRES_ALWAYS_KEPT = 100
@@ -46,4 +47,5 @@ export async function prune({ db, settings }: Services, stopping?: AbortSignal):
     }
     after = ids.at(-1)
   }
+  await drain(pruneOrphanLogs)
 }

@@ -57,6 +57,7 @@ const deleteFires = (candidates: string) => `
   WITH gone AS (DELETE FROM "Fire" WHERE id = ANY(ARRAY(${candidates})) RETURNING ${USAGE_COLUMNS}),
     usage AS (${keepUsageOf('gone')}),
     messages AS (DELETE FROM "Message" WHERE "fireId" = ANY(ARRAY(SELECT id FROM gone))),
+    logs AS (UPDATE "Log" SET "isOrphan" = true WHERE "fireId" = ANY(ARRAY(SELECT id FROM gone))),
     runs AS (DELETE FROM "WorkflowRun" WHERE "fireId" = ANY(ARRAY(SELECT id FROM gone)) RETURNING id),
     steps AS (DELETE FROM "Step" WHERE "runId" = ANY(ARRAY(SELECT id FROM runs))),
     notifications AS (DELETE FROM "Notification" WHERE "fireId" = ANY(ARRAY(SELECT id FROM gone)))
@@ -148,8 +149,9 @@ export async function pruneEndedJobs(
 export async function deleteLineages(tx: Transaction, ids: string[], limit: number): Promise<boolean> {
   const fires = await count(tx, deleteFires('SELECT id FROM "Fire" WHERE "lineageId" = ANY($1) LIMIT $2'), [ids, limit])
   if (fires === limit) return false
-  const tables = ['CronJob', 'Lineage', 'AuditEntry', 'Notification', 'Confirmation', 'Backfill']
+  const tables = ['CronJob', 'Lineage', 'AuditEntry', 'Notification', 'Confirmation', 'Backfill', 'LogCounter']
   const deletes = tables.map((table) => `"gone${table}" AS (DELETE FROM "${table}" WHERE "lineageId" = ANY($1))`)
-  await tx.query(`WITH ${deletes.join(', ')} SELECT`, [ids])
+  // A log may have been begun while the fires were being deleted.
+  await tx.query(`WITH ${deletes.join(', ')} UPDATE "Log" SET "isOrphan" = true WHERE "lineageId" = ANY($1)`, [ids])
   return true
 }

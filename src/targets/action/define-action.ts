@@ -16,6 +16,8 @@ export interface ActionContext {
   workflowInput: unknown
   /** Shows on the fire that the work is moving. */
   progress(note?: string): void
+  /** Adds a line to the fire's log, as `console.log` would write it. It counts as progress. */
+  log(...values: unknown[]): void
 }
 
 export interface ActionDefinition<Input extends z.ZodType = z.ZodType> {

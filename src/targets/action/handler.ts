@@ -3,6 +3,7 @@ import { refuse } from '../../domain/refusal.ts'
 import { jsonValuesOf } from '../../json.ts'
 import type { PreparedTry, TargetHandler } from '../handler.ts'
 import { TenantTries } from '../tenant-tries.ts'
+import { withLog } from './action-log.ts'
 import { parseActionInput } from './actions.ts'
 import type { ActionContext } from './define-action.ts'
 import { runAction } from './run-action.ts'
@@ -18,7 +19,7 @@ export const action: TargetHandler<'ACTION'> = {
   sender({ actions, db }) {
     const tenantTries = new TenantTries(db)
     return {
-      prepare({ name, input }, { deliveryId, fire, step }) {
+      prepare({ name, input }, { workId, deliveryId, fire, step }) {
         const context = {
           deliveryId,
           fireId: fire.id,
@@ -31,7 +32,11 @@ export const action: TargetHandler<'ACTION'> = {
           bytes: 0,
           send(progress) {
             const registered = actions.get(name)
-            if (registered) return runAction(registered, input, { ...context, ...more, progress })
+            if (registered) {
+              return withLog(db, workId, progress, (log) =>
+                runAction(registered, input, { ...context, ...more, progress, log }),
+              )
+            }
             return {
               outcome: Promise.resolve({ kind: 'unavailable', error: `no action is named ${name}` }),
               abort() {},

@@ -3,7 +3,8 @@ import { MINUTE, until } from '../../support/api.ts'
 import { notificationsOf } from '../../support/runs.ts'
 import { MARKER, startWorld, WRITE_ONLY } from './world.ts'
 
-const PLACES = 'command context input late note output path payload prompt query reply run stdin summary text thrown'
+const PLACES =
+  'command context input late log note output path payload prompt query reply run stdin summary text thrown'
 
 const markersIn = (value) =>
   [...new Set(JSON.stringify(value).match(new RegExp(`${MARKER}(-\\w+)?|${WRITE_ONLY}`, 'g')))].sort()
@@ -26,7 +27,7 @@ test('content reaches editors, and never viewers, logs, metrics or notifications
   expect(JSON.stringify(asViewer)).toContain('private job')
 
   // The same operation for both, as subscribers with equal rights share their results.
-  const { adminChanged: _, ...forEveryone } = schema.getSubscriptionType().getFields()
+  const { adminChanged: _, logAppended: __, ...forEveryone } = schema.getSubscriptionType().getFields()
   for (const field of Object.values(forEveryone)) {
     const text = `subscription { ${everythingUnder(field, 1)} }`
     const full = editor.subscribe(text)

@@ -83,7 +83,7 @@ test('an agent’s subscriptions pass over all that is not its own, also when re
   await startBackfill(server, own, days(1))
 
   for (const field of Object.values(schema.getSubscriptionType().getFields())) {
-    if (!field.args.some(({ name }) => name === 'after')) continue
+    if (!String(field.type).endsWith('Event!')) continue
     // Its own events are the newest, so the first to arrive shows that all the others were left out.
     const feed = agent.subscribe(`subscription { ${field.name}(after: "${start}") ${OWNER[field.name]} }`)
     await until(() => feed.events[0] ?? feed.errors[0])
@@ -91,6 +91,7 @@ test('an agent’s subscriptions pass over all that is not its own, also when re
   }
   for (const text of [
     `fireHeartbeat(id: "${ids.fire}") { id }`,
+    `logAppended(id: "${ids.cronJob}") { text }`,
     `cronJobChanged(cronJobIds: ["${ids.cronJob}"]) { at }`,
   ]) {
     const refused = agent.subscribe(`subscription { ${text} }`)

@@ -17,7 +17,8 @@ const rules = [
   ],
   [
     [ADMIN, EDITOR, AGENT],
-    `backfillCronJob stopBackfill
+    `log logAppended
+     backfillCronJob stopBackfill
      cancelCronJob cancelWorkflowRun createCronJob createCronJobs duplicateCronJob retryFire runCronJobNow
      setCronJobEnabled stopFire updateCronJob skipNextOccurrence restoreSkippedOccurrences`,
   ],
@@ -32,7 +33,7 @@ const rules = [
      setSchedulerSuspended updatePrincipal webhookSigningSecret deleteTenant issueToken saveTenant saveTenantDefaults
      tenantDefaults`,
   ],
-  [[AGENT], 'claimFires heartbeatFire recordRunResult recordRunResults releaseFire'],
+  [[AGENT], 'appendLog claimFires heartbeatFire recordRunResult recordRunResults releaseFire'],
 ]
 
 /** The least that GraphQL accepts as a value of the type. */

@@ -73,6 +73,7 @@ export async function startWorld({ tenant = undefined } = {}) {
   await fire({ agent: { agentId: worker.id, message: `${MARKER}-prompt`, payload: `${MARKER}-context` } })
   const [claim] = await worker.claim()
   await worker.heartbeat(claim, true, `${MARKER}-note`)
+  await worker.mutate('appendLog', { claimToken: claim.claimToken, text: `${MARKER}-log\n` })
   await worker.release(claim)
   await worker.report(claim, 'SUCCESS', { summary: `${MARKER}-late` })
   await until(() => channel.requests[0])
@@ -106,6 +107,8 @@ export async function startWorld({ tenant = undefined } = {}) {
     calendarByName: '(name: "weekend")',
     node: id('fire'),
     fireHeartbeat: id('fire'),
+    log: `(id: "${claim.fire.id}", first: 20)`,
+    logAppended: `(id: "${claim.fire.id}")`,
     cronJobByKey: '(dedupeKey: "key0", includeEnded: true)',
     workflowByName: '(name: "flow")',
     messages: '(conversationId: "room", first: 20)',

@@ -134,7 +134,7 @@ test('every query and mutation treats another tenant’s ids as ids of nothing',
 test('a tenant’s subscriptions pass over all that is not its own, replayed or live, whoever shares the operation', async () => {
   const { service, server, schema, ids, start } = await startWorld({ tenant: 'alice' })
   const [alice, bob] = [await signIn(service, 'alice'), await signIn(service, 'bob')]
-  const feeds = rootFields(schema.getSubscriptionType()).filter(({ args }) => args.some(({ name }) => name === 'after'))
+  const feeds = rootFields(schema.getSubscriptionType()).filter(({ type }) => getNamedType(type).name.endsWith('Event'))
   const follow = (api, after) =>
     feeds.map(({ name, type }) => {
       const linked = rootFields(getNamedType(type)).find((field) => getNamedType(field.type).getFields?.().id)
@@ -174,6 +174,7 @@ test('a tenant’s subscriptions pass over all that is not its own, replayed or 
 
   for (const text of [
     `fireHeartbeat(id: "${ids.fire}") { id }`,
+    `logAppended(id: "${ids.fire}") { text }`,
     `cronJobChanged(cronJobIds: ["${ids.cronJob}"]) { at }`,
   ]) {
     const [refused, own] = [bob, server].map((api) => api.subscribe(`subscription { ${text} }`))
