@@ -126,7 +126,7 @@ test.each([
   ['list', 'No server'],
 ])('%s loads nothing of the server', async (command, expected) => {
   const shared = 'json|domain/schedule/(tzdata|retired-zones)'
-  const allowed = `^node:|/dist/(cli|client)/|/dist/(${shared}).js$|/node_modules/commander/`
+  const allowed = `^node:|/dist/(cli|client|shipping)/|/dist/(${shared}).js$|/node_modules/commander/`
   const hook = `export async function resolve(specifier, context, next) {
     const resolved = await next(specifier, context)
     if (!new RegExp(${JSON.stringify(allowed)}).test(resolved.url)) throw new Error('It loads ' + resolved.url)
