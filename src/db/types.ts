@@ -1,6 +1,6 @@
 import pg from 'pg'
 import { parseJson } from '../json.ts'
-import { completeKind, completePolicy } from '../spec/defaults.ts'
+import { completeKind, completePolicy, completeSteps } from '../spec/defaults.ts'
 
 const MAX_INSTANTS_KEPT = 64
 const instants = new Map<string, Date>()
@@ -34,12 +34,7 @@ const completions = new Map<string, (row: Row) => void>([
   ['schedule', (row) => completeKind(row.schedule)],
   ['target', (row) => completeKind(row.target)],
   ['policy', (row) => completePolicy(row.policy, row.target?.kind)],
-  [
-    'steps',
-    (row) => {
-      for (const step of row.steps) if (step.target) completeKind(step.target)
-    },
-  ],
+  ['steps', (row) => completeSteps(row.steps)],
 ])
 
 /** A statement's rows, in which stored definitions have today's defaults. A text of several statements has no rows. */

@@ -2,6 +2,7 @@ import type * as Row from '../generated/client.ts'
 import type { Except } from '../spec/except.ts'
 import type { JobFields } from '../spec/job.ts'
 import type { Policy } from '../spec/policy.ts'
+import type { StepFields } from '../spec/step.ts'
 import type { Blocks, LoadedCalendar } from './calendar/calendar.ts'
 import type { Plan } from './job/replan.ts'
 import type { StepTarget, Target, TargetKind } from './job/target.ts'
@@ -66,6 +67,7 @@ export const resultReasons = [
   'CANCELLED',
   'OWNER_LOST',
   'WEDGED',
+  'CONDITION',
 ] as const
 
 export type ResultReason = (typeof resultReasons)[number]
@@ -84,6 +86,10 @@ export interface Result {
   ofTenant?: true
   /** A webhook's receiver answered with a redirect. */
   redirected?: true
+  /** Why a run passed over this step: for a failure before it, for want of one, or because the run was stopped. */
+  passedOver?: 'FAILURE' | 'NO_FAILURE' | 'STOP'
+  /** Skipped because someone other than an admin gave the job a workflow that has since gained a command. */
+  forAdmins?: true
   /** Of a command. Unlike the rest of its output, no content. */
   exitCode?: number
   /** Our own words, which never hold content. */
@@ -118,16 +124,17 @@ export interface Push {
 
 export type Task = Typed<Row.Task, { push: Push | null }>
 
-export interface Step {
-  name: string
+export interface Step extends StepFields {
+  /** The names of the steps that must end first. */
+  after: string[]
   target: StepTarget
-  /** The names of the steps that must succeed first. Left out, it is the step before. */
-  after?: string[]
+  /** Where its policy differs from its job's. */
+  ownPolicy?: Partial<Policy> | null
 }
 
 export type RunStep = Typed<
   Row.Step,
-  { target: Exclude<Target, { kind: 'WORKFLOW' }>; result: Result | null; lateResult: Result | null }
+  { target: StepTarget; ownPolicy: Partial<Policy> | null; result: Result | null; lateResult: Result | null }
 >
 
 export type Workflow = Typed<Row.Workflow, { steps: Step[] }>

@@ -2,6 +2,7 @@
 import { defaultsOf } from './field.ts'
 import { type Policy, policyFields } from './policy.ts'
 import { scheduleKinds } from './schedules.ts'
+import { stepFields } from './step.ts'
 import { type TargetKind, targetKinds, targets } from './targets.ts'
 
 type Defaults = [name: string, value: unknown][]
@@ -30,3 +31,15 @@ export const completeKind = (scheduleOrTarget: { kind: string }): void =>
 
 export const completePolicy = (policy: Partial<Policy>, kind?: TargetKind): void =>
   fill(policy, (kind && policyByKind.get(kind)) ?? policyDefaults)
+
+const stepDefaults = Object.entries(defaultsOf(stepFields))
+
+/** The steps of a workflow that was saved as a plain list each come after the one before. */
+export function completeSteps(steps: { name: string; after?: string[]; target?: { kind: string } }[]): void {
+  steps.forEach((step, index) => {
+    const before = steps[index - 1]
+    step.after ??= before ? [before.name] : []
+    fill(step, stepDefaults)
+    if (step.target) completeKind(step.target)
+  })
+}

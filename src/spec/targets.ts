@@ -175,7 +175,7 @@ export const targets = {
       input: json({ ...input, api: { input: 'Given to every step.' } }),
     },
     {
-      purpose: 'Starts a run of a saved list of steps.',
+      purpose: 'Starts a run of a saved workflow.',
       api: {
         input: 'A saved workflow.',
         output: 'Starts a run of a saved workflow. The fire is then handed off: accepted, not succeeded.',

@@ -19,7 +19,7 @@ const updatable = {
   Fire: allBut(Prisma.FireScalarFieldEnum, 'cronJobId', 'lineageId', 'scheduledFor', 'dueAt', 'manual', 'createdAt'),
   Task: allBut(Prisma.TaskScalarFieldEnum, 'kind', 'lineageId', 'fireId', 'push'),
   WorkflowRun: ['id', 'status', 'finishedAt'],
-  Step: allBut(Prisma.StepScalarFieldEnum, 'runId', 'number', 'name', 'after', 'target'),
+  Step: allBut(Prisma.StepScalarFieldEnum, 'runId', 'number', 'name', 'after', 'when', 'target', 'ownPolicy'),
   Backfill: allBut(Prisma.BackfillScalarFieldEnum, 'cronJobId', 'lineageId', 'from', 'until', 'createdAt'),
   Channel: ['id', 'lastPushAt', 'lastError'],
   Confirmation: ['id', 'status', 'obstacle', 'madeFireId', 'decidedById', 'decidedAt'],

@@ -1,8 +1,8 @@
 import { FIRE, JOB, MINUTE, RESULT, until } from './api.ts'
 
 export const RUN = `id status input finishedAt fire { id } workflow { id }
-  steps { name attempts lastError startedAt finishedAt result { ${RESULT} } }`
-const CLAIM = `claimToken message payload heartbeatSeconds previousResult { ${RESULT} } fire { ${FIRE} }
+  steps { name status keptFrom { id } attempts lastError startedAt finishedAt result { ${RESULT} } }`
+const CLAIM = `claimToken message payload step { name input steps } heartbeatSeconds previousResult { ${RESULT} } fire { ${FIRE} }
   command { command stdin timeoutSeconds env { name value } }`
 
 /** Due soon and then not for a year, so that a test can move the clock without making more fires. */
@@ -36,11 +36,12 @@ export async function update(api, { id }, patch) {
   return (await api.mutate('updateCronJob', { id, expectedVersion: version, patch }, `cronJob { ${JOB} }`)).cronJob
 }
 
+/** Each step is a target, or an object that has one. */
 export const saveWorkflow = async (api, steps, name = 'flow') =>
   (
     await api.mutate(
       'saveWorkflow',
-      { name, steps: Object.entries(steps).map(([name, target]) => ({ name, target })) },
+      { name, steps: Object.entries(steps).map(([name, step]) => ({ name, ...(step.target ? step : { target: step }) })) },
       'workflow { id }',
     )
   ).workflow.id

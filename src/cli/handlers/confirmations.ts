@@ -16,6 +16,7 @@ const DONE: Record<ConfirmationAction, string> = {
   CANCEL: 'Cancelled',
   RUN_NOW: 'Queued a run of',
   RETRY_FIRE: 'Queued a retry of',
+  RESUME_WORKFLOW_RUN: 'Resumed the workflow run of',
   BACKFILL: 'Started a backfill of',
   STOP_FIRE: 'Stopped the fire of',
   CANCEL_WORKFLOW_RUN: 'Stopped the workflow run of',
@@ -31,7 +32,7 @@ export async function approve(context: Context, id: string | undefined, { wait }
     .catch((error) => explainRefusal(context, id, error))
   if (!confirmation) throw new Error('The server returned no confirmation.')
   if (confirmation.backfill && wait) return followBackfill(context, confirmation.backfill)
-  const started = ['RUN_NOW', 'RETRY_FIRE'].includes(confirmation.action) ? fire : undefined
+  const started = ['RUN_NOW', 'RETRY_FIRE', 'RESUME_WORKFLOW_RUN'].includes(confirmation.action) ? fire : undefined
   if (started && wait) return waitForResult(context, started.id)
   const result: Line[] = started ? [['For its result: ', suggestion('show', started.id)]] : []
   context.terminal.report({ confirmation, cronJob, fire }, () => [

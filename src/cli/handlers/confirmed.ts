@@ -9,6 +9,7 @@ interface Options {
   yes?: boolean
   wait?: boolean
   reason?: string
+  fromFailed?: boolean
 }
 
 export async function run(context: Context, reference: string, options: Options) {
@@ -23,8 +24,10 @@ export async function cancel(context: Context, reference: string, options: Optio
 }
 
 export async function retry(context: Context, reference: string, options: Options) {
-  const { id } = await fireOf(context, reference, newestEnded, 'that has ended')
-  return decide(context, await context.client.retryFire({ id }), options)
+  const { id, workflowRun } = await fireOf(context, reference, newestEnded, 'that has ended')
+  if (!options.fromFailed) return decide(context, await context.client.retryFire({ id }), options)
+  if (!workflowRun) throw new CliError(`${id} started no workflow run.`, 'Retry it without --from-failed.')
+  return decide(context, await context.client.resumeWorkflowRun({ id: workflowRun.id }), options)
 }
 
 export async function stop(context: Context, reference: string, options: Options) {

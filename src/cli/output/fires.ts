@@ -14,6 +14,8 @@ interface Outcome {
 /** How much of an output is shown where it is not the main thing. */
 export const OUTPUT_LINES = 15
 
+const STEPS_WIDTH = 120
+
 const COLOURS: Record<string, typeof red> = {
   SUCCESS: green,
   SUCCEEDED: green,
@@ -89,7 +91,24 @@ export function fireDetails(fire: FireDetailFragment, maxOutputLines = Number.PO
     ['Summary', ...linesOf(result?.summary ?? fire.progressNote ?? '')],
     ['Late report', ...linesOf(fire.lateResult?.summary ?? '')],
     ...outputFields(fire, maxOutputLines),
+    ['Steps', ...stepTable(fire)],
   ])
+}
+
+function stepTable({ workflowRun }: FireDetailFragment): Line[] {
+  type Step = NonNullable<typeof workflowRun>['steps'][number]
+  const ran = ({ startedAt, finishedAt }: Step) =>
+    startedAt && roughDuration(Math.max(0, (finishedAt ? Date.parse(finishedAt) : Date.now()) - Date.parse(startedAt)))
+  const summary = ({ result, lastError, keptFrom }: Step) =>
+    keptFrom ? 'kept from an earlier run' : (result?.summary ?? lastError)?.trim().split('\n')[0]
+  const columns: Column<Step>[] = [
+    { title: 'NAME', cell: ({ name }) => name },
+    { title: 'STATUS', cell: ({ status }) => colourOf(status)(status) },
+    { title: 'TRIES', cell: ({ attempts }) => String(attempts) },
+    { title: 'RAN', cell: (step) => ran(step) || dim('-') },
+    { title: 'SUMMARY', cell: (step) => summary(step) || dim('-'), whenNarrow: 'cut' },
+  ]
+  return workflowRun ? table(workflowRun.steps, columns, STEPS_WIDTH) : []
 }
 
 function outputFields({ id, result, lateResult }: FireDetailFragment, maxLines: number): Field[] {

@@ -3,6 +3,7 @@ import type { z } from 'zod'
 import { requireKind } from '../../domain/access/access.ts'
 import { servesOwner } from '../../domain/access/scope.ts'
 import { found, refuse, within } from '../../domain/refusal.ts'
+import { requireUse } from '../../domain/workflow/access.ts'
 import { type GivenTarget, type Target, type TargetKind, targetKinds, targets } from '../../spec/targets.ts'
 import { findPrincipals, findWorkflows } from '../../store/rows.ts'
 import { inOrder } from '../../store/tables.ts'
@@ -46,6 +47,7 @@ export function targetReader(caller: Caller): TargetReader {
     async requireWorkflow(id) {
       const workflow = await workflows.load(id)
       found(workflow?.tenantId === home.tenantId ? workflow : null, 'workflow', ['workflowId'])
+      requireUse(principal, workflow, ['workflowId'])
     },
   }
 

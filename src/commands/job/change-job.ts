@@ -1,22 +1,27 @@
-import type { Changes } from '../../domain/changes.ts'
 import { declareEnabled, grantJob, setEnabled } from '../../domain/job/lifecycle.ts'
 import { replan } from '../../domain/job/replan.ts'
 import { skipNext, undoSkips } from '../../domain/job/skip.ts'
-import { requireState } from '../../domain/job/status.ts'
+import { isEnabled, requireState } from '../../domain/job/status.ts'
 import type { GrantLevel, Job } from '../../domain/model.ts'
 import { Refusal, refuse } from '../../domain/refusal.ts'
-import { change } from '../../store/change.ts'
+import { type Change, change } from '../../store/change.ts'
 import { findPrincipals } from '../../store/rows.ts'
 import { type Caller, lockManagedJob, owned } from '../caller.ts'
 import { parse, text } from '../inputs/parse.ts'
+import { requireWorkflowOf } from '../workflow/require-use.ts'
 
 /** Changes a job in place. A refusal that is about the job, and not about another input, points at `field`. */
-async function changeJob(caller: Caller, id: string, field: string, alter: (changes: Changes, job: Job) => void) {
+async function changeJob(
+  caller: Caller,
+  id: string,
+  field: string,
+  alter: (tx: Change, job: Job) => void | Promise<void>,
+) {
   try {
     return await change(caller.db, 'change job', async (tx) => {
       const job = await lockManagedJob(caller, tx, id)
       replan(tx.changes, job)
-      alter(tx.changes, job)
+      await alter(tx, job)
       return job
     })
   } catch (error) {
@@ -41,8 +46,10 @@ export async function setJobEnabled(caller: Caller, { id, enabled, until, file }
     madeJob: !!file.madeJob,
   }
   const principalId = caller.principal.id
-  return changeJob(caller, id, 'id', (changes, job) => {
+  return changeJob(caller, id, 'id', async (tx, job) => {
+    const { changes } = tx
     requireState(enabled ? 'RESUME' : 'PAUSE', job)
+    if (!isEnabled(job) && (enabled || until)) await requireWorkflowOf(caller, tx, job)
     if (declaration) declareEnabled(changes, job, principalId, declaration)
     else setEnabled(changes, job, principalId, enabled, until)
   })
@@ -50,7 +57,7 @@ export async function setJobEnabled(caller: Caller, { id, enabled, until, file }
 
 export async function skipNextOccurrence(caller: Caller, { id, occurrence }: { id: string; occurrence?: Date | null }) {
   let skipped: Date | undefined
-  const job = await changeJob(caller, id, 'id', (changes, job) => {
+  const job = await changeJob(caller, id, 'id', ({ changes }, job) => {
     requireState('PAUSE', job)
     skipped = skipNext(changes, job, caller.principal.id, occurrence)
   })
@@ -58,7 +65,7 @@ export async function skipNextOccurrence(caller: Caller, { id, occurrence }: { i
 }
 
 export function restoreSkips(caller: Caller, { id }: { id: string }): Promise<Job> {
-  return changeJob(caller, id, 'id', (changes, job) => {
+  return changeJob(caller, id, 'id', ({ changes }, job) => {
     requireState('RESUME', job)
     undoSkips(changes, job, caller.principal.id)
   })
@@ -70,7 +77,7 @@ export async function setGrant(
 ) {
   const [principal] = await findPrincipals(caller.db, [input.agentId])
   const agent = owned(caller, 'agent', principal?.role === 'AGENT' ? principal : null, ['agentId'])
-  return changeJob(caller, input.cronJobId, 'cronJobId', (changes, job) => {
+  return changeJob(caller, input.cronJobId, 'cronJobId', ({ changes }, job) => {
     // An ended job keeps its history, so access to it can still be taken away.
     if (input.level || job.replacedById) requireState('UPDATE', job)
     if (agent.tenantId !== job.tenantId)

@@ -20,6 +20,7 @@ import { idempotently, type Repeatable } from '../idempotently.ts'
 import { checkValue } from '../inputs/hygiene.ts'
 import { type JobInput, readJob } from '../inputs/job.ts'
 import { targetReader } from '../inputs/target.ts'
+import { requireWorkflowOf } from '../workflow/require-use.ts'
 
 const MAX_JOBS_AT_ONCE = 1000
 const DELETED_SINCE = 'A job that this idempotencyKey made has since been deleted.'
@@ -125,6 +126,7 @@ export async function duplicateJob(given: Caller, input: Repeatable & { id: stri
   const original = await readManagedJob(given, input.id)
   const caller = await atHomeOf(given, original)
   requireTarget(caller.principal, original.target, ['id'])
+  await requireWorkflowOf(caller, caller.db, original)
   const [draft] = await addJobs(
     caller,
     'duplicate',

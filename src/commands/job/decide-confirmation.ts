@@ -1,8 +1,14 @@
 import type { Transaction } from '../../db/db.ts'
 import { startBackfill } from '../../domain/backfill/backfill.ts'
-import { startManualFire } from '../../domain/fire/start.ts'
+import { resumeRun, startManualFire } from '../../domain/fire/start.ts'
 import { stopWork } from '../../domain/fire/stop.ts'
-import { decideConfirmation, type Proposal, requirePossible, statusAt } from '../../domain/job/confirmation.ts'
+import {
+  decideConfirmation,
+  type Proposal,
+  requirePossible,
+  startsWork,
+  statusAt,
+} from '../../domain/job/confirmation.ts'
 import { cancelJob } from '../../domain/job/lifecycle.ts'
 import type { Confirmation } from '../../domain/model.ts'
 import { refuse } from '../../domain/refusal.ts'
@@ -12,6 +18,7 @@ import { withReferences } from '../../store/job/references.ts'
 import { lockFire, openWorkOf } from '../../store/task/work.ts'
 import { proposeBackfillAgain } from '../backfill.ts'
 import { type Caller, lockManagedJob, owned } from '../caller.ts'
+import { requireWorkflowOf } from '../workflow/require-use.ts'
 
 async function proposalOf(caller: Caller, tx: Transaction, confirmation: Confirmation): Promise<Proposal> {
   const { action, cronJobId, expectedVersion, subjectFireId } = confirmation
@@ -21,7 +28,7 @@ async function proposalOf(caller: Caller, tx: Transaction, confirmation: Confirm
   if (action === 'BACKFILL') return proposeBackfillAgain(caller, tx, confirmation)
   const work = (await lockFire(tx, subjectFireId ?? '')) ?? refuse('NOT_FOUND', 'Its fire is no longer kept.', ['id'])
   // A retry goes to the newest job's target, which must be the one that the person was shown.
-  if (action === 'RETRY_FIRE' && work.job.id !== cronJobId) {
+  if (startsWork(action) && work.job.id !== cronJobId) {
     refuse('DRIFT', `The job was replaced by ${work.job.id} since this was requested. Request the retry again.`, ['id'])
   }
   return { action, job: work.job, work }
@@ -35,6 +42,8 @@ async function carryOut(tx: Change, proposal: Proposal, confirmation: Confirmati
   else if (action === 'RUN_NOW' || action === 'RETRY_FIRE') {
     const fire = await withReferences(tx, [job], (around) => startManualFire(tx.changes, job, subject?.fire, around))
     confirmation.madeFireId = fire.id
+  } else if (subject && action === 'RESUME_WORKFLOW_RUN') {
+    confirmation.madeFireId = (await withReferences(tx, [job], (around) => resumeRun(tx.changes, subject, around))).id
   } else if (subject) for (const open of await openWorkOf(tx, subject)) stopWork(tx.changes, open)
 }
 
@@ -53,6 +62,7 @@ export function decide(caller: Caller, id: string, status: 'APPROVED' | 'REJECTE
       decideConfirmation(tx.changes, confirmation, job, caller.principal, status)
     } else {
       const proposal = await proposalOf(caller, tx, confirmation)
+      if (startsWork(proposal.action)) await requireWorkflowOf(caller, tx, proposal.job)
       requirePossible(proposal)
       if (confirmation.obstacle) refuse('CONFIRMATION_CLOSED', confirmation.obstacle, ['id'])
       decideConfirmation(tx.changes, confirmation, proposal.job, caller.principal, status)

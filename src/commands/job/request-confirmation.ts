@@ -1,5 +1,5 @@
 import type { Transaction } from '../../db/db.ts'
-import { addConfirmation, type Proposal, requirePossible } from '../../domain/job/confirmation.ts'
+import { addConfirmation, type Proposal, requirePossible, startsWork } from '../../domain/job/confirmation.ts'
 import { isPulled } from '../../domain/job/target.ts'
 import type { Confirmation, ConfirmationAction, Job } from '../../domain/model.ts'
 import { found, refuse } from '../../domain/refusal.ts'
@@ -11,6 +11,7 @@ import { proposeBackfill, type SpanInput } from '../backfill.ts'
 import { type Caller, lockManagedJob, managed } from '../caller.ts'
 import { idempotently, type Repeatable } from '../idempotently.ts'
 import { parse, verbatim } from '../inputs/parse.ts'
+import { requireWorkflowOf } from '../workflow/require-use.ts'
 
 /** `id` is a job's, a fire's or a workflow run's, as the action requires. */
 interface RequestInput extends Repeatable, Partial<SpanInput> {
@@ -29,7 +30,7 @@ async function propose(
     return { action, job: await lockManagedJob(caller, tx, input.id), expectedVersion: input.expectedVersion ?? 0 }
   }
   if (action === 'BACKFILL') return proposeBackfill(caller, tx, input.id, input.expectedVersion ?? 0, input)
-  const ofRun = action === 'CANCEL_WORKFLOW_RUN'
+  const ofRun = action === 'CANCEL_WORKFLOW_RUN' || action === 'RESUME_WORKFLOW_RUN'
   const locked = await lockFire(tx, ofRun ? ((await findRuns(tx, [input.id]))[0]?.fireId ?? '') : input.id)
   const work = managed(caller, ofRun ? 'workflow run' : 'fire', locked, locked?.job)
   return { action, job: work.job, work }
@@ -52,6 +53,7 @@ export function requestConfirmation(
     let tenantId: string | null = null
     const make = async () => {
       const proposal = await propose(caller, tx, action, input)
+      if (startsWork(action)) await requireWorkflowOf(caller, tx, proposal.job)
       requirePossible(proposal)
       tenantId = proposal.job.tenantId
       const request = { requester: caller.principal, reason, targetName: await targetNameOf(tx, proposal.job) }

@@ -13,6 +13,7 @@ import { atHomeOf, type Caller, lockHome, lockManagedJob, readManagedJob } from 
 import { idempotently, type Repeatable } from '../idempotently.ts'
 import { type JobInput, readJob } from '../inputs/job.ts'
 import { targetReader } from '../inputs/target.ts'
+import { requireWorkflowOf } from '../workflow/require-use.ts'
 
 interface UpdateInput extends Repeatable {
   id: string
@@ -26,6 +27,7 @@ export async function updateJob(given: Caller, input: UpdateInput): Promise<Job>
   const caller = await atHomeOf(given, base)
   const { principal, db } = caller
   if (isForAdmins(base.target.kind)) requireTarget(principal, base.target, ['id'])
+  await requireWorkflowOf(caller, db, base)
   const definitionAt = await within(['patch'], () => readJob(caller, targetReader(caller), input.patch, base))
 
   return change(db, 'update', async (tx) => {

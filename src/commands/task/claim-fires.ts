@@ -5,8 +5,11 @@ import { finishWork } from '../../domain/fire/stop.ts'
 import type { Target } from '../../domain/job/target.ts'
 import type { Fire, Job, OpenWork, Policy } from '../../domain/model.ts'
 import { claimForAgent, type Worker } from '../../domain/task/claim.ts'
+import type { Invocation } from '../../domain/task/invocation.ts'
+import { invocationOf } from '../../domain/task/invocation.ts'
 import { hasJob, policyOf, targetOf } from '../../domain/task/task.ts'
 import { SECOND } from '../../domain/time.ts'
+import { stringifyJson } from '../../json.ts'
 import { type Change, change } from '../../store/change.ts'
 import { byId, distinct } from '../../store/tables.ts'
 import { findPredecessorsClaims, hasUnclaimed, measureResults, type Wanted } from '../../store/task/claims.ts'
@@ -44,6 +47,7 @@ export interface Claim {
   job: Job
   target: Target
   policy: Policy
+  step: Invocation['step']
   previousFireId: string | null
   labels: string[]
   /** Read under the job's lock, so that a deletion cannot leave a claim without it. */
@@ -68,6 +72,7 @@ async function fitting(tx: Change, works: OpenWork[]): Promise<OpenWork[]> {
   let bytes = 0
   return works.filter((work, index) => {
     bytes += JSON.stringify(targetOf(work)).length + (resultBytes.get(work.job.lastSuccessId ?? '') ?? 0)
+    if (work.step && bytes <= MAX_CLAIMED_BYTES) bytes += stringifyJson(invocationOf(work).step).length
     return index === 0 || bytes <= MAX_CLAIMED_BYTES
   })
 }
@@ -84,6 +89,7 @@ function claim(tx: Change, work: OpenWork, agentId: string, worker: Worker, tena
     job: source === job ? job : { ...job, ...source },
     target: targetOf(work),
     policy: policyOf(work),
+    step: work.step ? invocationOf(work).step : undefined,
     previousFireId,
     labels: job.labels,
     tenantKey,

@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache'
-import { missedUnclaimed } from '../../domain/fire/results.ts'
+import { servesOwner } from '../../domain/access/scope.ts'
+import { missedUnclaimed, skipped } from '../../domain/fire/results.ts'
 import { finishWork } from '../../domain/fire/stop.ts'
 import type { OpenWork } from '../../domain/model.ts'
 import { grewStale } from '../../domain/task/claim.ts'
@@ -39,7 +40,11 @@ export async function lockClaimable(
   const allowed = await withoutRevoked(tx, tx.changes, works.filter(hasJob))
   const stale = allowed.filter((work) => grewStale(work, returnedAt))
   for (const work of stale) finishWork(tx.changes, work, missedUnclaimed())
-  const fresh = allowed.filter((work) => !stale.includes(work))
+  // A fire is held to this as it starts, but a run comes to its steps later.
+  const foreign = allowed.filter(({ step, job }) => step && !servesOwner(caller.principal, job))
+  for (const work of foreign)
+    finishWork(tx.changes, work, skipped('TARGET_UNAVAILABLE', 'the agent is no longer shared'))
+  const fresh = allowed.filter((work) => !stale.includes(work) && !foreign.includes(work))
   const placeOf = ({ task }: OpenWork) => next.findIndex(({ id }) => id === task.id)
   if (servesTenants(caller)) fresh.sort((a, b) => placeOf(a) - placeOf(b))
   return withinRoom(fresh, await lockRooms(tx, distinct(fresh.map(({ task }) => task.tenantId))))

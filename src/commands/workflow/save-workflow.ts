@@ -2,55 +2,74 @@ import { z } from 'zod'
 import { requireTenantAllows } from '../../domain/access/access.ts'
 import { newId } from '../../domain/ids.ts'
 import type { StepTarget } from '../../domain/job/target.ts'
-import type { Step, Workflow } from '../../domain/model.ts'
+import type { Policy, Step, Workflow } from '../../domain/model.ts'
 import { checkEach, refuse } from '../../domain/refusal.ts'
-import { targetKinds } from '../../spec/targets.ts'
-import { findWorkflowByName, upsertWorkflow } from '../../store/workflow/workflows.ts'
-import { targetHandlers } from '../../targets/index.ts'
+import { requireUse } from '../../domain/workflow/access.ts'
+import { faultsOfGraph, withAfter } from '../../domain/workflow/graph.ts'
+import { policy } from '../../spec/policy.ts'
+import { MAX_STEPS, step, stepKinds, stepPolicyFields } from '../../spec/step.ts'
+import { targetOutlines } from '../../spec/targets.ts'
+import { findWorkflowByName, lockWorkflowName, upsertWorkflow } from '../../store/workflow/workflows.ts'
 import { type Caller, homeIdOf, lockHome } from '../caller.ts'
 import { list, parse, text } from '../inputs/parse.ts'
 import { type TargetInput, targetReader } from '../inputs/target.ts'
 
-/** A kind for admins is no step, as others may start a workflow. */
-const stepKinds = targetKinds
-  .filter(({ kind, adminsOnly }) => !adminsOnly && (kind === 'MESSAGE' || targetHandlers[kind].sender))
-  .map(({ name }) => name)
+const kindNames = stepKinds.map((kind) => targetOutlines[kind].name)
 
-const STEP_KINDS_IN_WORDS = new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(
-  stepKinds.map((kind) => `${/^[aeiou]/.test(kind) ? 'an' : 'a'} ${kind}`),
+const KINDS_IN_WORDS = new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(
+  kindNames.map((kind) => `${/^[aeiou]/.test(kind) ? 'an' : 'a'} ${kind}`),
 )
+
+const stepInput = step.extend({
+  after: list(text(100), MAX_STEPS).nullish(),
+  target: z.custom<TargetInput>(),
+  policy: z.custom<Record<string, unknown>>().nullish(),
+})
 
 const workflowInput = z.object({
   name: text(255),
-  steps: list(z.object({ name: text(100), target: z.custom<TargetInput>() }), 100).refine(
-    (steps) => steps.length > 0,
-    'needs at least one step',
-  ),
+  steps: list(stepInput, MAX_STEPS).refine((steps) => steps.length > 0, 'needs at least one step'),
 })
+
+/** Only what was given, as the rest follows the job that starts the run. */
+function readOwnPolicy(given: Record<string, unknown>): Partial<Policy> | null {
+  const names = Object.keys(given).filter((name) => given[name] != null)
+  const misplaced = names.find((name) => !stepPolicyFields.some((field) => field.name === name))
+  if (misplaced) refuse('INVALID_INPUT', `${misplaced} is for a job, and a step cannot set it.`, ['policy', misplaced])
+  const parsed = Object.entries(parse(policy, given, ['policy'])).filter(([name]) => names.includes(name))
+  return parsed.length > 0 ? Object.fromEntries(parsed) : null
+}
 
 /** Saving under a name that exists replaces that workflow's steps, for later runs. */
 export async function saveWorkflow(caller: Caller, value: unknown): Promise<Workflow> {
-  const { db } = caller
-  requireTenantAllows(caller.principal, 'WORKFLOW', null)
-  const { name, steps: given } = parse(workflowInput, value)
+  const { db, principal } = caller
+  requireTenantAllows(principal, 'WORKFLOW', null)
+  const { name, steps: listed } = parse(workflowInput, value)
   const tenantId = homeIdOf(caller)
   const before = await findWorkflowByName(db, tenantId, name)
+  requireUse(principal, before, ['name'])
+  const given = withAfter(listed)
+  const faults = faultsOfGraph(given)
   const readTarget = targetReader(caller)
   const steps = await checkEach(
     given,
     (index) => ['steps', String(index)],
-    async ({ name, target }, index): Promise<Step> => {
-      if (given.findIndex((step) => step.name === name) < index)
-        refuse('INVALID_INPUT', `Two steps are named ${name}.`, ['name'])
-      if (!stepKinds.some((kind) => target[kind])) {
-        refuse('INVALID_INPUT', `A step's target must be ${STEP_KINDS_IN_WORDS}.`, ['target'])
+    async ({ target, policy, ...fields }, index): Promise<Step> => {
+      const fault = faults.find((each) => each.index === index)
+      if (fault) refuse('INVALID_INPUT', fault.message, [fault.field])
+      if (!kindNames.some((kind) => target[kind])) {
+        refuse('INVALID_INPUT', `A step's target must be ${KINDS_IN_WORDS}.`, ['target'])
       }
-      const previous = before?.steps.find((step) => step.name === name)?.target
-      return { name, target: (await readTarget(target, previous)) as StepTarget }
+      const previous = before?.steps.find((step) => step.name === fields.name)?.target
+      const ownPolicy = readOwnPolicy(policy ?? {})
+      return { ...fields, target: (await readTarget(target, previous)) as StepTarget, ownPolicy }
     },
   )
   return db.transaction(async (tx) => {
     await lockHome(caller, tx)
+    // An admin may have given it a command meanwhile.
+    await lockWorkflowName(tx, tenantId, name)
+    requireUse(principal, await findWorkflowByName(tx, tenantId, name), ['name'])
     return upsertWorkflow(tx, { id: newId('Workflow'), name, steps, updatedAt: tx.now, tenantId })
   })
 }

@@ -1,10 +1,11 @@
-import { Ban, CircleStop, History, type LucideIcon, RotateCw, Zap } from 'lucide-react'
+import { Ban, CircleStop, History, type LucideIcon, RotateCw, StepForward, Zap } from 'lucide-react'
 import type { ConfirmationAction } from '../generated/graphql.ts'
 import { graphql } from '../generated/index.ts'
 
 export const GATED_ACTIONS: Record<ConfirmationAction, { label: string; icon: LucideIcon; ends: boolean }> = {
   RUN_NOW: { label: 'Run now', icon: Zap, ends: false },
   RETRY_FIRE: { label: 'Retry fire', icon: RotateCw, ends: false },
+  RESUME_WORKFLOW_RUN: { label: 'Resume run', icon: StepForward, ends: false },
   BACKFILL: { label: 'Backfill', icon: History, ends: false },
   CANCEL: { label: 'Cancel job', icon: Ban, ends: true },
   STOP_FIRE: { label: 'Stop fire', icon: CircleStop, ends: true },

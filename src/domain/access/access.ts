@@ -1,8 +1,9 @@
 import { isEnabled, type JobAction, jobActions, obstacleTo } from '../job/status.ts'
 import { isForAdmins, isPulled, type Target, type TargetKind, targetKinds } from '../job/target.ts'
 import { nextFireAfter } from '../job/timing.ts'
-import type { Actor, GrantLevel, Job, JobVersion, Principal, Role } from '../model.ts'
+import type { Actor, GrantLevel, Job, JobVersion, Principal, Role, Workflow } from '../model.ts'
 import { refuse } from '../refusal.ts'
+import { mayUse } from '../workflow/access.ts'
 
 export const DEFAULT_MAX_LIVE_JOBS = 1000
 
@@ -77,7 +78,7 @@ export function requireTenantAllows(principal: Pick<Actor, 'tenant'>, kind: Targ
 
 function forbid(kind: TargetKind, field: string[]): never {
   const message = isForAdmins(kind)
-    ? `Only an admin may create, change or duplicate a job that runs a ${kind.toLowerCase()}.`
+    ? `Only an admin may create, change or duplicate a job or a workflow that runs a ${kind.toLowerCase()}.`
     : `An agent may target only itself or a message, unless an admin adds ${kind} to its allowedTargets.`
   refuse('FORBIDDEN', message, field)
 }
@@ -93,8 +94,16 @@ export function requireTarget(principal: Actor, target: Target, field: string[])
   if (!mayTarget(principal, target)) forbid(target.kind, field)
 }
 
-export function availableActions(principal: Actor, job: Job, current: Job, now: Date): JobAction[] {
+/** `workflow` is the one that the job starts. */
+export function availableActions(
+  principal: Actor,
+  job: Job,
+  current: Job,
+  now: Date,
+  workflow: Workflow | null,
+): JobAction[] {
   if (!mayManage(principal, current)) return []
+  const offered: readonly JobAction[] = mayUse(principal, workflow) ? jobActions : ['PAUSE', 'CANCEL']
   const applies: Record<JobAction, () => boolean> = {
     UPDATE: () => !isForAdmins(job.target.kind) || mayTarget(principal, job.target),
     PAUSE: () => isEnabled(job),
@@ -103,5 +112,5 @@ export function availableActions(principal: Actor, job: Job, current: Job, now: 
     CANCEL: () => true,
     DUPLICATE: () => mayTarget(principal, job.target),
   }
-  return jobActions.filter((action) => !obstacleTo(action, job) && applies[action]())
+  return offered.filter((action) => !obstacleTo(action, job) && applies[action]())
 }

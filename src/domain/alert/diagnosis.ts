@@ -6,16 +6,11 @@ import type { Fire, Job, Run, RunStep } from '../model.ts'
 import { describeSchedule, misreading } from '../schedule/index.ts'
 import { isInactive } from '../task/claim.ts'
 import { MINUTE, plural, spanInWords } from '../time.ts'
-import { resultOfRun } from '../workflow/run.ts'
+import { diagnoseOpenRun, resumeHint, stepToTellOf } from '../workflow/diagnosis.ts'
+import { hasSucceeded, resultOfRun } from '../workflow/outcome.ts'
 import { TROUBLE_AFTER } from './attention.ts'
 import { blockedNotes } from './blocked.ts'
-import { explain, type Stage } from './explanations.ts'
-
-export interface Diagnosis {
-  stage: Stage
-  summary: string
-  hint: string | null
-}
+import { type Diagnosis, explain, type Stage } from './explanations.ts'
 
 export interface Wait {
   /** How many earlier occurrences of a catch-up come before it. */
@@ -41,11 +36,6 @@ const say = (stage: Stage, summary: string, hint: string | null = null): Diagnos
 
 const START_AGENT = 'Start the agent (for a command, `cronfire runner`).'
 const CHECK_TARGET = 'Check that the target is up. It will be tried again by itself.'
-
-export function stepToTellOf(steps: RunStep[]): RunStep | undefined {
-  const open = steps.filter(({ isOpen }) => isOpen)
-  return open.find(({ lastError }) => lastError) ?? open[0]
-}
 
 function diagnoseOpenFire({ fire, run, steps, wait }: FireAndRun, job: Job, now: Date, subject: string): Diagnosis {
   const step = stepToTellOf(steps)
@@ -79,7 +69,7 @@ function diagnoseOpenFire({ fire, run, steps, wait }: FireAndRun, job: Job, now:
     return say('RESULT', `${subject} has run for ${spanInWords(+now - +fire.startedAt)}${where}, and ${cost}.`, hint)
   }
   if (fire.result) return say('HEALTHY', `${subject} timed out in silence, but its agent is back and still running it.`)
-  if (run) return say('HEALTHY', `${subject} was handed off, and its run is${where}. It has not succeeded yet.`)
+  if (run) return diagnoseOpenRun(steps, job, isTroubled, now, subject)
   if (fire.heartbeatAt && fire.workerName) {
     const silence = +now - +fire.heartbeatAt
     if (silence > MINUTE) {
@@ -146,7 +136,7 @@ export function diagnoseFire(history: FireAndRun, job: Job, now: Date, subject =
   return say(
     stage === 'HEALTHY' ? stage : 'RESULT',
     `${subject} was handed off, and its workflow run ${happened}.`,
-    hint,
+    hint && !fire.retriedById && history.steps.some(hasSucceeded) ? `${hint} ${resumeHint(fire.id)}` : hint,
   )
 }
 

@@ -2,6 +2,12 @@ import type { Result, ResultReason } from '../model.ts'
 
 export type Stage = 'HEALTHY' | 'STATUS' | 'SCHEDULE' | 'FIRE' | 'DELIVERY' | 'RESULT'
 
+export interface Diagnosis {
+  stage: Stage
+  summary: string
+  hint: string | null
+}
+
 export interface Explanation {
   stage: Stage
   /** Completes "The fire …". */
@@ -75,6 +81,11 @@ const byReason: Record<ResultReason, Explanation> = {
     happened: 'has an unknown result because its agent stayed alive but stopped making progress',
     hint: 'Find out where the agent is stuck and restart it; have long work report progress as it goes.',
   },
+  CONDITION: {
+    stage: 'FIRE',
+    happened: 'was skipped because the steps before it did not end as it requires',
+    hint: null,
+  },
 }
 
 const fellSilent: Explanation = {
@@ -87,6 +98,12 @@ const tenantsQuota: Explanation = {
   stage: 'FIRE',
   happened: 'was skipped because its tenant has used up its fires for the hour',
   hint: "Schedule the tenant's jobs less often, or have an admin raise its maxFiresPerHour.",
+}
+
+const forAdmins: Explanation = {
+  stage: 'FIRE',
+  happened: 'was skipped because its workflow runs a command, and whoever last changed the job is no admin',
+  hint: "Have an admin check the job's schedule and input and save it again, then retry the fire.",
 }
 
 const replaced: Explanation = {
@@ -139,6 +156,7 @@ const byStatus: Record<Result['status'], Explanation> = {
 function explanationOf(result: Result): Explanation {
   if (result.silent) return fellSilent
   if (result.ofTenant) return tenantsQuota
+  if (result.forAdmins) return forAdmins
   if (result.replaced) return replaced
   if (result.unclaimed) return unclaimed
   if (result.redirected) return redirected

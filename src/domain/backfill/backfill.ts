@@ -4,7 +4,7 @@ import type { Changes } from '../changes.ts'
 import { isAtWork, isLoss, succeeded } from '../fire/results.ts'
 import type { Backfill, BackfillRequest, Job, Work } from '../model.ts'
 import { plural } from '../time.ts'
-import { resultOfRun } from '../workflow/run.ts'
+import { resultOfRun } from '../workflow/outcome.ts'
 
 export const madeBy = ({ succeeded, failed, skipped, openFireIds }: Backfill): number =>
   succeeded + failed + skipped + openFireIds.length

@@ -1,4 +1,4 @@
-import type { Fire, Result, ResultReason, Run } from '../model.ts'
+import type { Fire, Result, ResultReason, Run, Work } from '../model.ts'
 
 export const skipped = (reason: ResultReason, summary?: string): Result => ({
   status: 'SKIPPED',
@@ -26,9 +26,9 @@ export function isLoss(result: Result): boolean {
 
 export const isOpen = ({ status }: Fire | Run): boolean => status === 'PENDING' || status === 'RUNNING'
 
-/** Whether the fire's work goes on: it or its run is open, or its worker is heard from after a timeout. */
-export const isAtWork = ({ fire, run }: { fire: Fire; run: Run | null }): boolean =>
-  isOpen(run ?? fire) || fire.lateRun === 'RUNNING'
+/** Whether the fire's work goes on: it or its run is open, or a worker of either is heard from after a timeout. */
+export const isAtWork = ({ fire, run, steps }: Pick<Work, 'fire' | 'run' | 'steps'>): boolean =>
+  isOpen(run ?? fire) || fire.lateRun === 'RUNNING' || steps.some(({ lateRun }) => lateRun === 'RUNNING')
 
 export const missedUnclaimed = (): Result => ({ ...skipped('MISSED'), unclaimed: true })
 

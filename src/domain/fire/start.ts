@@ -6,6 +6,7 @@ import { isPulled } from '../job/target.ts'
 import type { Fire, Job, Principal, Result, Tenant, Work, Workflow } from '../model.ts'
 import { dequeue, enqueue, hold } from '../task/task.ts'
 import { throttle } from '../tenant/quotas.ts'
+import { mayUse } from '../workflow/access.ts'
 import { startRun } from '../workflow/run.ts'
 import { addManualFire, finishFire } from './fire.ts'
 import { storeMessage } from './message.ts'
@@ -15,13 +16,22 @@ import { skipped } from './results.ts'
 export interface References {
   agents: Map<string, Principal>
   workflows: Map<string, Workflow>
+  /** Who last changed the jobs whose workflows are for admins only. */
+  authors: Map<string, Principal>
   /** Only those whose fires are limited. */
   tenants: Map<string | null, Tenant>
 }
 
-function barredBy({ source, fire }: Work, { agents, tenants }: References, now: Date): Result | null {
+function barredBy(
+  { source, fire }: Work,
+  { agents, authors, tenants, workflows }: References,
+  now: Date,
+): Result | null {
   const owner = agents.get(source.ownerId)
   if (owner?.revokedAt) return skipped('PERMISSION')
+  const workflow = source.target.kind === 'WORKFLOW' && workflows.get(source.target.workflowId)
+  if (workflow && !mayUse(authors.get(source.changedById), workflow))
+    return { ...skipped('PERMISSION'), forAdmins: true }
   const worker = isPulled(source.target) ? agents.get(source.target.agentId) : undefined
   if (worker?.revokedAt) return skipped('TARGET_UNAVAILABLE', 'the agent has been revoked')
   if (worker && !servesOwner(worker, source)) return skipped('TARGET_UNAVAILABLE', 'the agent is no longer shared')
@@ -32,8 +42,8 @@ function barredBy({ source, fire }: Work, { agents, tenants }: References, now: 
   return spent ? { ...skipped('QUOTA'), ...(spent === tenant && { ofTenant: true }) } : null
 }
 
-/** Sends a new or held fire on its way to its target, unless something bars it. */
-export function startFire(changes: Changes, work: Work, references: References): void {
+/** Sends a new or held fire on its way to its target, unless something bars it. Its run goes on from `earlier`. */
+export function startFire(changes: Changes, work: Work, references: References, earlier?: Work): void {
   const { fire, source } = work
   const { target } = source
   changes.touch(work.job)
@@ -46,7 +56,7 @@ export function startFire(changes: Changes, work: Work, references: References):
     finishFire(changes, work, { status: 'SUCCESS', source: 'SYSTEM' })
   } else if (target.kind === 'WORKFLOW') {
     const workflow = references.workflows.get(target.workflowId)
-    if (workflow) startRun(changes, work, workflow, target.input)
+    if (workflow) startRun(changes, work, workflow, target.input, earlier)
     else finishFire(changes, work, skipped('TARGET_UNAVAILABLE', 'the workflow is gone'))
   } else enqueue(changes, work)
   if (references.tenants.get(source.tenantId)?.maxRunning) {
@@ -61,5 +71,12 @@ export function startManualFire(changes: Changes, job: Job, lost: Fire | undefin
   const work = addManualFire(changes, job, lost)
   if (mustWait) hold(changes, work)
   else startFire(changes, work, references)
+  return work.fire
+}
+
+/** Makes up for a fire with one whose run keeps the steps that succeeded. */
+export function resumeRun(changes: Changes, earlier: Work, references: References): Fire {
+  const work = addManualFire(changes, earlier.job, earlier.fire)
+  startFire(changes, work, references, earlier)
   return work.fire
 }

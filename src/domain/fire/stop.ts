@@ -1,9 +1,10 @@
 import type { Changes } from '../changes.ts'
 import { STILL_FIRING } from '../job/status.ts'
-import type { Fire, Job, OpenWork, Result, Run, Work } from '../model.ts'
+import type { OpenWork, Result, Work } from '../model.ts'
 import type { UserError } from '../refusal.ts'
 import { endLateRun } from '../task/late-run.ts'
 import { progressOf } from '../task/task.ts'
+import { obstacleToResume } from '../workflow/resume.ts'
 import { finishStep } from '../workflow/run.ts'
 import { finishFire } from './fire.ts'
 import { isAtWork, skipped, succeeded, unknown } from './results.ts'
@@ -24,16 +25,16 @@ export function stopWork(changes: Changes, work: OpenWork, how: Pick<Result, 're
 /** What a pause or cancel calls off: scheduled fires that nobody has tried yet. */
 export const isUnstarted = ({ fire, task, step }: OpenWork): boolean => !fire.manual && !step && task.attempts === 0
 
-export const fireActions = ['STOP', 'RETRY'] as const
+export const fireActions = ['STOP', 'RETRY', 'RESUME'] as const
 
 export type FireAction = (typeof fireActions)[number]
 
 /** Why the fire's state rules the action out, if it does. `job` is the newest of its lineage. */
 export function obstacleToFire(
   action: FireAction,
-  { job, fire, run }: { job: Job; fire: Fire; run: Run | null },
+  { job, fire, run, steps }: Pick<Work, 'job' | 'fire' | 'run' | 'steps'>,
 ): Pick<UserError, 'code' | 'message'> | null {
-  const open = isAtWork({ fire, run })
+  const open = isAtWork({ fire, run, steps })
   const invalid = (message: string) => ({ code: 'INVALID_INPUT' as const, message })
   if (action === 'STOP') return open ? null : invalid(`This ${run ? 'run' : 'fire'} has already ended.`)
   if (open) return invalid('This fire is still open. Wait for it to end, or stop it.')
@@ -46,5 +47,6 @@ export function obstacleToFire(
   if (job.state === 'CANCELLED') return { code: 'JOB_TERMINAL', message: 'Its job has been cancelled.' }
   if (fire.retriedById)
     return invalid(`This fire has been retried as ${fire.retriedById}. Retry that one if it was lost too.`)
+  if (action === 'RESUME') return obstacleToResume(job, run)
   return job.openManualFires > 0 && job.policy.overlap !== 'ALLOW' ? STILL_FIRING : null
 }

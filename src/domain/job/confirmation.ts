@@ -14,12 +14,22 @@ import { describeTarget } from './target.ts'
 export type Proposal =
   | { action: 'CANCEL' | 'RUN_NOW'; job: Job; expectedVersion: number }
   | { action: 'BACKFILL'; job: Job; expectedVersion: number; survey: Survey }
-  | { action: 'STOP_FIRE' | 'RETRY_FIRE' | 'CANCEL_WORKFLOW_RUN'; job: Job; work: Work }
+  | { action: 'STOP_FIRE' | 'RETRY_FIRE' | 'CANCEL_WORKFLOW_RUN' | 'RESUME_WORKFLOW_RUN'; job: Job; work: Work }
+
+export const startsWork = (action: ConfirmationAction): boolean =>
+  action !== 'CANCEL' && action !== 'STOP_FIRE' && action !== 'CANCEL_WORKFLOW_RUN'
+
+const FIRE_ACTIONS = {
+  STOP_FIRE: 'STOP',
+  CANCEL_WORKFLOW_RUN: 'STOP',
+  RETRY_FIRE: 'RETRY',
+  RESUME_WORKFLOW_RUN: 'RESUME',
+} as const
 
 /** Asked when the confirmation is requested, and again when it is approved. */
 export function requirePossible(proposal: Proposal): void {
   if ('work' in proposal) {
-    const obstacle = obstacleToFire(proposal.action === 'RETRY_FIRE' ? 'RETRY' : 'STOP', proposal.work)
+    const obstacle = obstacleToFire(FIRE_ACTIONS[proposal.action], proposal.work)
     if (obstacle) refuse(obstacle.code, obstacle.message, ['id'])
     return
   }
@@ -34,8 +44,8 @@ function lastingObstacle(confirmation: Confirmation, job: Job, subject?: Work): 
     return (subject && obstacleToFire('STOP', subject)?.message) ?? null
   }
   if (job.id !== cronJobId) return 'The job has been edited since this was requested.'
-  if (action === 'RETRY_FIRE') {
-    const obstacle = subject && !isAtWork(subject) && obstacleToFire('RETRY', subject)
+  if (action === 'RETRY_FIRE' || action === 'RESUME_WORKFLOW_RUN') {
+    const obstacle = subject && !isAtWork(subject) && obstacleToFire(FIRE_ACTIONS[action], subject)
     return obstacle && obstacle.code !== 'JOB_FIRING' ? obstacle.message : null
   }
   if (!isLive(job)) return `The job has ended since this was requested: it is ${job.state}.`
@@ -70,6 +80,8 @@ function summaryOf(proposal: Proposal, targetName?: string): string {
     RETRY_FIRE: () => `Retry ${fire}: ${target}. Any work that the first one did may be done again.`,
     CANCEL_WORKFLOW_RUN: () =>
       `Cancel the workflow run of ${fire}. Finished steps are not undone; later ones never run.`,
+    RESUME_WORKFLOW_RUN: () =>
+      `Go on with the workflow run of ${fire}: ${target}. The steps that did not succeed run again, and so do those after them.`,
   }
   return summaries[proposal.action]()
 }

@@ -11,7 +11,7 @@ export type CommandTarget = Target<'COMMAND'>
 export type PulledTarget = Extract<Target, { agentId: string }>
 /** A node sends these. */
 export type PushedTarget = Exclude<Target, PulledTarget | Target<'MESSAGE' | 'WORKFLOW'>>
-export type StepTarget = PushedTarget | MessageTarget
+export type StepTarget = PushedTarget | PulledTarget | MessageTarget
 
 export const targetKinds = Object.keys(targetOutlines) as TargetKind[]
 

@@ -1,5 +1,5 @@
 import type { Fire, OpenWork } from '../model.ts'
-import { outputsOf } from '../workflow/run.ts'
+import { outputsBefore } from '../workflow/outcome.ts'
 import { isLastTry } from './retry.ts'
 import { stepId } from './task.ts'
 
@@ -10,7 +10,7 @@ export interface Invocation {
   /** The same on every try and on a retry by hand. */
   deliveryId: string
   fire: Pick<Fire, 'id' | 'tenantId' | 'cronJobId' | 'scheduledFor' | 'manual' | 'createdAt'>
-  /** For a step of a workflow. `outputs` are those of the steps that have ended, by name. */
+  /** For a step of a workflow. `outputs` are those of the steps that it comes after, by name. */
   step?: { runId: string; name: string; input: unknown; outputs: Record<string, { output: unknown }> }
   isLastTry: boolean
 }
@@ -23,7 +23,7 @@ export function invocationOf(work: OpenWork): Invocation {
     workId: step.id,
     deliveryId: stepId(deliveryId, step.number),
     fire,
-    step: { runId: run.id, name: step.name, input: run.input, outputs: outputsOf(steps) },
+    step: { runId: run.id, name: step.name, input: run.input, outputs: outputsBefore(step, steps) },
     isLastTry: isLastTry(work),
   }
 }

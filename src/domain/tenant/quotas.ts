@@ -36,14 +36,20 @@ export function unthrottle(changes: Changes, task: Task): void {
   changes.tasks.change(Object.assign(task, { state: 'READY', dueAt: changes.now }))
 }
 
+/** Whether the task counts towards its tenant's maxRunning. */
+export const holdsPlace = ({ state }: Task): boolean => state === 'READY' || state === 'SENDING' || state === 'CLAIMED'
+
+/** The steps of a run that nodes send share one place. Each that occupies a worker takes its own. */
+const placeOf = ({ id, fireId, agentId }: Task) => (agentId ? id : fireId)
+
 /** The first of the works that their tenants have room for. A tenant that `rooms` leaves out has no limit. */
 export function withinRoom<W extends Pick<OpenWork, 'task'>>(works: W[], rooms: Map<string | null, number>): W[] {
   const admitted = new Map<string | null, Set<string | null>>()
-  return works.filter(({ task: { tenantId, fireId } }) => {
-    const fires = admitted.get(tenantId) ?? new Set()
-    admitted.set(tenantId, fires)
-    if (fires.size < (rooms.get(tenantId) ?? Infinity)) fires.add(fireId)
-    return fires.has(fireId)
+  return works.filter(({ task }) => {
+    const places = admitted.get(task.tenantId) ?? new Set()
+    admitted.set(task.tenantId, places)
+    if (places.size < (rooms.get(task.tenantId) ?? Infinity)) places.add(placeOf(task))
+    return places.has(placeOf(task))
   })
 }
 

@@ -4,9 +4,10 @@ import type { Policy, RunStep } from '../model.ts'
 
 const USUAL_ATTEMPTS = defaultPolicy('WORKFLOW').maxAttempts
 
-/** A step has its job's policy, apart from the defaults of its own kind. Tries that the job asks for hold for every kind. */
-export const policyOfStep = ({ target }: Pick<RunStep, 'target'>, ofJob: Policy): Policy => ({
+/** A step's own policy over the defaults of its kind, over its job's. Tries that the job asks for hold for every kind. */
+export const policyOfStep = ({ target, ownPolicy }: Pick<RunStep, 'target' | 'ownPolicy'>, ofJob: Policy): Policy => ({
   ...ofJob,
   ...targets[target.kind].policy,
   ...(ofJob.maxAttempts !== USUAL_ATTEMPTS && { maxAttempts: ofJob.maxAttempts }),
+  ...ownPolicy,
 })

@@ -6,36 +6,11 @@ import { storeMessage } from '../fire/message.ts'
 import { succeeded } from '../fire/results.ts'
 import { newId } from '../ids.ts'
 import { settleJob } from '../job/timing.ts'
-import type { Result, Run, RunStep, Work, Workflow } from '../model.ts'
+import type { Result, Run, RunStep, Task, Work, Workflow } from '../model.ts'
 import { dequeue, enqueue, stepId } from '../task/task.ts'
-
-const hasSucceeded = ({ result }: RunStep) => result !== null && succeeded(result)
-
-/** The step that decides how a run ends, unless all succeed. A failure counts before a stop. */
-function decidingStep(steps: RunStep[]): RunStep | undefined {
-  const unsuccessful = steps.filter((step) => step.result && !hasSucceeded(step))
-  return unsuccessful.find(({ result }) => result?.reason !== 'CANCELLED') ?? unsuccessful[0]
-}
-
-/** What the steps so far gave, as each later step receives it. */
-export function outputsOf(steps: RunStep[]): Record<string, { output: unknown }> {
-  const done = steps.flatMap(({ name, result }) => (result ? [[name, { output: result.output ?? null }]] : []))
-  return Object.fromEntries(done)
-}
-
-/** How an ended run counts for its job: as its deciding step did, except that a skipped step is a failure. */
-export function resultOfRun(steps: RunStep[]): Result {
-  const step = decidingStep(steps)
-  if (!step?.result) return { status: 'SUCCESS', source: 'SYSTEM' }
-  const { reason, replaced, summary } = step.result
-  return {
-    status: reason === 'CANCELLED' ? 'UNKNOWN' : 'FAILED',
-    source: 'SYSTEM',
-    reason,
-    replaced,
-    summary: `workflow step ${step.name}${summary ? `: ${summary}` : ''}`,
-  }
-}
+import { holdsPlace, throttle } from '../tenant/quotas.ts'
+import { reasonToSkip, resultOfRun, stoppedFirst, wasStopped } from './outcome.ts'
+import { keptSteps } from './resume.ts'
 
 export function noteRunChange(changes: Changes, run: Run): void {
   if (!changes.runs.added.has(run.id) && !changes.runs.changed.has(run.id)) {
@@ -44,24 +19,18 @@ export function noteRunChange(changes: Changes, run: Run): void {
   changes.runs.change(run)
 }
 
-/** A step that can begin: all that it comes after have succeeded, and the run is not failing. */
-function nextStep(steps: RunStep[]): RunStep | undefined {
-  if (decidingStep(steps)) return undefined
-  const done = new Set(steps.filter(hasSucceeded).map(({ name }) => name))
-  return steps.find(({ isOpen, result, after }) => !isOpen && !result && after.every((name) => done.has(name)))
-}
-
-function startStep(changes: Changes, work: Work, run: Run, step: RunStep): void {
+/** Starts the step. Returns its task, unless it is a message and so has ended already. */
+function startStep(changes: Changes, work: Work, run: Run, step: RunStep): Task | null {
   changes.steps.change(step)
   if (step.target.kind !== 'MESSAGE') {
     step.isOpen = true
-    enqueue(changes, { ...work, step, task: null })
-    return
+    return enqueue(changes, { ...work, step, task: null })
   }
   const output = { messageId: storeMessage(changes, work.fire, step.target) }
   const result: Result = { status: 'SUCCESS', source: 'SYSTEM', output }
   Object.assign(step, { attempts: 1, startedAt: changes.now, finishedAt: changes.now, result })
   run.status = 'RUNNING'
+  return null
 }
 
 function endRun(changes: Changes, work: Work, run: Run, at: Date): void {
@@ -82,9 +51,30 @@ function endRun(changes: Changes, work: Work, run: Run, at: Date): void {
   if (run.status === 'FAILED') pauseIfHopeless(changes, work)
 }
 
-/** Starts every step that can begin, and ends the run once none is open. */
-function advance(changes: Changes, work: Work, run: Run, at: Date): void {
-  for (let step = nextStep(work.steps); step; step = nextStep(work.steps)) startStep(changes, work, run, step)
+const isWaiting = ({ isOpen, result }: RunStep) => !isOpen && !result
+
+/** Starts or skips each of `steps` that no longer waits for another, then those that this frees. Returns the new tasks. */
+function decide(changes: Changes, work: Work, run: Run, steps: RunStep[]): Task[] {
+  const byName = new Map(steps.length > 0 ? work.steps.map((step) => [step.name, step]) : [])
+  const [queue, tasks] = [[...steps], [] as Task[]]
+  for (const step of queue) {
+    if (!isWaiting(step) || !step.after.every((name) => byName.get(name)?.result)) continue
+    const result = reasonToSkip(
+      step,
+      step.after.flatMap((name) => byName.get(name) ?? []),
+    )
+    if (result) changes.steps.change(Object.assign(step, { result, finishedAt: changes.now }))
+    const task = !result && startStep(changes, work, run, step)
+    if (task) tasks.push(task)
+    else queue.push(...waitingFor(step, work.steps))
+  }
+  return tasks
+}
+
+const waitingFor = ({ name }: RunStep, steps: RunStep[]) =>
+  steps.filter((step) => isWaiting(step) && step.after.includes(name))
+
+function endIfIdle(changes: Changes, work: Work, run: Run, at: Date): void {
   if (!work.steps.some(({ isOpen }) => isOpen)) endRun(changes, work, run, at)
 }
 
@@ -103,9 +93,11 @@ const notBegun = {
   heartbeatAt: null,
   progressAt: null,
   finishedAt: null,
+  keptFromId: null,
 }
 
-export function startRun(changes: Changes, work: Work, workflow: Workflow, input: unknown): void {
+/** A run that goes on from an `earlier` one keeps what succeeded in that. */
+export function startRun(changes: Changes, work: Work, workflow: Workflow, input: unknown, earlier?: Work): void {
   const { job, fire } = work
   const run = changes.runs.add({
     id: newId('WorkflowRun'),
@@ -119,26 +111,37 @@ export function startRun(changes: Changes, work: Work, workflow: Workflow, input
     finishedAt: null,
   })
   work.run = run
-  work.steps = workflow.steps.map(({ name, target, after }, index) => {
-    const [number, before] = [index + 1, workflow.steps[index - 1]]
-    const place = { id: stepId(fire.id, number), runId: run.id, number, after: after ?? (before ? [before.name] : []) }
-    return changes.steps.add({ ...place, name, target, ...notBegun })
+  const kept = earlier && keptSteps(workflow, earlier)
+  work.steps = workflow.steps.map((step, index) => {
+    const place = { id: stepId(fire.id, index + 1), runId: run.id, number: index + 1 }
+    return changes.steps.add({ ownPolicy: null, ...step, ...place, ...notBegun, ...kept?.get(step.name) })
   })
   fire.workflowRunId = run.id
   if (!fire.manual) job.openRuns++
   handOffFire(changes, work)
   changes.emit(run, ['run', run.id, run.lineageId])
-  advance(changes, work, run, changes.now)
+  decide(changes, work, run, work.steps)
+  endIfIdle(changes, work, run, changes.now)
 }
 
 /** Records a step's result and, in the same transaction, starts the steps that waited for it or ends the run. */
 export function finishStep(changes: Changes, work: Work, result: Result, at: Date): void {
   const { run, step } = work
   if (!run || !step) throw new Error(`The work of ${work.fire.id} is no step`)
+  const hadPlace = work.task && holdsPlace(work.task)
   changes.touch(work.job)
   changes.steps.change(Object.assign(step, { result, finishedAt: at, isOpen: false }))
   noteRunChange(changes, run)
   dequeue(changes, work)
   noteProgress(changes, work)
-  advance(changes, work, run, at)
+  if (wasStopped(step)) {
+    for (const waiting of work.steps.filter(isWaiting)) {
+      changes.steps.change(Object.assign(waiting, { result: stoppedFirst(), finishedAt: at }))
+    }
+  }
+  for (const task of decide(changes, work, run, waitingFor(step, work.steps))) {
+    // A step hands on its place under its tenant's maxRunning. One that no worker had claimed has none to hand on.
+    if (run.tenantId && !hadPlace && task.state === 'READY') throttle(changes, task)
+  }
+  endIfIdle(changes, work, run, at)
 }

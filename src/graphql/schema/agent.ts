@@ -29,6 +29,16 @@ const ClaimedCommand = builder.objectRef<CommandTarget>('ClaimedCommand').implem
   }),
 })
 
+const ClaimedStep = builder.objectRef<NonNullable<ClaimShape['step']>>('ClaimedStep').implement({
+  description: 'The step of a workflow that a claim is for.',
+  fields: (t) => ({
+    name: t.exposeString('name'),
+    workflowRunId: t.exposeID('runId'),
+    input: t.expose('input', { type: 'JSON', nullable: true, description: "The workflow's input." }),
+    steps: t.expose('outputs', { type: 'JSON', description: 'The outputs of the steps before it, as `NAME.output`.' }),
+  }),
+})
+
 const Claim = builder.objectRef<ClaimShape>('Claim').implement({
   description: "A fire that is now this worker's, for as long as it heartbeats and makes progress.",
   fields: (t) => ({
@@ -53,6 +63,11 @@ const Claim = builder.objectRef<ClaimShape>('Claim').implement({
       type: ClaimedCommand,
       nullable: true,
       resolve: ({ target }) => (target.kind === 'COMMAND' ? target : null),
+    }),
+    step: t.expose('step', {
+      type: ClaimedStep,
+      nullable: true,
+      description: 'Set for a step of a workflow. The claims for the steps of one run have the same `fire`.',
     }),
     previousResult: t.field({
       type: RunResult,

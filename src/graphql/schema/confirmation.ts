@@ -24,6 +24,7 @@ const ConfirmationAction = enumOf('ConfirmationAction', 'What approval does.', {
   RETRY_FIRE: '',
   CANCEL_WORKFLOW_RUN: '',
   BACKFILL: '',
+  RESUME_WORKFLOW_RUN: '',
 })
 
 const fireIdOf = (confirmation?: Model.Confirmation) => confirmation?.madeFireId ?? confirmation?.subjectFireId
@@ -142,6 +143,11 @@ builder.mutationFields((t) => {
       'CANCEL_WORKFLOW_RUN',
       repeatableId('CancelWorkflowRunInput'),
       'Asks to end an open workflow run.',
+    ),
+    resumeWorkflowRun: request(
+      'RESUME_WORKFLOW_RUN',
+      repeatableId('ResumeWorkflowRunInput'),
+      'Asks to go on from where a run failed or was cancelled: a retry of its fire, whose run keeps the steps that succeeded.',
     ),
     approveConfirmation: decision(
       'APPROVED',

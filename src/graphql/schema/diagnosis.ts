@@ -1,14 +1,10 @@
-import {
-  diagnoseFire,
-  diagnoseJob,
-  type FireAndRun,
-  type Diagnosis as Shape,
-  stepToTellOf,
-} from '../../domain/alert/diagnosis.ts'
+import { diagnoseFire, diagnoseJob, type FireAndRun } from '../../domain/alert/diagnosis.ts'
+import type { Diagnosis as Shape } from '../../domain/alert/explanations.ts'
 import { isAtWork } from '../../domain/fire/results.ts'
 import { plannedNextFire } from '../../domain/job/replan.ts'
 import { isBusy } from '../../domain/job/status.ts'
 import type * as Model from '../../domain/model.ts'
+import { stepToTellOf } from '../../domain/workflow/diagnosis.ts'
 import { builder, enumOf } from '../builder.ts'
 import { type Loaders, required } from '../loaders.ts'
 import { withCalendars } from '../timing.ts'
@@ -36,7 +32,12 @@ async function withRun(load: Loaders, fire: Model.Fire): Promise<FireAndRun> {
   const run = await load.run(fire.workflowRunId)
   // Steps can be large, and add nothing to a run that succeeded.
   const steps = await load.steps(run?.status === 'SUCCEEDED' ? null : run)
-  return { fire, run, steps, wait: await load.wait(isAtWork({ fire, run }) ? (stepToTellOf(steps) ?? fire).id : null) }
+  return {
+    fire,
+    run,
+    steps,
+    wait: await load.wait(isAtWork({ fire, run, steps }) ? (stepToTellOf(steps) ?? fire).id : null),
+  }
 }
 
 builder.objectField(CronJob, 'diagnosis', (t) =>

@@ -3,6 +3,7 @@ import { isOpen, latenessMs, originOf } from '../../domain/fire/results.ts'
 import { fireActions, obstacleToFire } from '../../domain/fire/stop.ts'
 import { isPulled } from '../../domain/job/target.ts'
 import type * as Model from '../../domain/model.ts'
+import { mayUse } from '../../domain/workflow/access.ts'
 import { fireListing } from '../../store/listings.ts'
 import { builder, enumOf } from '../builder.ts'
 import { listPage, pageArgs, readPage } from '../connection.ts'
@@ -40,6 +41,7 @@ const FireOrigin = enumOf('FireOrigin', 'What made a fire.', {
 const FireAction = enumOf('FireAction', 'Something that can be done to a fire.', {
   STOP: '`stopFire`',
   RETRY: '`retryFire`',
+  RESUME: '`resumeWorkflowRun`, for its run',
 })
 
 const Delivery = builder.objectRef<Model.Fire>('Delivery').implement({
@@ -150,9 +152,12 @@ Fire.implement({
       description: 'What the caller may ask for now.',
       async resolve(fire, _, { find, load, principal }) {
         const [job, run] = await Promise.all([find.currentJob(fire.lineageId), load.run(fire.workflowRunId)])
-        return job && mayManage(principal, job)
-          ? fireActions.filter((action) => !obstacleToFire(action, { job, fire, run }))
-          : []
+        if (!job || !mayManage(principal, job)) return []
+        const steps = await load.steps(run?.status === 'FAILED' ? run : null)
+        const mayStart = job.target.kind !== 'WORKFLOW' || mayUse(principal, await load.workflow(job.target.workflowId))
+        return fireActions.filter(
+          (action) => (mayStart || action === 'STOP') && !obstacleToFire(action, { job, fire, run, steps }),
+        )
       },
     }),
   }),

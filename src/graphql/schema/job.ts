@@ -190,7 +190,9 @@ CronJob.implement({
       description: "What the caller may do to it now, given the job's state and the caller's rights.",
       async resolve(job, _, { find, load, principal, now }) {
         const current = await find.newestVersionOf(job)
-        return current ? withCalendars(job, load, (job) => availableActions(principal, job, current, now)) : []
+        if (!current) return []
+        const workflow = job.target.kind === 'WORKFLOW' ? await load.workflow(job.target.workflowId) : null
+        return withCalendars(job, load, (job) => availableActions(principal, job, current, now, workflow))
       },
     }),
     createdBy: t.field({

@@ -19,7 +19,8 @@ const ResultSource = enumOf<Model.Result['source']>('ResultSource', 'Who says so
 
 const ResultReason = enumOf<Model.ResultReason>('ResultReason', 'Why the server ended a fire without success.', {
   QUOTA: "The job's tenant, or the agent that made or rescheduled it, is past `maxFiresPerHour`.",
-  PERMISSION: 'The agent that made the job has been revoked.',
+  PERMISSION:
+    'The agent that made the job has been revoked, or its workflow has a command and the job is not an admin’s.',
   TARGET_UNAVAILABLE: 'The action or agent is gone, or the address is not allowed.',
   TARGET_OFFLINE: 'The agent did not come to claim it.',
   TARGET_ERROR: 'The target refused or threw, its reply could not be read, or the tries ran out.',
@@ -31,6 +32,7 @@ const ResultReason = enumOf<Model.ResultReason>('ResultReason', 'Why the server 
   CANCELLED: 'A pause, cancel, stop or replacing fire called it off.',
   OWNER_LOST: 'The process that ran it is gone.',
   WEDGED: 'Heartbeats came, but no progress.',
+  CONDITION: "Of a workflow's step: the steps before it did not end as its `when` requires.",
 })
 
 export const RunResult = builder.objectRef<Model.Result>('RunResult').implement({

@@ -1,27 +1,27 @@
 import { saveWorkflow } from '../../commands/workflow/save-workflow.ts'
 import type * as Model from '../../domain/model.ts'
+import { isForAdminsOnly } from '../../domain/workflow/access.ts'
 import { runListing, workflowListing } from '../../store/listings.ts'
 import { builder, enumOf } from '../builder.ts'
 import { connectionOf, listPage, pageArgs } from '../connection.ts'
 import { required } from '../loaders.ts'
 import { checkedId, Fire, Node, payloadOf, Workflow, WorkflowRun } from './refs.ts'
-import { RunResult } from './result.ts'
-import { CONTENT, Target } from './target.ts'
-import { TargetInput } from './target-input.ts'
+import { WorkflowRunStep, WorkflowStep, WorkflowStepInput } from './step.ts'
+import { CONTENT } from './target.ts'
 
 const USUAL_STEPS = 20
 
-const WorkflowStep = builder.objectRef<Model.Step>('WorkflowStep').implement({
-  description: 'A webhook, message or action.',
-  fields: (t) => ({ name: t.exposeString('name'), target: t.expose('target', { type: Target }) }),
-})
-
 Workflow.implement({
-  description: 'A saved list of steps, which run in order.',
+  description: 'Saved steps, each of which runs once those that it comes after have ended.',
   interfaces: [Node],
   fields: (t) => ({
     name: t.exposeString('name'),
     steps: t.expose('steps', { type: [WorkflowStep], items: USUAL_STEPS }),
+    adminsOnly: t.boolean({
+      description:
+        'It runs a command, so only an admin may change it, start it, or create or change a job that starts it.',
+      resolve: isForAdminsOnly,
+    }),
     updatedAt: t.expose('updatedAt', { type: 'DateTime' }),
   }),
 })
@@ -29,26 +29,9 @@ Workflow.implement({
 const WorkflowRunStatus = enumOf('WorkflowRunStatus', 'How far a run has come.', {
   PENDING: 'Its first step has not begun.',
   RUNNING: '',
-  SUCCEEDED: 'Every step succeeded.',
-  FAILED: 'A step did not succeed, and the later ones never ran.',
+  SUCCEEDED: 'No step failed.',
+  FAILED: 'A step failed, even if a later one tidied up.',
   CANCELLED: '',
-})
-
-const WorkflowRunStep = builder.objectRef<Model.RunStep>('WorkflowRunStep').implement({
-  description: 'A step as it stood when the run began, with its progress.',
-  fields: (t) => ({
-    name: t.exposeString('name'),
-    target: t.expose('target', { type: Target }),
-    result: t.expose('result', {
-      type: RunResult,
-      nullable: true,
-      description: 'Null until it ends, and if it never runs.',
-    }),
-    attempts: t.exposeInt('attempts'),
-    lastError: t.exposeString('lastError', { nullable: true }),
-    startedAt: t.expose('startedAt', { type: 'DateTime', nullable: true }),
-    finishedAt: t.expose('finishedAt', { type: 'DateTime', nullable: true }),
-  }),
 })
 
 WorkflowRun.implement({
@@ -61,7 +44,11 @@ WorkflowRun.implement({
     }),
     fire: t.field({ type: Fire, resolve: ({ fireId }, _, { load }) => required(load.fire(fireId)) }),
     status: t.expose('status', { type: WorkflowRunStatus }),
-    steps: t.field({ type: [WorkflowRunStep], items: USUAL_STEPS, resolve: (run, _, { load }) => load.steps(run) }),
+    steps: t.field({
+      type: [WorkflowRunStep],
+      items: USUAL_STEPS,
+      resolve: async (run, _, { load }) => (await load.steps(run)).map((step) => ({ ...step, run })),
+    }),
     input: t.field({
       type: 'JSON',
       nullable: true,
@@ -129,14 +116,6 @@ builder.queryFields((t) => ({
     },
   }),
 }))
-
-const WorkflowStepInput = builder.inputType('WorkflowStepInput', {
-  description: 'One step of a workflow.',
-  fields: (t) => ({
-    name: t.string({ required: true, description: 'Later steps get its output as `steps.NAME.output`.' }),
-    target: t.field({ type: TargetInput, required: true, description: 'A webhook, message or action.' }),
-  }),
-})
 
 const SaveWorkflowInput = builder.inputType('SaveWorkflowInput', {
   fields: (t) => ({

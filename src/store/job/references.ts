@@ -2,8 +2,9 @@ import type { Transaction } from '../../db/db.ts'
 import type { References } from '../../domain/fire/start.ts'
 import { isPulled } from '../../domain/job/target.ts'
 import type { JobVersion } from '../../domain/model.ts'
+import { isForAdminsOnly } from '../../domain/workflow/access.ts'
 import { lockPrincipals, savePrincipals } from '../access/principals.ts'
-import { findWorkflows } from '../rows.ts'
+import { findPrincipals, findWorkflows } from '../rows.ts'
 import { byId, distinct } from '../tables.ts'
 import { lockLimitedTenants, saveRecentFires } from '../tenant/tenants.ts'
 
@@ -20,7 +21,14 @@ export async function withReferences<T>(
   const agents = await lockPrincipals(tx, agentIds)
   const tenants = await lockLimitedTenants(tx, distinct(jobs.map(({ tenantId }) => tenantId)))
   const workflows = await findWorkflows(tx, workflowIds)
-  const result = decide({ agents: byId(agents), tenants: byId(tenants), workflows: byId(workflows) })
+  const forAdmins = new Set<string | null>(workflows.filter(isForAdminsOnly).map(({ id }) => id))
+  const authors = await findPrincipals(tx, distinct(jobs.map((job) => forAdmins.has(job.targetRef) && job.changedById)))
+  const result = decide({
+    agents: byId(agents),
+    authors: byId(authors),
+    tenants: byId(tenants),
+    workflows: byId(workflows),
+  })
   await saveRecentFires(
     tx,
     tenants.filter((tenant) => tenant.maxFiresPerHour !== null),

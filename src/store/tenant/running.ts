@@ -3,10 +3,11 @@ import type { Sql, Transaction } from '../../db/db.ts'
 import type { TaskRef } from '../task/work.ts'
 import { lockLimitedTenants, TENANTS } from './tenants.ts'
 
-/** How many more of the tenant's fires may run. Null if it has no limit. A workflow run counts once. */
+/** How many more of the tenant's fires may run. Null if it has no limit. `placeOf` says what counts as one. */
 export const roomOf = (tenantId: string): string => `(
   SELECT greatest(0, "maxRunning" - (
-    SELECT count(DISTINCT "fireId") FROM "Task" WHERE state IN ('READY', 'SENDING', 'CLAIMED') AND "tenantId" = t.id))::int
+    SELECT count(DISTINCT CASE state WHEN 'CLAIMED' THEN id ELSE "fireId" END)
+    FROM "Task" WHERE state IN ('READY', 'SENDING', 'CLAIMED') AND "tenantId" = t.id))::int
   FROM ${TENANTS} WHERE t.id = ${tenantId} AND "maxRunning" IS NOT NULL)`
 
 /** Locks those of the tenants that have a limit, and gives their room as it stands after the wait. */

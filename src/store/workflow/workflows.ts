@@ -1,4 +1,4 @@
-import { only, type Sql } from '../../db/db.ts'
+import { only, type Sql, type Transaction } from '../../db/db.ts'
 import type { Workflow } from '../../domain/model.ts'
 import { stringifyJson } from '../../json.ts'
 import { ownedBy, sameName } from '../scope.ts'
@@ -14,6 +14,11 @@ export async function findWorkflowByName(
   const params = new Params()
   const text = `SELECT * FROM "Workflow" WHERE ${ownedBy(tenantId, params)} AND name = ${params.add(name)}`
   return (await sql.query<Workflow>(text, params.values))[0]
+}
+
+/** Keeps others from saving under this name until the transaction ends, whether or not a workflow has it yet. */
+export async function lockWorkflowName(tx: Transaction, tenantId: string | null, name: string): Promise<void> {
+  await tx.query('SELECT pg_advisory_xact_lock(hashtextextended($1, 0))', [`workflow ${tenantId} ${name}`])
 }
 
 /** A workflow that has this name already keeps its id. */

@@ -67,6 +67,7 @@ test('to an agent without a grant, no query, count or mutation shows that a job 
     ['stopBackfill', ids.backfill],
     ['retryFire', ids.fire],
     ['cancelWorkflowRun', ids.workflowRun],
+    ['resumeWorkflowRun', ids.workflowRun],
   ]) {
     const refusal = await stranger.attempt(name, { id, ...rest })
     expect(codesOf(refusal), name).toEqual(['NOT_FOUND'])

@@ -18,7 +18,7 @@ const rules = [
   [
     [ADMIN, EDITOR, AGENT],
     `log logAppended
-     backfillCronJob stopBackfill
+     backfillCronJob stopBackfill resumeWorkflowRun
      cancelCronJob cancelWorkflowRun createCronJob createCronJobs duplicateCronJob retryFire runCronJobNow
      setCronJobEnabled stopFire updateCronJob skipNextOccurrence restoreSkippedOccurrences`,
   ],

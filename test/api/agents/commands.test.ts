@@ -27,8 +27,6 @@ test('only an admin may create, change or duplicate a command, whatever others a
   }
   const allowing = await server.attempt('updatePrincipal', { id: runner.id, allowedTargets: ['COMMAND'] })
   expect(codesOf(allowing)).toEqual(['INVALID_INPUT'])
-  const step = await server.attempt('saveWorkflow', { name: 'flow', steps: [{ name: 'shell', target }] })
-  expect(codesOf(step)).toEqual(['INVALID_INPUT'])
   await server.mutate('duplicateCronJob', { id: job.id })
 })
 

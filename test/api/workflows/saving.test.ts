@@ -25,17 +25,33 @@ test('a bad workflow is refused, with each bad step named, and the saved one sta
   expect(await faultsIn(Array(2).fill({ name: 'twin', target: say }))).toEqual([
     expect.stringMatching(/input.steps.1.name: .*twin/),
   ])
+  const graph = (...steps) => faultsIn(steps.map((step) => ({ target: say, ...step })))
+  expect(await graph({ name: 'a', after: ['c'] }, { name: 'b' }, { name: 'c' })).toEqual([
+    expect.stringMatching(/input.steps.0.after: .*a after c after b after a/),
+  ])
+  expect(
+    await graph(
+      { name: 'a', when: 'FAILED' },
+      { name: 'b', after: [' a ', 'A'] },
+      { name: 'c', policy: { overlap: 'ALLOW' } },
+      { name: 'd', policy: { maxAttempts: 0 } },
+    ),
+  ).toEqual(
+    [/0.when: .*after no step/, /1.after: b comes after A, but/, /2.policy.overlap: .*for a job/, /3.policy.maxAttempts: /].map(
+      (pattern) => expect.stringMatching(pattern),
+    ),
+  )
   const targets = [
     say,
     { workflow: { workflowId } },
-    agent.target,
+    { agent: { ...agent.target.agent, agentId: 'usr_nobody' } },
     { action: { name: 'count', input: 'many' } },
     { webhook: { url: 'example.com' } },
   ]
   expect(await faultsIn(numbered(targets))).toEqual(
     [
-      /^INVALID_INPUT input.steps.1.target: .*webhook, a message or an action/,
-      /^INVALID_INPUT input.steps.2.target: .*webhook, a message or an action/,
+      /^INVALID_INPUT input.steps.1.target: .*webhook, a message, an agent, an action or a command/,
+      /^NOT_FOUND input.steps.2.target.agent.agentId: .*no agent/,
       /^INVALID_INPUT input.steps.3.target.action.input: .*number/,
       /^INVALID_INPUT input.steps.4.target.webhook.url: .*http/,
     ].map((pattern) => expect.stringMatching(pattern)),
