@@ -27,7 +27,7 @@ export function deliveriesOf({ fires, runs }: Evidence): Delivery[] {
     }))
     const status = run?.status === 'SUCCEEDED' ? 'SUCCESS' : fire.resultStatus
     const { id, targetKind: kind, targetRef: name, attempts, result } = fire
-    return [{ id, fire, kind, name, attempts, result, status }, ...steps]
+    return [{ id, fire, kind, name, attempts, result, status }, ...steps.filter(({ result }) => !result?.passedOver)]
   })
 }
 

@@ -58,7 +58,10 @@ describe.each(databases)('on %s', (_, fresh) => {
 
     expect(await finishedRun(server, doomed)).toMatchObject({
       status: 'FAILED',
-      steps: [{ result: { status: 'UNKNOWN', reason: 'OWNER_LOST' } }, { result: { status: 'SKIPPED', reason: 'CONDITION' } }],
+      steps: [
+        { result: { status: 'UNKNOWN', reason: 'OWNER_LOST' } },
+        { result: { status: 'SKIPPED', reason: 'CONDITION' } },
+      ],
     })
     expect(unsafe.requests).toHaveLength(1)
     const { messages } = await server.query('{ messages(conversationId: "room") { nodes { text } } }')

@@ -41,7 +41,10 @@ export const saveWorkflow = async (api, steps, name = 'flow') =>
   (
     await api.mutate(
       'saveWorkflow',
-      { name, steps: Object.entries(steps).map(([name, step]) => ({ name, ...(step.target ? step : { target: step }) })) },
+      {
+        name,
+        steps: Object.entries(steps).map(([name, step]) => ({ name, ...(step.target ? step : { target: step }) })),
+      },
       'workflow { id }',
     )
   ).workflow.id

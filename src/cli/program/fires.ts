@@ -54,7 +54,7 @@ export function defineFireCommands(program: Command, lazy: Lazy): void {
   program
     .command('retry <fire>')
     .description("run a fire again; a job's name means its last fire")
-    .option('--from-failed', "keep the steps of its workflow run that succeeded")
+    .option('--from-failed', 'keep the steps of its workflow run that succeeded')
     .option(...YES)
     .option(...WAIT)
     .action(lazy(confirmed, 'retry'))

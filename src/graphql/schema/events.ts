@@ -195,7 +195,8 @@ builder.subscriptionFields((t) => {
       args: { id: t.arg.id({ required: true }) },
       async subscribe(_, { id }, { find, load, events }) {
         const read = async () => found(await find.fire(checkedId(id, 'Fire')), 'fire')
-        const goesOn = async (fire: Model.Fire) => isAtWork({ fire, run: await load.run(fire.workflowRunId), steps: [] })
+        const goesOn = async (fire: Model.Fire) =>
+          isAtWork({ fire, run: await load.run(fire.workflowRunId), steps: [] })
         return events.poll({ read, first: await read(), keyOf: activityOf, goesOn })
       },
       resolve,

@@ -40,7 +40,10 @@ test('steps run side by side, and each gets the outputs of those that it comes a
   tidy.response.end()
   const run = await finishedRun(server, fire)
   expect(statusesOf(run)).toMatchObject({ run: 'SUCCEEDED', alert: 'SKIPPED', tidy: 'SUCCEEDED' })
-  expect(run.steps[4].result).toMatchObject({ reason: 'CONDITION', summary: expect.stringMatching(/only after a fail/) })
+  expect(run.steps[4].result).toMatchObject({
+    reason: 'CONDITION',
+    summary: expect.stringMatching(/only after a fail/),
+  })
 })
 
 test('a run with a failed step has failed though it tidied up, and goes on from there once', async () => {
@@ -79,7 +82,13 @@ test('a run with a failed step has failed though it tidied up, and goes on from 
   last.response.end()
   ;(await request('tidy', 1)).response.end()
   const run = await finishedRun(server, resumed)
-  expect(statusesOf(run)).toEqual({ run: 'SUCCEEDED', ...ended, right: 'SUCCEEDED', last: 'SUCCEEDED', alert: 'SKIPPED' })
+  expect(statusesOf(run)).toEqual({
+    run: 'SUCCEEDED',
+    ...ended,
+    right: 'SUCCEEDED',
+    last: 'SUCCEEDED',
+    alert: 'SKIPPED',
+  })
   expect(run.steps.map(({ keptFrom }) => keptFrom?.id)).toEqual([fire.id, fire.id, ...Array(4)])
   expect(sent('left')).toHaveLength(1)
   expect(await server.sql('SELECT FROM "Message"')).toHaveLength(2)
@@ -128,7 +137,8 @@ test('each of a tenant’s agent steps takes a place under maxRunning, and needs
   const [pool, own] = [await newAgent(server, { shared: true }), await newAgent(server)]
   await server.mutate('saveTenant', { key: 'alice', maxRunning: 2, allowedTargets: ['WORKFLOW', 'AGENT'] })
   const alice = await signIn(server, 'alice')
-  const save = async (target) => codesOf(await alice.attempt('saveWorkflow', { name: 'x', steps: [{ name: 's', target }] }))
+  const save = async (target) =>
+    codesOf(await alice.attempt('saveWorkflow', { name: 'x', steps: [{ name: 's', target }] }))
   expect([await save(own.target), await save({ command: { agentId: pool.id, command: 'ls' } })]).toEqual([
     ['NOT_FOUND'],
     ['FORBIDDEN'],
@@ -178,14 +188,21 @@ test('a workflow that has a command is for admins, also if it gains one after an
     ['retryFire', { id: fire.id }],
     ['resumeWorkflowRun', { id: fire.workflowRunId }],
   ]
-  const hourly = await server.createJob({ ...definition, schedule: { cron: { expression: '*/30 * * * *' } }, enabled: false })
+  const hourly = await server.createJob({
+    ...definition,
+    schedule: { cron: { expression: '*/30 * * * *' } },
+    enabled: false,
+  })
   const ofEditors = [
     save('flow', message()),
     save('other', shell),
     ['approveConfirmation', confirmation],
     ['backfillCronJob', { id: hourly.id, expectedVersion: 1, ...span }],
   ]
-  for (const [caller, calls] of [[editor, [...ofAuthors, ...ofEditors]], [agent, ofAuthors]]) {
+  for (const [caller, calls] of [
+    [editor, [...ofAuthors, ...ofEditors]],
+    [agent, ofAuthors],
+  ]) {
     for (const [name, input] of calls) expect(codesOf(await caller.attempt(name, input)), name).toEqual(['FORBIDDEN'])
     expect((await caller.job(id)).availableActions).toEqual(['CANCEL'])
     expect((await caller.fire(fire.id, 'availableActions')).availableActions).toEqual([])

@@ -37,9 +37,12 @@ test('a bad workflow is refused, with each bad step named, and the saved one sta
       { name: 'd', policy: { maxAttempts: 0 } },
     ),
   ).toEqual(
-    [/0.when: .*after no step/, /1.after: b comes after A, but/, /2.policy.overlap: .*for a job/, /3.policy.maxAttempts: /].map(
-      (pattern) => expect.stringMatching(pattern),
-    ),
+    [
+      /0.when: .*after no step/,
+      /1.after: b comes after A, but/,
+      /2.policy.overlap: .*for a job/,
+      /3.policy.maxAttempts: /,
+    ].map((pattern) => expect.stringMatching(pattern)),
   )
   const targets = [
     say,
