@@ -59,7 +59,11 @@ function* checkCounts(evidence: Evidence): Iterable<string> {
   for (const { id } of evidence.messages) yield* expect(id, 1)
   // One for its start and one for the end of each step that was sent; its tries add more.
   for (const { id, steps } of evidence.runs) {
-    yield* expect(id, 1 + steps.filter(({ target, result }) => result && !result.passedOver && target.kind !== 'MESSAGE').length, Infinity)
+    yield* expect(
+      id,
+      1 + steps.filter(({ target, result }) => result && !result.passedOver && target.kind !== 'MESSAGE').length,
+      Infinity,
+    )
   }
 }
 

@@ -102,6 +102,8 @@ export interface ActionRun {
 }
 
 export interface Result {
+  /** Of a step that its run never came to. */
+  passedOver?: string
   status: string
   reason?: string | null
 }
