@@ -50,14 +50,14 @@ export class Engine {
     const outgoing = new Deliveries(services, () => this.membership.secrets)
     const leases = new Loop('lease', log, () => leaseReadyTasks(this.dispatcher))
     this.dispatcher = new Dispatcher(services, outgoing, leases.wake)
-    this.#scheduler = new Scheduler(services, this.dispatcher)
+    this.#scheduler = new Scheduler(services, this.dispatcher, this.membership)
     this.#orphans = new Loop('orphans', log, () => recoverOrphans(db, this.dispatcher))
     db.hints.on('secrets', this.membership.loop.wake)
 
     this.#add(reschedule)
     this.#add(new Loop('calendars', log, (stopping) => sweepCalendars(db, stopping)), 'calendars')
     this.#every('hints', db.pooled ? POOLED_POLL_MS : HOUR, async () => {
-      if (db.pooled && this.membership.hasPeers) db.hints.emit(['everything'])
+      if (db.pooled && this.membership.peers.length > 0) db.hints.emit(['everything'])
     })
     if (!schedules) return
     this.#add(this.#scheduler.tick, 'jobs')

@@ -20,10 +20,10 @@ const UNCOMMITTED_FIRES = `SELECT FROM pg_locks WHERE relation = '"Fire"'::regcl
   AND database = (SELECT oid FROM pg_database WHERE datname = current_database())`
 
 /** Serves the jobs due at `at` as the scheduler does, but so early that the test can act before the commit. */
-async function prepare(server, at) {
+async function prepare(server, at, share) {
   const { services, engine } = server.app
   const stopping = new AbortController()
-  const committed = serveAhead(services.db, engine.dispatcher, new Date(at), stopping.signal)
+  const committed = serveAhead(services.db, engine.dispatcher, new Date(at), stopping.signal, share)
   const stop = () => {
     stopping.abort()
     return committed
@@ -100,4 +100,17 @@ test.each([1, 500])('of %i jobs on one instant, nothing is seen or sent before i
   await until(() => seenAt.length === size)
   expect(Math.min(...seenAt)).toBeGreaterThanOrEqual(Date.parse(runAt))
   await expectJob(server, jobs[0], { status: 'COMPLETED', runCount: 1 })
+})
+
+test('a node prepares only its share of a herd, and what nobody has prepared fires all the same', async () => {
+  const server = await startCleanServer()
+  const runAt = server.inMs(HOUR)
+  const jobs = await createJobs(server, Array(7).fill({ schedule: onceAt(runAt), target: message() }))
+  const unprepared = () => server.sql('SELECT FROM "Lineage" FOR KEY SHARE SKIP LOCKED')
+  const { stop } = await prepare(server, runAt, 3)
+  expect(await unprepared()).toHaveLength(4)
+
+  await stop()
+  await server.advanceTo(runAt)
+  for (const job of jobs) await expectFires(server, job, ['SUCCESS'])
 })

@@ -32,8 +32,8 @@ export class Membership {
   readonly loop: Loop
   /** The secrets to sign with: the current one, and for a day after a rotation the one before it. */
   secrets: string[] = []
-  /** Whether other nodes exist, as of the last beat. */
-  hasPeers = false
+  /** The other nodes, as of the last beat. */
+  peers: Peer[] = []
   readonly #sessions: Session[]
   /** How long this node has itself watched each peer not beat. No wall clock is involved, so no jump can mislead. */
   #silences = new Map<string, Silence>()
@@ -48,6 +48,11 @@ export class Membership {
     const step = () =>
       services.db.database.kind === 'embedded' ? this.beat().then(() => LONE_BEAT_MS) : this.check().then(() => BEAT_MS)
     this.loop = new Loop('membership', services.log, step, RECONNECT_EVERY_MS)
+  }
+
+  /** How many nodes fire jobs, if this one does. */
+  get schedulers(): number {
+    return 1 + this.peers.filter(({ schedules, disconnected }) => schedules && !disconnected).length
   }
 
   async check(): Promise<void> {
@@ -98,7 +103,7 @@ export class Membership {
   async #watchPeers(): Promise<void> {
     const { db, log } = this.services
     const peers = await findPeers(db, db.nodeId)
-    this.hasPeers = peers.length > 0
+    this.peers = peers
     // Time in which this node was itself frozen or cut off says nothing about the others.
     const elapsed = performance.now() - this.#lastLookAt
     const watched = elapsed > 3 * BEAT_MS ? 0 : elapsed

@@ -36,6 +36,7 @@ export class Scheduler {
   constructor(
     private readonly services: Services,
     private readonly dispatcher: Dispatcher,
+    private readonly cluster: { schedulers: number },
   ) {
     this.tick = new Loop('tick', services.log, (stopping) => this.#tick(stopping).catch(this.#setAside))
     this.herds = new Loop('herds', services.log, (stopping) => this.#prepareHerd(stopping).catch(this.#setAside))
@@ -84,7 +85,7 @@ export class Scheduler {
     const early = +herd.dueAt - db.clock.nowMs() - herdLeadMs(herd.size)
     if (early > 1) return Math.min(early, SECOND)
     const triesLeft = last && +last.dueAt === +herd.dueAt ? last.triesLeft - 1 : HERD_TRIES - 1
-    const served = serveAhead(db, this.dispatcher, herd.dueAt, stopping)
+    const served = serveAhead(db, this.dispatcher, herd.dueAt, stopping, Math.ceil(herd.size / this.cluster.schedulers))
     this.#herd = { dueAt: herd.dueAt, triesLeft, done: served.catch(() => {}) }
     if (await served) this.#herd.triesLeft = 0
     return CONTENDED_MS

@@ -3,6 +3,7 @@ import type { Db, Transaction } from '../../db/db.ts'
 import { SECOND } from '../../domain/time.ts'
 import type { Change } from '../../store/change.ts'
 import { mustGiveWay } from '../../store/cluster/locks.ts'
+import type { DueWindow } from '../../store/job/jobs.ts'
 import type { Dispatcher, Leases } from '../delivery/dispatcher.ts'
 import { serveDue } from './serve-due.ts'
 
@@ -15,9 +16,16 @@ class GaveWay extends Error {}
  * fire, and a crash leaves nothing behind. Whoever needs one of the jobs meanwhile, to pause it say, waits
  * on its lock; the transaction notices, and rolls back so that they win.
  *
+ * A node sends what it has served, so it leaves all but its `share` to the others until the last quarter of the time.
  * Returns false if it gave way.
  */
-export async function serveAhead(db: Db, dispatcher: Dispatcher, at: Date, stopping: AbortSignal): Promise<boolean> {
+export async function serveAhead(
+  db: Db,
+  dispatcher: Dispatcher,
+  at: Date,
+  stopping: AbortSignal,
+  share = Infinity,
+): Promise<boolean> {
   const left = () => +at - db.clock.nowMs()
   // Should the clock jump back, the locks are not held for the length of the jump.
   const latest = performance.now() + left() + SECOND
@@ -25,19 +33,32 @@ export async function serveAhead(db: Db, dispatcher: Dispatcher, at: Date, stopp
     if (stopping.aborted || performance.now() > latest || (await mustGiveWay(tx))) throw new GaveWay()
     await db.readClock(tx)
   }
-  const serve = async (tx: Change, leases: Leases) => {
+  const waitUntilLeft = async (tx: Transaction, ms: number) => {
+    while (left() > ms) {
+      const isLastWait = left() - ms < 2 * CHECK_EVERY_MS
+      await sleep(isLastWait ? left() - ms : CHECK_EVERY_MS)
+      if (!isLastWait) await check(tx)
+    }
+  }
+  const window: DueWindow = { from: at, until: at, idleOnly: true, first: 'oldest' }
+  const serveUpTo = async (tx: Change, leases: Leases, most: number) => {
     let served = 0
-    while (left() > 0) {
-      const found = await serveDue(tx, { from: at, until: at, idleOnly: true, first: 'oldest' }, dispatcher, leases)
+    while (left() > 0 && served < most) {
+      const found = await serveDue(tx, window, dispatcher, leases, most - served)
       served += found
       if (left() > CHECK_EVERY_MS) await check(tx)
       if (found === 0) break
     }
-    while (served > 0 && left() > 0) {
-      const isLastWait = left() < 2 * CHECK_EVERY_MS
-      await sleep(isLastWait ? left() : CHECK_EVERY_MS)
-      if (!isLastWait) await check(tx)
+    return served
+  }
+  const lastQuarter = left() / 4
+  const serve = async (tx: Change, leases: Leases) => {
+    const served = await serveUpTo(tx, leases, share)
+    if (served === share) {
+      await waitUntilLeft(tx, lastQuarter)
+      await serveUpTo(tx, leases, Infinity)
     }
+    if (served > 0) await waitUntilLeft(tx, 0)
   }
   try {
     await dispatcher.change('tick', serve, { asOf: at })

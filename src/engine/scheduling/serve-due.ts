@@ -24,8 +24,14 @@ export class UnservableJob extends Error {
  * Serves one batch of due jobs as of the window's end, and leases to this node the tasks
  * that it has room for. Returns how many jobs it found.
  */
-export async function serveDue(tx: Change, window: DueWindow, dispatcher: Dispatcher, leases: Leases): Promise<number> {
-  const jobs = await lockDueJobs(tx, window, JOBS_PER_BATCH)
+export async function serveDue(
+  tx: Change,
+  window: DueWindow,
+  dispatcher: Dispatcher,
+  leases: Leases,
+  most = Infinity,
+): Promise<number> {
+  const jobs = await lockDueJobs(tx, window, Math.min(most, JOBS_PER_BATCH))
   if (jobs.length === 0) return 0
   const reader = { nodeId: dispatcher.nodeId, refusals: dispatcher.gates.refusals() }
   const pastOf = await loadPast(tx, reader, jobs, window.until)

@@ -67,6 +67,7 @@ export async function beat(sql: Sql, { nodeId, schedules, ticking, serves, refus
 
 export interface Peer {
   id: string
+  schedules: boolean
   beats: number
   /** Its lock is free, so its database session is gone. */
   disconnected: boolean
@@ -74,7 +75,8 @@ export interface Peer {
 
 export function findPeers(sql: Sql, nodeId: string): Promise<Peer[]> {
   return sql.query(
-    `SELECT id, beats, pg_try_advisory_xact_lock_shared(${lockKey('id')}) AS disconnected FROM "Node" WHERE id <> $1`,
+    `SELECT id, schedules, beats, pg_try_advisory_xact_lock_shared(${lockKey('id')}) AS disconnected
+     FROM "Node" WHERE id <> $1`,
     [nodeId],
   )
 }
