@@ -5,10 +5,10 @@ import { SECOND } from '../../domain/time.ts'
 import type { Services } from '../../services.ts'
 import { findNextBackfills, loadKnownFires } from '../../store/backfill/backfills.ts'
 import { type Change, change } from '../../store/change.ts'
-import { findVersions, lockJobs } from '../../store/job/jobs.ts'
+import { lockJobs, withReplacedVersions } from '../../store/job/jobs.ts'
 import { withReferences } from '../../store/job/references.ts'
 import { findBackfills } from '../../store/rows.ts'
-import { byId, distinct } from '../../store/tables.ts'
+import { distinct } from '../../store/tables.ts'
 import { limitBySize } from '../../store/task/batch-size.ts'
 import { loadWork } from '../../store/task/work.ts'
 
@@ -42,9 +42,10 @@ async function takeTurns(services: Services, tx: Change, due: Pick<Backfill, 'id
     jobs,
     backfills.flatMap(({ openFireIds }) => openFireIds),
   )
-  const current = byId(jobs)
-  const replaced = byId(
-    await findVersions(tx, distinct(backfills.map((b) => !current.has(b.cronJobId) && b.cronJobId))),
+  const versions = await withReplacedVersions(
+    tx,
+    jobs,
+    backfills.map(({ cronJobId }) => cronJobId),
   )
   const turns = backfills.flatMap((backfill): Turn[] => {
     const job = jobOf.get(backfill.lineageId)
@@ -53,7 +54,7 @@ async function takeTurns(services: Services, tx: Change, due: Pick<Backfill, 'id
   })
   await loadKnownFires(tx, turns)
   await withReferences(tx, jobs, (references) => {
-    for (const turn of turns) takeTurn(tx.changes, turn, replaced.get(turn.backfill.cronJobId) ?? turn.job, references)
+    for (const turn of turns) takeTurn(tx.changes, turn, versions.get(turn.backfill.cronJobId) ?? turn.job, references)
   })
   return turns.length
 }

@@ -1,39 +1,24 @@
 import type { Db } from '../../db/db.ts'
-import type { Changes } from '../../domain/changes.ts'
 import { applyClockRegression, applyZoneRules } from '../../domain/job/reschedule.ts'
-import type { Job } from '../../domain/model.ts'
 import { tzdataVersion } from '../../domain/schedule/index.ts'
 import { later, MINUTE, SECOND } from '../../domain/time.ts'
 import type { Services } from '../../services.ts'
-import { change } from '../../store/change.ts'
 import { noteClockRepaired, resetEventTimes, resetOpenWork } from '../../store/cluster/clock-regression.ts'
 import { readCluster, setTzdataVersion } from '../../store/cluster/cluster.ts'
-import { findScheduledLineages, lockJobs } from '../../store/job/jobs.ts'
-import { limitBySize } from '../../store/task/batch-size.ts'
+import { findScheduledLineages } from '../../store/job/jobs.ts'
+import { type Rule, sweep } from './sweep.ts'
 
-const BATCH_SIZE = 500
+const PAGE_SIZE = 2000
 const POLL_MS = 15 * SECOND
 
-type Rule = (changes: Changes, job: Job) => void
-
-/** Applies `rule` to the jobs that the scheduler waits for, a batch at a time. Says whether it got through them. */
-async function sweep(db: Db, rule: Rule, which: { zoned: boolean; dueBy?: Date }, stopping?: AbortSignal) {
-  for (let after = ''; !stopping?.aborted; ) {
-    const found = await limitBySize(db, await findScheduledLineages(db, { ...which, after }, BATCH_SIZE))
-    const ids = found.map(({ lineageId }) => lineageId)
+/** Applies `rule` to the jobs that the scheduler waits for. Says whether it got through them. */
+async function sweepScheduled(db: Db, rule: Rule, which: { zoned: boolean; dueBy?: Date }, stopping?: AbortSignal) {
+  for (let after = ''; ; ) {
+    const ids = (await findScheduledLineages(db, { ...which, after }, PAGE_SIZE)).map(({ lineageId }) => lineageId)
     if (ids.length === 0) return true
-    await change(db, 'reschedule', async (tx) => {
-      for (const job of await lockJobs(tx, ids)) {
-        try {
-          rule(tx.changes, job)
-        } catch {
-          // The scheduler pauses a job whose schedule cannot be read, and says so.
-        }
-      }
-    })
+    if (!(await sweep(db, rule, ids, stopping))) return false
     after = ids.at(-1) ?? after
   }
-  return false
 }
 
 /** Computes stored next fires again when what they were computed from has changed: the zone rules, or the clock. */
@@ -46,12 +31,13 @@ export class Rescheduler {
   async prepare(): Promise<void> {
     const { db } = this.services
     this.#hasNewRules = (await readCluster(db)).tzdataVersion !== tzdataVersion()
-    if (this.#hasNewRules) await sweep(db, applyZoneRules, { zoned: true, dueBy: later(db.clock.now(), MINUTE) })
+    if (this.#hasNewRules)
+      await sweepScheduled(db, applyZoneRules, { zoned: true, dueBy: later(db.clock.now(), MINUTE) })
   }
 
   readonly step = async (stopping: AbortSignal): Promise<number> => {
     const { db } = this.services
-    if (this.#hasNewRules && (await sweep(db, applyZoneRules, { zoned: true }, stopping))) {
+    if (this.#hasNewRules && (await sweepScheduled(db, applyZoneRules, { zoned: true }, stopping))) {
       await setTzdataVersion(db, tzdataVersion())
       this.#hasNewRules = false
     }
@@ -59,7 +45,8 @@ export class Rescheduler {
     if (!clockJumpedAt) return POLL_MS
     await db.transaction(resetOpenWork)
     await resetEventTimes(db)
-    if (await sweep(db, applyClockRegression, { zoned: false }, stopping)) await noteClockRepaired(db, clockJumpedAt)
+    if (await sweepScheduled(db, applyClockRegression, { zoned: false }, stopping))
+      await noteClockRepaired(db, clockJumpedAt)
     return 0
   }
 }

@@ -32,6 +32,14 @@ export async function findVersions(sql: Sql, ids: string[]): Promise<JobVersion[
   return ids.length === 0 ? [] : sql.query('SELECT * FROM "CronJob" WHERE id = ANY($1)', [ids])
 }
 
+/** The versions with these ids, by id. Only those that `current` does not have are read. */
+export async function withReplacedVersions(sql: Sql, current: Job[], ids: string[]): Promise<Map<string, JobVersion>> {
+  const versions = byId<JobVersion>(current)
+  const replaced = await findVersions(sql, distinct(ids.filter((id) => !versions.has(id))))
+  for (const version of replaced) versions.set(version.id, version)
+  return versions
+}
+
 const currentIdsOf = (lineages: Lineage[]) => lineages.map(({ currentJobId }) => currentJobId)
 
 async function joined(tx: Transaction, lineages: Lineage[], versions: JobVersion[], holdCalendars = false) {

@@ -1,11 +1,11 @@
 // Locks tasks and fires, and loads them with all that the rules need.
 import type { Transaction } from '../../db/db.ts'
 import type { Changes } from '../../domain/changes.ts'
-import type { Job, JobVersion, OpenWork, PushWork, Task, TaskWork, Work } from '../../domain/model.ts'
+import type { Job, OpenWork, PushWork, Task, TaskWork, Work } from '../../domain/model.ts'
 import { endIfRevoked } from '../../domain/task/delivery.ts'
 import { fireIdOfTask, hasJob, progressOf } from '../../domain/task/task.ts'
 import { findRevoked } from '../access/principals.ts'
-import { findVersions, lockJobs } from '../job/jobs.ts'
+import { lockJobs, withReplacedVersions } from '../job/jobs.ts'
 import { findFires, findRuns } from '../rows.ts'
 import { byId, distinct } from '../tables.ts'
 import { findSteps } from '../workflow/steps.ts'
@@ -18,14 +18,17 @@ export type TaskRef = Pick<Task, 'id' | 'lineageId'>
 export async function loadWork(tx: Transaction, locked: Job[], fireIds: string[]): Promise<Work[]> {
   const fires = await findFires(tx, fireIds)
   const jobs = new Map(locked.map((job) => [job.lineageId, job]))
-  const current = byId<JobVersion>(locked)
-  const replaced = byId(await findVersions(tx, distinct(fires.map((f) => !current.has(f.cronJobId) && f.cronJobId))))
+  const versions = await withReplacedVersions(
+    tx,
+    locked,
+    fires.map(({ cronJobId }) => cronJobId),
+  )
   const runIds = distinct(fires.map((fire) => fire.workflowRunId))
   const runs = byId(await findRuns(tx, runIds))
   const stepsOf = new Map((await findSteps(tx, runIds)).map((steps, index) => [runIds[index], steps]))
   return fires.flatMap((fire) => {
     const job = jobs.get(fire.lineageId)
-    const source = current.get(fire.cronJobId) ?? replaced.get(fire.cronJobId)
+    const source = versions.get(fire.cronJobId)
     const run = runs.get(fire.workflowRunId ?? '') ?? null
     return job && source ? [{ job, source, fire, run, steps: stepsOf.get(run?.id) ?? [], step: null, task: null }] : []
   })
