@@ -14,7 +14,7 @@ export function nameOf(path: string[]): string {
 }
 
 export function refusalOf(
-  error: z.ZodError,
+  error: Pick<z.ZodError, 'issues'>,
   at: string[],
   word = (name: string, message: string) => `${name} ${message}.`,
 ) {

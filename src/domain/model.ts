@@ -90,6 +90,8 @@ export interface Result {
   passedOver?: 'FAILURE' | 'NO_FAILURE' | 'STOP'
   /** Skipped because someone other than an admin gave the job a workflow that has since gained a command. */
   forAdmins?: true
+  /** A reference in its target had no value that could be used. */
+  unfilled?: true
   /** Of a command. Unlike the rest of its output, no content. */
   exitCode?: number
   /** Our own words, which never hold content. */
@@ -122,7 +124,7 @@ export interface Push {
   bodies: Record<Row.ChannelFormat, string>
 }
 
-export type Task = Typed<Row.Task, { push: Push | null }>
+export type Task = Typed<Row.Task, { push: Push | null; target: Target | null }>
 
 export interface Step extends StepFields {
   /** The names of the steps that must end first. */

@@ -20,6 +20,8 @@ export interface About {
   secret?: 'header' | 'variable'
   /** It names one of these, by which jobs can be filtered. */
   reference?: 'agent' | 'workflow' | 'action' | 'conversation'
+  /** Under `templates`, its references are filled in as this place needs. JSON and secrets need not say so. */
+  template?: 'text' | 'url' | 'body' | 'input'
   /** It is shown in a fixed-width font. */
   code?: true
   /** It matters only to the targets that an agent claims. */

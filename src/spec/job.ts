@@ -42,6 +42,14 @@ export const job = z.object({
     editor: { placeholder: 'None', hint: 'The job completes after this many runs.' },
   }),
   expiresAt: field('instant', z.date(), { label: 'Expires', default: null }),
+  templates: field('boolean', z.boolean(), {
+    label: 'References',
+    default: false,
+    description: 'Fills in {{ references }} in the target, such as {{ fire.date }}. Without it, braces are plain text.',
+    file: { description: 'Fills in {{ references }} in the target, such as {{ fire.date }}.' },
+    mcp: 'Fills in {{ fire.date }}, {{ fire.scheduledFor }}, {{ fire.id }}, {{ previous.scheduledFor }} and {{ previousResult.output.PATH }} in the target',
+    editor: { label: 'Fill in {{ references }}' },
+  }),
 })
 
 export type JobFields = z.output<typeof job>

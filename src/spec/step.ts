@@ -32,6 +32,12 @@ export const step = z.object({
       },
     },
   ),
+  templates: field('boolean', z.boolean(), {
+    label: 'References',
+    default: false,
+    description: 'Fills in {{ references }} in the target, such as {{ steps.NAME.output.id }}.',
+    editor: { label: 'Fill in {{ references }}' },
+  }),
 })
 
 export type StepFields = z.output<typeof step>

@@ -26,6 +26,7 @@ function kind<Shape extends z.ZodRawShape>(shape: Shape, about: AboutTarget<z.ou
 export const originOf = (url: string): string => new URL(url).origin
 
 const MAX_TEXT = 100_000
+const MAX_BODY = 256 * 1024
 const METHODS = ['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE']
 
 // What several kinds have in common. They share each one's flag.
@@ -49,6 +50,7 @@ export const targets = {
       url: field('text', httpUrl, {
         label: 'URL',
         content: true,
+        template: 'url',
         flag: ['--webhook <url>', 'a signed HTTP request'],
         editor: { placeholder: 'https://example.com/hooks/backup', inputMode: 'url' },
       }),
@@ -83,6 +85,18 @@ export const targets = {
         api: { input: '60 by default. A try that times out is not repeated.' },
       }),
       payload: json({ ...payload, api: { input: 'Sent as `data.payload`.' } }),
+      body: field('prose', verbatim(MAX_BODY), {
+        label: 'Body',
+        default: null,
+        content: true,
+        code: true,
+        template: 'body',
+        description:
+          'Sent as it is, in place of the envelope, and signed. Not with `payload`. Without a Content-Type header, it goes as the JSON, form, XML or plain text that it is.',
+        flag: ['--body <text>', "a webhook's exact body, in place of --payload"],
+        mcp: "The exact request body, for an API that expects its own format, as Slack's does. Not with payload.",
+        editor: { hint: 'Optional. Sent exactly as typed, in place of the envelope and its payload.' },
+      }),
     },
     {
       purpose: 'Sends a signed HTTP request.',
@@ -107,6 +121,7 @@ export const targets = {
       text: field('prose', prose(MAX_TEXT), {
         label: 'Text',
         content: true,
+        template: 'text',
         flag: ['--message <text>', 'a message in --conversation'],
       }),
     },
@@ -129,6 +144,7 @@ export const targets = {
       message: field('prose', prose(MAX_TEXT), {
         label: 'Prompt',
         content: true,
+        template: 'text',
         flag: ['--prompt <text>', 'a task for --agent'],
         mcp: 'The prompt for the run. It must stand alone: this conversation is not passed on.',
       }),
@@ -204,6 +220,7 @@ export const targets = {
         default: null,
         content: true,
         code: true,
+        template: 'input',
         flag: ['--stdin <text>', "a command's input"],
       }),
       env: secrets(

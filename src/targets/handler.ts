@@ -22,6 +22,8 @@ export interface TargetServices {
 /** What a check may use while a job or a workflow is being saved. */
 export interface Saving extends TargetServices {
   principal: Actor
+  /** The target may have references, whose values are not known yet. */
+  templates?: boolean
   requireAgent(id: string): Promise<void>
   requireWorkflow(id: string): Promise<void>
 }

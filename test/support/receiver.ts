@@ -10,7 +10,14 @@ export async function startReceiver(answer = (_request, response) => void respon
     const raw = await text(incoming).catch(() => null)
     if (raw === null) return
     const { method, url: path, headers } = incoming
-    const request = { method, path, headers, raw, body: raw ? JSON.parse(raw) : null, response }
+    const request = {
+      method,
+      path,
+      headers,
+      raw,
+      body: raw && headers['content-type']?.includes('json') ? JSON.parse(raw) : null,
+      response,
+    }
     requests.push(request)
     answer(request, response)
   })

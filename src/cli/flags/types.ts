@@ -17,6 +17,7 @@ export interface JobFlags {
   exceptPeriod?: string[]
   shift?: 'NONE' | 'PREVIOUS_DAY' | 'NEXT_DAY'
 
+  templates?: boolean
   policy?: string[]
   maxRuns?: number
   expires?: string

@@ -33,6 +33,7 @@ export async function add(context: Context, name: string, flags: JobFlags & { pa
     schedule: scheduleInput(schedule),
     except: except && (await exceptConverter(context.client)({ ...except, timezone: zoneOfDays(schedule, zone) })),
     policy: policyFrom(flags),
+    templates: flags.templates,
     maxRuns: flags.maxRuns,
     expiresAt: flags.expires && readInstant(flags.expires, zone),
     enabled: !flags.paused,

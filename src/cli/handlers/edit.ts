@@ -26,7 +26,7 @@ type Flags = JobFlags & { name?: string }
 const optionalFlags = inOrder(targetDetailFlags, ['timeout']).filter(({ field }) => !field.required)
 
 const UNSETTABLE = [
-  ...'start end expires max-runs key description'.split(' '),
+  ...'start end expires max-runs key description templates'.split(' '),
   ...[...policyFlags, ...optionalFlags.filter(({ field }) => !field.secret)].map(({ name }) => name),
   ...EXCEPT_OPTIONS,
   'label:NAME',
@@ -86,6 +86,7 @@ async function patchFrom(context: Context, job: CronJobFragment, flags: Flags): 
     except: await exceptPatch(context, job, flags, schedule ?? current, zone),
     target: target && (await targetConverter(context, flags)(target)),
     policy: policyFrom(flags),
+    templates: orUnset('templates', flags.templates),
     maxRuns: orUnset('max-runs', flags.maxRuns),
     expiresAt: orUnset('expires', flags.expires && readInstant(flags.expires, zone)),
   }

@@ -39,10 +39,10 @@ export async function plan(context: Context, source: Source, { owner, dryRun }: 
   async function stepFor(spec: JobSpec): Promise<Step> {
     const job = await findByKey(context, spec.key)
     if (job && hasRunItsCourse(job, spec)) return { action: 'ended', spec, job }
-    const { key, description = null, labels = [], policy, maxRuns = null, expiresAt = null } = spec
+    const { key, description = null, labels = [], policy, maxRuns = null, expiresAt = null, templates = false } = spec
     const except = await toExcept(spec.except)
     const [schedule, target] = [scheduleInput(spec.schedule), await toTarget(spec.target)]
-    const definition = { name: spec.name ?? key, description, schedule, except, target, maxRuns, expiresAt }
+    const definition = { name: spec.name ?? key, description, schedule, except, target, templates, maxRuns, expiresAt }
     if (!job || !isLive(job)) {
       const input = { ...definition, dedupeKey: key, labels: owner ? [...labels, owner] : labels, policy }
       return { action: 'create', spec, input: { ...input, enabled: spec.enabled !== false && !spec.startPaused } }

@@ -29,6 +29,7 @@ export function toSpec(job: JobDefinitionFragment, key: string, agent?: string):
     schedule: scheduleSpec(job.schedule),
     except: exceptSpec(job.except),
     target: targetSpec(job.target, agent),
+    templates: job.templates || undefined,
     policy: job.policy,
     maxRuns: job.maxRuns ?? undefined,
     expiresAt: job.expiresAt ?? undefined,

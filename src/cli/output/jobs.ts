@@ -98,6 +98,7 @@ export function jobDetails(job: CronJobFragment & Owned): Line[] {
     ['Next fire', job.nextFireAt && when(job.nextFireAt)],
     ['Runs', `${job.runCount}${job.maxRuns ? ` of ${job.maxRuns}` : ''} scheduled`],
     ...targetFields(job.target),
+    ['References', job.templates && 'filled in'],
     ['Policy', ...settings.flatMap((_, index) => (index % 2 ? [] : settings.slice(index, index + 2).join(', ')))],
     ['Diagnosis', ...diagnosisLines(job.diagnosis)],
   ])

@@ -55,6 +55,7 @@ export function withJobOptions(command: Command): Command {
     command.addOption(optionOf(flag).conflicts(choosers.filter((other) => other !== flag).map(({ key }) => key)))
   }
   for (const flag of targetDetailFlags) command.addOption(optionOf(flag))
+  command.option('--templates', 'fill in {{ references }}, such as {{ fire.date }}')
 
   command.optionsGroup('Policy:')
   for (const flag of policyFlags) command.addOption(optionOf(flag))

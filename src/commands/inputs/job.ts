@@ -1,4 +1,5 @@
 import type { Definition, Policy } from '../../domain/model.ts'
+import { checkTemplates } from '../../domain/template/index.ts'
 import { defaultPolicy } from '../../spec/defaults.ts'
 import { defaultsOf } from '../../spec/field.ts'
 import { type JobFields, job, jobFields } from '../../spec/job.ts'
@@ -50,11 +51,16 @@ export async function readJob(
     base && input.schedule === undefined
       ? base.schedule
       : readSchedule(input.schedule, caller.db.clock.now(), base?.schedule)
-  const target = base && input.target === undefined ? base.target : await readTarget(input.target ?? null, base?.target)
+  const fields = patched(NO_FIELDS, base ?? {}, input, parsed)
+  const { templates } = fields
+  const target =
+    base && input.target === undefined ? base.target : await readTarget(input.target ?? null, base?.target, templates)
+  if (templates)
+    checkTemplates(target, { of: 'job', repeats: schedule.kind !== 'once', hasResult: target.kind !== 'WORKFLOW' })
   const server = { inactivityTimeoutSeconds: caller.settings.inactivityTimeoutSeconds }
   const kept = base && input.policy !== null ? ownPolicy(base.policy, defaultPolicy(base.target.kind, server)) : {}
   const rest = {
-    ...patched(NO_FIELDS, base ?? {}, input, parsed),
+    ...fields,
     except: base && input.except === undefined ? base.except : readExcept(input.except),
     target,
     policy: patched(defaultPolicy(target.kind, server), kept, input.policy ?? {}, parsed.policy),

@@ -15,7 +15,7 @@ import { json, parse } from './parse.ts'
 export type TargetInput = Partial<Record<Lowercase<TargetKind>, unknown>>
 
 /** `previous` is the target that this one replaces. Refusals are under `target`. */
-export type TargetReader = (input: TargetInput | null, previous?: Target) => Promise<Target>
+export type TargetReader = (input: TargetInput | null, previous?: Target, templates?: boolean) => Promise<Target>
 
 /** Each kind's own rules, and for its JSON the limits of what can be stored. */
 const kinds = targetKinds.map(({ kind, name, fields }) => {
@@ -51,11 +51,13 @@ export function targetReader(caller: Caller): TargetReader {
     },
   }
 
-  return async (input, previous) => {
+  return async (input, previous, templates) => {
     const given = kinds.find(({ name }) => input?.[name] != null)
     if (!given) refuse('INVALID_INPUT', 'target cannot be null.', ['target'])
     const { kind, name, schema } = given
     requireKind(principal, kind)
-    return within(['target', name], () => check(kind, parse(schema, input?.[name]), saving, previous))
+    return within(['target', name], () =>
+      check(kind, parse(schema, input?.[name]), templates ? { ...saving, templates } : saving, previous),
+    )
   }
 }

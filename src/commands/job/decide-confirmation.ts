@@ -1,6 +1,6 @@
 import type { Transaction } from '../../db/db.ts'
 import { startBackfill } from '../../domain/backfill/backfill.ts'
-import { resumeRun, startManualFire } from '../../domain/fire/start.ts'
+import { type References, resumeRun, startManualFire } from '../../domain/fire/start.ts'
 import { stopWork } from '../../domain/fire/stop.ts'
 import {
   decideConfirmation,
@@ -40,7 +40,9 @@ async function carryOut(tx: Change, proposal: Proposal, confirmation: Confirmati
   if (action === 'CANCEL') cancelJob(tx.changes, job, confirmation.reason)
   else if ('survey' in proposal) startBackfill(tx.changes, job, proposal.survey.request)
   else if (action === 'RUN_NOW' || action === 'RETRY_FIRE') {
-    const fire = await withReferences(tx, [job], (around) => startManualFire(tx.changes, job, subject?.fire, around))
+    const lost = subject?.fire
+    const start = (around: References) => startManualFire(tx.changes, job, lost, around)
+    const fire = await withReferences(tx, [job], start, lost && [lost])
     confirmation.madeFireId = fire.id
   } else if (subject && action === 'RESUME_WORKFLOW_RUN') {
     confirmation.madeFireId = (await withReferences(tx, [job], (around) => resumeRun(tx.changes, subject, around))).id

@@ -4,8 +4,9 @@ import { newId } from '../../domain/ids.ts'
 import type { StepTarget } from '../../domain/job/target.ts'
 import type { Policy, Step, Workflow } from '../../domain/model.ts'
 import { checkEach, refuse } from '../../domain/refusal.ts'
+import { checkTemplates } from '../../domain/template/index.ts'
 import { requireUse } from '../../domain/workflow/access.ts'
-import { faultsOfGraph, withAfter } from '../../domain/workflow/graph.ts'
+import { faultsOfGraph, stepsBefore, withAfter } from '../../domain/workflow/graph.ts'
 import { policy } from '../../spec/policy.ts'
 import { MAX_STEPS, step, stepKinds, stepPolicyFields } from '../../spec/step.ts'
 import { targetOutlines } from '../../spec/targets.ts'
@@ -62,7 +63,14 @@ export async function saveWorkflow(caller: Caller, value: unknown): Promise<Work
       }
       const previous = before?.steps.find((step) => step.name === fields.name)?.target
       const ownPolicy = readOwnPolicy(policy ?? {})
-      return { ...fields, target: (await readTarget(target, previous)) as StepTarget, ownPolicy }
+      const step = {
+        ...fields,
+        target: (await readTarget(target, previous, fields.templates)) as StepTarget,
+        ownPolicy,
+      }
+      if (step.templates)
+        checkTemplates(step.target, { of: 'step', after: stepsBefore(step, given).map(({ name }) => name) })
+      return step
     },
   )
   return db.transaction(async (tx) => {

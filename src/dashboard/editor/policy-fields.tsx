@@ -8,9 +8,10 @@ import { SpecField } from './spec-field.tsx'
 /** The job's own fields that open the form. Its others are here, with the policy. */
 export const OPENING_FIELDS = spec.job.filter(({ name }) => name === 'name' || name === 'labels')
 export const DESCRIPTION = spec.job.find(({ name }) => name === 'description') as Field
+export const TEMPLATES = spec.job.find(({ name }) => name === 'templates') as Field
 
 const FIELDS = inOrder(
-  [...spec.policy, ...spec.job.filter((field) => !OPENING_FIELDS.includes(field) && field !== DESCRIPTION)],
+  [...spec.policy, ...spec.job.filter((field) => ![...OPENING_FIELDS, DESCRIPTION, TEMPLATES].includes(field))],
   ['missed', 'overlap', 'maxAttempts'],
   [...spec.policy.filter(({ agentsOnly }) => agentsOnly).map(({ name }) => name), 'dedupeKey'],
 )

@@ -6,6 +6,7 @@ import type { Fields } from '../ui/form.ts'
 import { keysOf } from '../ui/url-state.ts'
 import { type Draft, prefixOf, targetKindIn } from './draft.ts'
 import { SpecField } from './spec-field.tsx'
+import { TemplatesField } from './templates-field.tsx'
 
 /** The rows that a kind's form begins with. Each other field follows in a row of its own. */
 const FIRST_ROWS: Partial<Record<TargetKind, string[][]>> = {
@@ -47,6 +48,7 @@ export function TargetFields({ form }: { form: Fields<Draft> }) {
         {...form.bind('target')}
       />
       <KindFields key={kind} form={form} />
+      <TemplatesField form={form} />
     </div>
   )
 }

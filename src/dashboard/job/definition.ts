@@ -40,8 +40,9 @@ export function scheduleSettings(job: Definition): Settings {
   }
 }
 
-export function targetSettings({ target }: Definition): Settings {
+export function targetSettings({ target, templates }: Definition): Settings {
   const settings = settingsOf(target, inOrder(targetKindOf(target).fields, [], ['command', 'stdin']))
+  settings.References = templates ? 'Filled in' : null
   if (target.__typename !== 'WebhookTarget') return settings
   const { URL: _, Method, ...rest } = settings
   return { Request: `${Method} ${target.url ?? target.origin}`, ...rest }

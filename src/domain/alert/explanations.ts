@@ -124,6 +124,12 @@ const redirected: Explanation = {
   hint: "The URL must change: update the target to the Location in the fire's summary, then retry the fire.",
 }
 
+const unfilled: Explanation = {
+  stage: 'DELIVERY',
+  happened: 'was not sent, because a reference could not be filled in',
+  hint: 'Correct the reference, or what should have given its value, then retry the fire.',
+}
+
 const unreadable: Explanation = {
   stage: 'RESULT',
   happened: 'reached its target, but has an unknown result because the reply was cut off or could not be read',
@@ -159,6 +165,7 @@ function explanationOf(result: Result): Explanation {
   if (result.forAdmins) return forAdmins
   if (result.replaced) return replaced
   if (result.unclaimed) return unclaimed
+  if (result.unfilled) return unfilled
   if (result.redirected) return redirected
   if (result.status === 'UNKNOWN' && result.reason === 'TARGET_ERROR') return unreadable
   return result.reason ? byReason[result.reason] : byStatus[result.status]

@@ -61,15 +61,24 @@ function obstacleTo(time: number, { job, known }: Turn, tenant: Tenant | undefin
     : null
 }
 
+const mustRun = ({ backfill, known }: Turn, time: number) => backfill.rerun || known.get(time) !== 'SUCCEEDED'
+
+/** The occurrences that can take the backfill's places in this turn. */
+export const nextToRun = (turn: Turn) =>
+  turn.times
+    .filter((time) => mustRun(turn, time))
+    .slice(0, turn.backfill.concurrency)
+    .map((time) => ({ lineageId: turn.job.lineageId, scheduledFor: new Date(time) }))
+
 /** Returns how long it is until there is more to do. */
 function makeFires(changes: Changes, turn: Turn, references: References): number {
-  const { backfill, job, times, known } = turn
+  const { backfill, job, times } = turn
   const tenant = references.tenants.get(job.tenantId)
   // One of the tenant's places stays free for scheduled fires.
   const places = Math.min(backfill.concurrency, Math.max(1, (tenant?.maxRunning ?? Infinity) - 1))
   backfill.note = null
   for (const time of times) {
-    if (backfill.rerun || known.get(time) !== 'SUCCEEDED') {
+    if (mustRun(turn, time)) {
       if (backfill.openFireIds.length >= places) return LONGEST_WAIT_MS
       backfill.note = obstacleTo(time, turn, tenant, changes.now)
       if (backfill.note) return SECOND

@@ -5,6 +5,7 @@ import { isBusy } from '../job/status.ts'
 import { isPulled } from '../job/target.ts'
 import type { Fire, Job, Principal, Result, Tenant, Work, Workflow } from '../model.ts'
 import { dequeue, enqueue, hold } from '../task/task.ts'
+import { fillTarget, type Successes } from '../template/index.ts'
 import { throttle } from '../tenant/quotas.ts'
 import { mayUse } from '../workflow/access.ts'
 import { startRun } from '../workflow/run.ts'
@@ -20,6 +21,8 @@ export interface References {
   authors: Map<string, Principal>
   /** Only those whose fires are limited. */
   tenants: Map<string | null, Tenant>
+  /** Only of the jobs that refer to their previous result. */
+  successes: Successes
 }
 
 function barredBy(
@@ -45,12 +48,12 @@ function barredBy(
 /** Sends a new or held fire on its way to its target, unless something bars it. Its run goes on from `earlier`. */
 export function startFire(changes: Changes, work: Work, references: References, earlier?: Work): void {
   const { fire, source } = work
-  const { target } = source
   changes.touch(work.job)
   dequeue(changes, work)
   const barred = barredBy(work, references, changes.now)
-  if (barred) {
-    finishFire(changes, work, barred)
+  const { target, unfilled } = barred ? { unfilled: barred } : fillTarget(work, source.target, references.successes)
+  if (!target) {
+    finishFire(changes, work, unfilled)
   } else if (target.kind === 'MESSAGE') {
     fire.messageId = storeMessage(changes, fire, target)
     finishFire(changes, work, { status: 'SUCCESS', source: 'SYSTEM' })
@@ -58,7 +61,7 @@ export function startFire(changes: Changes, work: Work, references: References, 
     const workflow = references.workflows.get(target.workflowId)
     if (workflow) startRun(changes, work, workflow, target.input, earlier)
     else finishFire(changes, work, skipped('TARGET_UNAVAILABLE', 'the workflow is gone'))
-  } else enqueue(changes, work)
+  } else enqueue(changes, work, target)
   if (references.tenants.get(source.tenantId)?.maxRunning) {
     for (const { task } of changes.queued)
       if (task?.fireId === fire.id && task.state === 'READY') throttle(changes, task)

@@ -47,6 +47,7 @@ function versionOf(definition: Definition, author: Principal, now: Date) {
     policy,
     maxRuns,
     expiresAt,
+    templates: definition.templates,
     targetKind: target.kind,
     targetRef: referenceOf(target),
     searchText: [name, dedupeKey ?? '', ...labels].join('\n').toLowerCase(),

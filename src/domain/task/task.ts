@@ -13,7 +13,7 @@ import { policyOfStep } from '../workflow/policy.ts'
 /** The row that shows how the work is going, and keeps that once its task is gone. */
 export const progressOf = (work: Pick<Work, 'fire' | 'step'>): Fire | RunStep => work.step ?? work.fire
 
-export const targetOf = ({ source, step }: Work): Target => step?.target ?? source.target
+export const targetOf = ({ source, step, task }: Work): Target => task?.target ?? step?.target ?? source.target
 
 /** The policy that governs the work's task. */
 export const policyOf = ({ source, step }: Pick<Work, 'source' | 'step'>): Policy =>
@@ -38,6 +38,7 @@ export function newTask(id: string, kind: TaskKind, { host, lane }: Destination,
     fireId: null,
     backfillId: null,
     push: null,
+    target: null,
     host,
     lane,
     attempts: 0,
@@ -54,8 +55,8 @@ export function newTask(id: string, kind: TaskKind, { host, lane }: Destination,
   }
 }
 
-/** Gives a fire or a step its task, which waits for a node or for a worker. */
-export function enqueue(changes: Changes, work: Work): Task {
+/** Gives a fire or a step its task, which waits for a node or for a worker. `filled` is from `fillTarget`. */
+export function enqueue(changes: Changes, work: Work, filled?: Target): Task {
   const { job, fire, step } = work
   const { maxAttempts, claimTimeoutSeconds } = policyOf(work)
   const target = targetOf(work)
@@ -63,6 +64,7 @@ export function enqueue(changes: Changes, work: Work): Task {
   task.lineageId = fire.lineageId
   task.tenantId = fire.tenantId
   task.fireId = fire.id
+  if (filled && filled !== target) task.target = filled
   task.backfillId = fire.backfillId
   task.giveUpAt = fire.backfillId ? null : nextDueAt(job)
   if (isPulled(target)) {

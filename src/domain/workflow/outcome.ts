@@ -59,7 +59,7 @@ function decidingStep(steps: RunStep[]): RunStep | undefined {
 export function resultOfRun(steps: RunStep[]): Result {
   const step = decidingStep(steps)
   if (!step?.result) return { status: 'SUCCESS', source: 'SYSTEM' }
-  const { reason, replaced, silent, exitCode, summary } = step.result
+  const { reason, replaced, silent, unfilled, exitCode, summary } = step.result
   const cause = exitCode ? `exit code ${exitCode}` : summary
   return {
     status: reason === 'CANCELLED' ? 'UNKNOWN' : 'FAILED',
@@ -67,6 +67,7 @@ export function resultOfRun(steps: RunStep[]): Result {
     reason,
     replaced,
     silent,
+    unfilled,
     summary: `workflow step ${step.name}${cause ? `: ${cause}` : ''}`,
   }
 }

@@ -8,6 +8,7 @@ import { newId } from '../ids.ts'
 import { settleJob } from '../job/timing.ts'
 import type { Result, Run, RunStep, Task, Work, Workflow } from '../model.ts'
 import { dequeue, enqueue, stepId } from '../task/task.ts'
+import { fillTarget } from '../template/index.ts'
 import { holdsPlace, throttle } from '../tenant/quotas.ts'
 import { reasonToSkip, resultOfRun, stoppedFirst, wasStopped } from './outcome.ts'
 import { keptSteps } from './resume.ts'
@@ -19,14 +20,20 @@ export function noteRunChange(changes: Changes, run: Run): void {
   changes.runs.change(run)
 }
 
-/** Starts the step. Returns its task, unless it is a message and so has ended already. */
+/** Starts the step. Returns its task, unless it has ended already, as a message has. */
 function startStep(changes: Changes, work: Work, run: Run, step: RunStep): Task | null {
   changes.steps.change(step)
-  if (step.target.kind !== 'MESSAGE') {
-    step.isOpen = true
-    return enqueue(changes, { ...work, step, task: null })
+  const own = { ...work, step, task: null }
+  const { target, unfilled } = fillTarget(own, step.target)
+  if (!target) {
+    Object.assign(step, { finishedAt: changes.now, result: unfilled })
+    return null
   }
-  const output = { messageId: storeMessage(changes, work.fire, step.target) }
+  if (target.kind !== 'MESSAGE') {
+    step.isOpen = true
+    return enqueue(changes, own, target)
+  }
+  const output = { messageId: storeMessage(changes, work.fire, target) }
   const result: Result = { status: 'SUCCESS', source: 'SYSTEM', output }
   Object.assign(step, { attempts: 1, startedAt: changes.now, finishedAt: changes.now, result })
   run.status = 'RUNNING'

@@ -1,5 +1,6 @@
-import { nextOccurrences, type Turn, takeTurn } from '../../domain/backfill/advance.ts'
+import { nextOccurrences, nextToRun, type Turn, takeTurn } from '../../domain/backfill/advance.ts'
 import { stopBackfill } from '../../domain/backfill/backfill.ts'
+import type { References } from '../../domain/fire/start.ts'
 import type { Backfill, Job } from '../../domain/model.ts'
 import { SECOND } from '../../domain/time.ts'
 import type { Services } from '../../services.ts'
@@ -53,9 +54,10 @@ async function takeTurns(services: Services, tx: Change, due: Pick<Backfill, 'id
     return job ? [{ backfill, job, open: own, times: timesOf(services, backfill, job), known: new Map() }] : []
   })
   await loadKnownFires(tx, turns)
-  await withReferences(tx, jobs, (references) => {
+  const take = (references: References) => {
     for (const turn of turns) takeTurn(tx.changes, turn, versions.get(turn.backfill.cronJobId) ?? turn.job, references)
-  })
+  }
+  await withReferences(tx, jobs, take, turns.flatMap(nextToRun))
   return turns.length
 }
 

@@ -1,4 +1,6 @@
+import type { References } from '../../domain/fire/start.ts'
 import { serveJob } from '../../domain/job/occurrences.ts'
+import { isOfThePast } from '../../domain/template/index.ts'
 import type { Change } from '../../store/change.ts'
 import { type DueWindow, lockDueJobs } from '../../store/job/jobs.ts'
 import { loadPast } from '../../store/job/past.ts'
@@ -35,9 +37,9 @@ export async function serveDue(
   if (jobs.length === 0) return 0
   const reader = { nodeId: dispatcher.nodeId, refusals: dispatcher.gates.refusals() }
   const pastOf = await loadPast(tx, reader, jobs, window.until)
-  const sources = jobs.flatMap((job) => pastOf(job).open.map(({ source }) => source))
+  const open = jobs.flatMap((job) => pastOf(job).open)
   const { changes } = tx
-  await withReferences(tx, [...jobs, ...sources], (references) => {
+  const serve = (references: References) => {
     let catchUps = 0
     for (const job of jobs) {
       try {
@@ -49,7 +51,9 @@ export async function serveDue(
       if (job.catchUpThrough && ++catchUps === CATCH_UPS_PER_BATCH) break
       if (changes.fires.added.size >= FIRES_PER_BATCH) break
     }
-  })
+  }
+  const retries = open.map(({ fire }) => fire).filter(isOfThePast)
+  await withReferences(tx, [...jobs, ...open.map(({ source }) => source)], serve, retries)
   await tx.flush()
   return jobs.length
 }

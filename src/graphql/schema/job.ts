@@ -116,6 +116,7 @@ CronJob.implement({
       type: Policy,
       description: 'How it deals with downtime, overlap, failure and silence.',
     }),
+    templates: t.exposeBoolean('templates', { description: 'Whether {{ references }} in the target are filled in.' }),
     maxRuns: t.exposeInt('maxRuns', { nullable: true, description: 'The job completes when `runCount` reaches this.' }),
     expiresAt: t.expose('expiresAt', {
       type: 'DateTime',

@@ -7,12 +7,14 @@ import { lockPrincipals, savePrincipals } from '../access/principals.ts'
 import { findPrincipals, findWorkflows } from '../rows.ts'
 import { byId, distinct } from '../tables.ts'
 import { lockLimitedTenants, saveRecentFires } from '../tenant/tenants.ts'
+import { findSuccesses, type PastOccurrence } from './successes.ts'
 
 /** Runs `decide` with what `jobs` refer to. Agents and limited tenants are locked, so quotas are exact and a revocation wins. */
 export async function withReferences<T>(
   tx: Transaction,
   jobs: JobVersion[],
   decide: (references: References) => T,
+  past: PastOccurrence[] = [],
 ): Promise<T> {
   const agentIds = distinct(
     jobs.flatMap(({ ownerId, scheduledById, target }) => [ownerId, scheduledById, isPulled(target) && target.agentId]),
@@ -28,6 +30,7 @@ export async function withReferences<T>(
     authors: byId(authors),
     tenants: byId(tenants),
     workflows: byId(workflows),
+    successes: await findSuccesses(tx, jobs, past),
   })
   await saveRecentFires(
     tx,

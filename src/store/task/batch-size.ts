@@ -16,14 +16,24 @@ interface Ref {
 const lengthOf = (table: string, column: string, id: string) =>
   `coalesce((SELECT octet_length(${column}::text) FROM "${table}" WHERE id = ${id}), 0)`
 
-/** The target of the job `j`, with its workflow. */
+const BYTES_OF_LAST_SUCCESS = lengthOf(
+  'Fire',
+  'result',
+  '(SELECT "lastSuccessId" FROM "Lineage" WHERE "lineageId" = j."lineageId")',
+)
+
+/** The target of the job `j`, with its workflow, and with its previous result as often as it refers to that. */
 const BYTES_OF_JOB = `octet_length(j.target::text)
-  + CASE j."targetKind" WHEN 'WORKFLOW' THEN ${lengthOf('Workflow', 'steps', 'j."targetRef"')} ELSE 0 END`
+  + CASE j."targetKind" WHEN 'WORKFLOW' THEN ${lengthOf('Workflow', 'steps', 'j."targetRef"')} ELSE 0 END
+  + CASE WHEN j.templates
+    THEN (cardinality(string_to_array(j.target::text, 'previousResult')) - 1) * ${BYTES_OF_LAST_SUCCESS} ELSE 0 END`
 
 /** The current job, and for a fire also the version that made it and its run. */
 const BYTES_OF_ITEM = `
   SELECT ${BYTES_OF_JOB}
     + CASE WHEN f."cronJobId" <> j.id THEN ${lengthOf('CronJob', 'target', 'f."cronJobId"')} ELSE 0 END
+    + CASE WHEN j.templates OR f."cronJobId" <> j.id OR f."workflowRunId" IS NOT NULL
+      THEN ${lengthOf('Task', 'target', 'item.id')} ELSE 0 END
     + CASE WHEN f."workflowRunId" IS NULL THEN 0
       ELSE (SELECT sum(octet_length(concat(target, result))) FROM "Step" WHERE "runId" = f."workflowRunId") END
   FROM "Lineage" l JOIN "CronJob" j ON j.id = l."currentJobId" LEFT JOIN "Fire" f ON f.id = item."fireId"
@@ -38,9 +48,9 @@ export async function limitBySize<Item extends Ref>(sql: Sql, items: Item[]): Pr
   const [last] = await sql.query<{ nth: number }>(
     `SELECT nth::int FROM (
        SELECT nth, sum((${BYTES_OF_ITEM})) OVER (ORDER BY nth ROWS UNBOUNDED PRECEDING) AS bytes
-       FROM unnest($1::text[], $2::text[]) WITH ORDINALITY item("lineageId", "fireId", nth)) running
+       FROM unnest($1::text[], $2::text[], $3::text[]) WITH ORDINALITY item("lineageId", "fireId", id, nth)) running
      WHERE bytes >= ${MAX_BATCH_BYTES} LIMIT 1`,
-    [items.map(({ lineageId }) => lineageId), items.map(({ id }) => id && fireIdOfTask(id))],
+    [items.map(({ lineageId }) => lineageId), items.map(({ id }) => id && fireIdOfTask(id)), items.map(({ id }) => id)],
   )
   return items.slice(0, last?.nth)
 }

@@ -1,6 +1,6 @@
 import { refusalOf } from '../../domain/invalid-input.ts'
 import { refuse } from '../../domain/refusal.ts'
-import { jsonValuesOf } from '../../json.ts'
+import { jsonValuesOf, stringifyJson } from '../../json.ts'
 import type { PreparedTry, TargetHandler } from '../handler.ts'
 import { TenantTries } from '../tenant-tries.ts'
 import { withLog } from './action-log.ts'
@@ -8,12 +8,20 @@ import { parseActionInput } from './actions.ts'
 import type { ActionContext } from './define-action.ts'
 import { runAction } from './run-action.ts'
 
+function awaitsValue(input: unknown, path: PropertyKey[]): boolean {
+  const value = path.reduce((part, key) => (typeof part === 'object' && part ? Reflect.get(part, key) : part), input)
+  return stringifyJson(value ?? null).includes('{{')
+}
+
 export const action: TargetHandler<'ACTION'> = {
-  async check(target, { actions }) {
+  async check(target, { actions, templates }) {
     const action = actions.get(target.name)
     if (!action) refuse('INVALID_INPUT', `No action is named ${target.name}; the actions query lists them.`, ['name'])
     const { error } = await parseActionInput(action, target.input)
-    if (error) throw refusalOf(error, ['input'], (name, message) => `${name} does not fit the action: ${message}`)
+    // What a reference stands for is checked when the action runs.
+    const issues = error?.issues.filter(({ path }) => !templates || !awaitsValue(target.input, path)) ?? []
+    if (issues.length > 0)
+      throw refusalOf({ issues }, ['input'], (name, message) => `${name} does not fit the action: ${message}`)
     return target
   },
   sender({ actions, db }) {

@@ -1,5 +1,6 @@
 import type { WebhookTarget } from '../../domain/job/target.ts'
 import type { Invocation } from '../../domain/task/invocation.ts'
+import { givenType, impliedType } from '../../domain/template/media-type.ts'
 import { SECOND } from '../../domain/time.ts'
 import { stringifyJson } from '../../json.ts'
 import type { PreparedTry, Sender, TargetServices } from '../handler.ts'
@@ -27,6 +28,11 @@ function envelope({ payload }: WebhookTarget, { fire, step }: Invocation, tenant
   return stringifyJson({ type: 'cron.fire', timestamp: fire.createdAt.toISOString(), data })
 }
 
+function headersOf({ headers, body }: WebhookTarget): WebhookTarget['headers'] {
+  if (!body || givenType(headers) !== undefined) return headers
+  return [...headers, { name: 'content-type', value: impliedType(body) }]
+}
+
 /** Makes and signs one node's webhooks. */
 export class Webhooks implements Sender<WebhookTarget> {
   readonly #sender: WebhookSender
@@ -44,15 +50,25 @@ export class Webhooks implements Sender<WebhookTarget> {
   }
 
   prepare(target: WebhookTarget, invocation: Invocation): PreparedTry {
-    const { url, method, headers, timeoutSeconds } = target
+    const { url, method, timeoutSeconds, body } = target
+    const headers = headersOf(target)
     const { deliveryId: id, isLastTry, step } = invocation
     const [timeoutMs, isStep] = [timeoutSeconds * SECOND, step !== undefined]
     const requestOf = (tenant?: string) => {
-      return { id, url, method, headers, body: envelope(target, invocation, tenant), timeoutMs, isLastTry, isStep }
+      return {
+        id,
+        url,
+        method,
+        headers,
+        body: body ?? envelope(target, invocation, tenant),
+        timeoutMs,
+        isLastTry,
+        isStep,
+      }
     }
     const { tenantId } = invocation.fire
     if (!tenantId) return this.prepareRequest(requestOf(), null)
-    const bytes = stringifyJson([target.payload, step]).length + ENVELOPE_BYTES
+    const bytes = (body ?? stringifyJson([target.payload, step])).length + ENVELOPE_BYTES
     return this.#tenantTries.prepare(tenantId, bytes, (tenant) => this.#ofTenant(requestOf(tenant.key), tenant))
   }
 
