@@ -5,6 +5,7 @@ import { serveStdio } from '@modelcontextprotocol/server/stdio'
 import type { Client } from '../client/index.ts'
 import { backfillTools } from './backfill-tools.ts'
 import { calendarTools } from './calendar-tools.ts'
+import { logTools } from './log-tools.ts'
 import { readTools } from './read-tools.ts'
 import { stdioTransport } from './stdio.ts'
 import { writeTools } from './write-tools.ts'
@@ -20,7 +21,8 @@ export function createMcpServer(client: Client): McpServer {
     { name: 'cronfire', version },
     { instructions, capabilities: { tools: { listChanged: false } } },
   )
-  for (const register of [...readTools, ...writeTools, ...calendarTools, ...backfillTools]) register(server, client)
+  for (const register of [...readTools, ...logTools, ...writeTools, ...calendarTools, ...backfillTools])
+    register(server, client)
   return server
 }
 

@@ -58,6 +58,23 @@ describe('cronfire mcp', () => {
     expect((await call('set_enabled', { id: cronJob.id, enabled: false, until })).cronJob.pausedUntil).toBe(until)
   })
 
+  it('reads a log from either end, a little at a time', async () => {
+    const { agent, fireAgentJob, call } = await withTools()
+    const { id } = await fireAgentJob()
+    const worker = { workerName: 'w', startFingerprint: 'f' }
+    const [{ claimToken }] = (await agent.mutate('claimFires', worker, 'claims { claimToken }')).claims
+    const lines = Array.from({ length: 10_000 }, (_, line) => `line ${line}`)
+    await agent.mutate('appendLog', { claimToken, text: `${lines.join('\n')}\n` })
+    expect(await call('read_log', { id, from: 'start' })).toMatchObject({
+      text: expect.stringMatching(/^line 0\n/),
+      hasMore: true,
+    })
+    const replies = [await call('read_log', { id })]
+    while (replies[0].hasMore) replies.unshift(await call('read_log', { id, cursor: replies[0].cursor }))
+    expect(replies.length).toBeGreaterThan(1)
+    expect(replies.flatMap(({ text }) => text.split('\n'))).toEqual(lines)
+  })
+
   it('offers its tools over stdio, and teaches what matters', async () => {
     const { access, agent } = await serverWithAgent()
     const env = { CRONFIRE_URL: access.url, CRONFIRE_TOKEN: access.token }
@@ -67,7 +84,7 @@ describe('cronfire mcp', () => {
     const { tools } = await mcp.listTools()
     const described = Object.fromEntries(tools.map(({ name, description }) => [name, description]))
     expect(Object.keys(described).sort().join(' ')).toBe(
-      'backfill_job cancel_job create_job get_job list_backfills list_calendars list_fires list_jobs preview_schedule run_now set_enabled skip_next stop_backfill update_job',
+      'backfill_job cancel_job create_job get_job list_backfills list_calendars list_fires list_jobs preview_schedule read_log run_now set_enabled skip_next stop_backfill update_job',
     )
     expect(described.update_job).toContain('returns a new id')
     expect(described.create_job).toContain('does not mean succeeded')

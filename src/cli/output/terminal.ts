@@ -12,7 +12,7 @@ export interface Io {
   stdout: Output
   stderr: Output
   env: Record<string, string | undefined>
-  /** Ends `watch`. */
+  /** Ends `watch` and `logs -f`. */
   signal?: AbortSignal
 }
 
@@ -50,6 +50,17 @@ export class Terminal {
   event(data: unknown, line: Line): void {
     if (this.wantsJson) this.document(stringifyJson(data))
     else this.#write(this.#io.stdout, [line])
+  }
+
+  /** Many at once, such as the lines of a log. */
+  events(data: () => unknown[], lines: () => Line[]): void {
+    if (this.wantsJson)
+      this.document(
+        data()
+          .map((item) => stringifyJson(item))
+          .join('\n'),
+      )
+    else this.#write(this.#io.stdout, lines())
   }
 
   /** JSON, or YAML that has such characters only in double quotes: there an escape keeps the value. */

@@ -38,6 +38,15 @@ export function defineFireCommands(program: Command, lazy: Lazy): void {
     .action(lazy(() => import('../handlers/runs.ts'), 'runs'))
 
   program
+    .command('logs <job>')
+    .description("print the log of a fire, or of a job's newest")
+    .option('-f, --follow', 'go on with what any of its fires logs')
+    .option('-a, --all', 'begin with the oldest log that is kept')
+    .option('--step <name>', 'only this step of a workflow')
+    .option('--try <number>', 'only this try', wholeNumber(1))
+    .action(lazy(() => import('../handlers/logs.ts'), 'logs'))
+
+  program
     .command('watch [job...]')
     .description('follow fires as they happen')
     .option('-l, --label <label>', 'only those of jobs with this label', repeated)

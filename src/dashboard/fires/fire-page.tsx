@@ -4,6 +4,7 @@ import * as changes from '../api/changes.ts'
 import { useRefreshOnHeartbeat } from '../api/heartbeat.ts'
 import { useLiveQuery } from '../api/live-query.ts'
 import { graphql } from '../generated/index.ts'
+import { Log } from '../logs/log.tsx'
 import { OwnerTag } from '../tenants/owner.tsx'
 import { Badge } from '../ui/badge.tsx'
 import { Copyable, Fact, Facts } from '../ui/facts.tsx'
@@ -74,6 +75,7 @@ export function FirePage({ id }: { id: string }) {
                 <FireTimeline fire={fire} />
                 {fire.message && <LinkedMessage message={fire.message} />}
                 {fire.workflowRun && <WorkflowRun run={fire.workflowRun} />}
+                <Log id={fire.id} />
               </div>
               <Card title="Details">
                 <Facts>
