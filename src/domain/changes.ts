@@ -16,6 +16,7 @@ import type {
   Run,
   RunStep,
   Task,
+  Try,
   Work,
 } from './model.ts'
 
@@ -69,6 +70,7 @@ export class Changes {
   readonly backfills = new Rows<Backfill>()
   /** The ids of backfills that have had a fire end, and so have room for another. */
   readonly freedBackfills = new Set<string>()
+  readonly tries: Try[] = []
   readonly messages: Message[] = []
   readonly notifications: Notification[] = []
   readonly audit: AuditEntry[] = []

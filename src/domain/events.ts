@@ -67,8 +67,8 @@ export type Hint =
   | 'calendars'
   | 'backfills'
   | 'nodes'
-  /** A tenant may have room for a throttled task. */
-  | 'throttled'
+  /** A pool or a tenant may have a place for a task that waits. */
+  | 'places'
   /** A tenant has been deleted. */
   | 'erasure'
   /** For when hints may have been missed, or are too many to name. */

@@ -14,6 +14,7 @@ export const idPrefixes = {
   Notification: 'note',
   Channel: 'chan',
   Calendar: 'cal',
+  Pool: 'pool',
   Principal: 'usr',
   Tenant: 'ten',
   AuditEntry: 'log',

@@ -20,6 +20,7 @@ export type {
   Message,
   Notification,
   NotificationKind,
+  Pool,
   ResultStatus,
   Role,
   TaskKind,
@@ -123,6 +124,8 @@ export interface Push {
   /** In every format, should the channel's change before this is sent. */
   bodies: Record<Row.ChannelFormat, string>
 }
+
+export type Try = Typed<Row.Try, { result: Result }>
 
 export type Task = Typed<Row.Task, { push: Push | null; target: Target | null }>
 

@@ -9,6 +9,7 @@ import { heartbeatLoop } from './cluster/heartbeat.ts'
 import { Membership } from './cluster/membership.ts'
 import { Deliveries } from './delivery/deliveries.ts'
 import { Dispatcher } from './delivery/dispatcher.ts'
+import { givePlaces } from './delivery/give-places.ts'
 import { judgeAgents } from './delivery/judge-agents.ts'
 import { leaseReadyTasks } from './delivery/lease-ready.ts'
 import { pushDigests } from './delivery/push-digests.ts'
@@ -17,7 +18,6 @@ import { advanceBackfills } from './scheduling/advance-backfills.ts'
 import { prepareHolidays, sweepCalendars } from './scheduling/calendar-sweep.ts'
 import { Rescheduler } from './scheduling/reschedule.ts'
 import { Scheduler } from './scheduling/scheduler.ts'
-import { releaseThrottled } from './tenants/release-throttled.ts'
 import { eraseDeletedTenants } from './upkeep/erase.ts'
 import { prune } from './upkeep/prune.ts'
 
@@ -68,7 +68,7 @@ export class Engine {
     this.#add(new Loop('judge', log, () => judgeAgents(services)), 'checks')
     this.#add(new Loop('backfills', log, () => advanceBackfills(services)), 'backfills')
     this.#add(new Loop('push', log, () => pushDigests(db)), 'notifications')
-    this.#add(new Loop('throttle', log, () => releaseThrottled(db)), 'throttled')
+    this.#add(new Loop('places', log, () => givePlaces(db, this.dispatcher)), 'places')
     this.#add(new Loop('erase', log, (stopping) => eraseDeletedTenants(db, stopping)), 'erasure')
     if (settings.heartbeatUrl) {
       const vitals = [this.#scheduler.tick, leases, this.dispatcher.recorder.loop, this.membership.loop]

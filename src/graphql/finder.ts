@@ -3,7 +3,7 @@ import { coversAllJobs, coversJob, coversOwner, type Scope } from '../domain/acc
 import type { LoadedCalendar } from '../domain/calendar/calendar.ts'
 import type { Period, Sum } from '../domain/fire/statistics.ts'
 import { typeOfId } from '../domain/ids.ts'
-import type { Calendar, Channel, Fire, Job, Principal, Quotas, Tenant, Workflow } from '../domain/model.ts'
+import type { Calendar, Channel, Fire, Job, Pool, Principal, Quotas, Tenant, Workflow } from '../domain/model.ts'
 import { DEFAULT_QUOTAS } from '../domain/tenant/quotas.ts'
 import type { UsagePeriod, UsageSum } from '../domain/tenant/usage.ts'
 import { MINUTE } from '../domain/time.ts'
@@ -18,11 +18,13 @@ import {
   channelListing,
   fireListing,
   idListing,
+  poolListing,
   sharedAgentListing,
   tenantListing,
 } from '../store/listings.ts'
 import { type LogPage, type LogSelection, type LogSlice, readChunks } from '../store/log/chunks.ts'
 import { countRows, type Listing, readRows, readSlice, readSlices, type Slice } from '../store/pages.ts'
+import { findPoolByName } from '../store/pool/pools.ts'
 import { coversTable, type ScopedTable } from '../store/scope.ts'
 import { findClaimedFires } from '../store/task/claims.ts'
 import { findOldestOpenFires } from '../store/task/tasks.ts'
@@ -64,6 +66,7 @@ export class Finder {
   notification = (id: Id) => this.#byId('Notification', id, this.load.notification)
   calendar = (id: Id) => this.#byId<Calendar>('Calendar', id)
   channel = (id: Id) => this.#byId<Channel>('Channel', id)
+  pool = (id: Id) => this.#byId<Pool>('Pool', id)
   tenant = (id: Id) => this.#byId<Tenant>('Tenant', id)
 
   /** Of the tenants' fires, an agent of the service sees those that it has claimed. */
@@ -116,6 +119,14 @@ export class Finder {
 
   calendarByName(name: string): Promise<Calendar | undefined> {
     return findCalendarByName(this.sql, this.homeId, name)
+  }
+
+  poolByName(name: string): Promise<Pool | undefined> {
+    return findPoolByName(this.sql, this.homeId, name)
+  }
+
+  pools(): Promise<Pool[]> {
+    return readRows(this.sql, this.scope, poolListing(this.homeId), 'line')
   }
 
   async tenantByKey(key: string): Promise<Tenant | undefined> {

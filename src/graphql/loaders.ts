@@ -1,10 +1,11 @@
 import DataLoader from 'dataloader'
 import type { Sql } from '../db/db.ts'
 import { type LinkId, type Scope, seenIn } from '../domain/access/scope.ts'
-import type { Job, Owned, Run, RunStep } from '../domain/model.ts'
+import type { Fire, Job, Owned, Run, RunStep, Try } from '../domain/model.ts'
 import { refuse } from '../domain/refusal.ts'
 import { loadCalendars } from '../store/calendar/calendars.ts'
 import { findJobs } from '../store/job/jobs.ts'
+import { measurePools } from '../store/pool/pools.ts'
 import {
   findBackfills,
   findConfirmations,
@@ -18,6 +19,7 @@ import {
 import { inOrder } from '../store/tables.ts'
 import { findAgentSigns } from '../store/task/claims.ts'
 import { findNextAttempts } from '../store/task/tasks.ts'
+import { findTries } from '../store/task/tries.ts'
 import { findWaits } from '../store/task/waits.ts'
 import { findTenants } from '../store/tenant/tenants.ts'
 import { findSteps } from '../store/workflow/steps.ts'
@@ -85,10 +87,15 @@ export class Loaders {
   calendar = this.#link('calendar', loadCalendars)
   agentSigns = this.#link('signs', findAgentSigns)
   nextAttempt = this.#link('attempt', findNextAttempts)
+  poolLoad = this.#link('pool load', measurePools)
   wait = this.#link('wait', findWaits)
 
   readonly #principal = this.#link('principal', findPrincipals)
   principal = (id: LinkId | null | undefined) => this.#principal(id).then((row) => row && seenIn(this.scope, row))
+
+  tries({ id }: Fire | RunStep): Promise<Try[]> {
+    return this.batches.load('tries', id, (ids) => findTries(this.sql, ids))
+  }
 
   async steps(run: Run | null): Promise<RunStep[]> {
     return run ? this.batches.load('steps', run.id, (ids) => findSteps(this.sql, ids)) : []

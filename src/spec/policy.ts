@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { choice, field, fieldsOf } from './field.ts'
-import { integer } from './values.ts'
+import { integer, text } from './values.ts'
 
 const DAY = 86_400
 const YEAR = 366 * DAY
@@ -70,8 +70,31 @@ export const policy = z.object({
   maxAttempts: field('integer', integer(1, 1000), {
     label: 'Attempts',
     default: 15,
-    description: 'Tries per delivery, 15 by default. 1 means at most once, even across a crash.',
+    description:
+      'Tries per fire: 15 by default, and 1 for agents and commands. 1 means at most once, even across a crash.',
     editor: { hint: '1 means at most once, even across a crash.' },
+  }),
+  retryDelaySeconds: field('integer', integer(1, DAY), {
+    label: 'Retry delay',
+    unit: 'seconds',
+    default: 1,
+    description: 'The wait after the first failed try, which doubles with each further one. 1 by default.',
+    editor: { hint: 'After the first failed try. It then doubles.' },
+  }),
+  maxRetryDelaySeconds: field('integer', integer(1, DAY), {
+    label: 'Longest retry delay',
+    unit: 'seconds',
+    default: 300,
+    description: 'Where that doubling stops, 300 by default. At or below `retryDelaySeconds`, the wait never grows.',
+    editor: { hint: 'Where the doubling stops.' },
+  }),
+  pool: field('text', text(100), {
+    label: 'Pool',
+    default: null,
+    description: "A pool's name. The job's fires, or the steps of its runs, wait for a place in it.",
+    flag: ['--pool <name>', 'wait for a place in this pool'],
+    mcp: 'The name of one of list_pools, which limits how many fires run at once',
+    editor: { hint: 'Limits how many fires run at once, across jobs.' },
   }),
   claimTimeoutSeconds: field('integer', integer(1, YEAR), {
     label: 'Claim timeout',

@@ -162,6 +162,8 @@ export const targets = {
       purpose: 'Gives a prompt to an agent, which reports back.',
       api: { input: 'Work for an agent.', output: 'Waits for an agent to claim it.' },
       mainField: 'message',
+      // Only its author knows whether the work is safe to repeat.
+      policy: { maxAttempts: 1 },
     },
   ),
 
@@ -250,7 +252,7 @@ export const targets = {
       mainField: 'command',
       adminsOnly: true,
       // A command may be quiet for hours and still be working.
-      policy: { inactivityTimeoutSeconds: 0 },
+      policy: { inactivityTimeoutSeconds: 0, maxAttempts: 1 },
       describe: (_, runner) => `Command on ${runner}`,
     },
   ),

@@ -224,3 +224,5 @@ export const channelListing = atHome(true, table('Channel'))
 
 export const calendarListing = (tenantId: string | null): Listing =>
   table('Calendar', (params) => [ownedBy(tenantId, params)])
+
+export const poolListing = (tenantId: string | null): Listing => table('Pool', (params) => [ownedBy(tenantId, params)])

@@ -37,6 +37,7 @@ const conditions = {
   Principal: ({ agentId }, params, alias) => agentId !== null && `${alias}.id = ${params.add(agentId)}`,
   Workflow: ({ workflows }) => !workflows && 'false',
   Calendar: () => false,
+  Pool: () => false,
   Channel: ({ channels }) => !channels && 'false',
 } satisfies Record<string, Condition>
 

@@ -44,6 +44,7 @@ function addHints(tx: Transaction, changes: Changes): void {
   if (changes.freedBackfills.size > 0) tx.hints.add('backfills')
   for (const task of changes.tasks.written()) {
     if (task.state === 'READY') tx.hints.add('tasks')
+    if (task.state === 'WAITING') tx.hints.add('places')
     if (task.state === 'OFFERED') tx.hints.add(`agent:${task.agentId}`).add('checks')
   }
 }
@@ -98,6 +99,7 @@ export async function writeChanges(tx: Transaction, changes: Changes): Promise<s
     (ids) => `UPDATE "Backfill" SET "dueAt" = cronfire_now() WHERE id = ANY(${ids}) AND "dueAt" IS NOT NULL`,
   )
   writes.update('Channel', updatable.Channel, changes.channels.written())
+  writes.insert('Try', changes.tries)
   writes.insert('Message', changes.messages)
   writes.insert('Notification', notifications)
   writes.forIds(

@@ -185,21 +185,26 @@ describe('the agent runtime', () => {
     await patient.stop({ graceSeconds: 0 })
   })
 
-  it('on stop, lets open runs finish and runs what the open poll still brings', async () => {
+  it('on stop, lets open runs finish and hands back what the open poll still brings', async () => {
     const { server, access, fireAgentJob } = await serverWithAgent()
     const { runs, handler } = heldHandler()
     const agent = start(access, handler, { waitSeconds: 25 })
     await fireAgentJob()
     await until(() => runs.length === 1)
     const stopped = agent.stop()
-    await fireAgentJob()
-    await until(() => runs.length === 2)
-    const unclaimed = await fireAgentJob()
+    const handedBack = await fireAgentJob()
+    await until(async () => {
+      const { status, startedAt } = await server.fire(handedBack.id)
+      return status === 'RUNNING' && !startedAt
+    })
 
     for (const run of runs) run.finish({ status: 'SUCCESS' })
     await stopped
-    for (const run of runs) expect((await server.fire(run.fire.id)).result.status).toBe('SUCCESS')
-    expect((await server.fire(unclaimed.id)).status).toBe('PENDING')
+    expect([runs.length, (await server.fire(runs[0].fire.id)).result.status]).toEqual([1, 'SUCCESS'])
+    const next = start(access, handler, { waitSeconds: 1 })
+    expect(await until(() => runs[1])).toMatchObject({ fire: { id: handedBack.id }, attempt: 1 })
+    runs[1].finish({ status: 'SUCCESS' })
+    await next.stop({ graceSeconds: 0 })
   })
 
   it('aborts the runs that outlast the grace, and reports what they return', async () => {

@@ -182,7 +182,7 @@ describe('cronfire mcp', () => {
     expect(cronJob).toMatchObject({ labels: ['a'], policy: { maxAttempts: 3 } })
     expect(await update({ labels: null, policy: { maxAttempts: null } })).toMatchObject({
       labels: [],
-      policy: { maxAttempts: 15 },
+      policy: { maxAttempts: 1 },
     })
   })
 

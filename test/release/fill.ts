@@ -205,6 +205,7 @@ export async function fill(url, adminToken, receiver) {
       assistant: await claim('claimed prompt', 'assistant'),
       runner: await claim('claimed command', 'runner'),
     }
+    await addIdle('command with tries', command(), { policy: { maxAttempts: 4 } })
     await add('unclaimed prompt', prompt(), { policy })
     await add('unclaimed command', command(), { policy })
     return claims

@@ -45,6 +45,9 @@ type Receiver = Awaited<ReturnType<typeof startReceiver>>
 function steady(shown, { jobs, people }) {
   const acting = ['safe action', 'unsafe action', 'action step'].map((name) => jobs[name].id)
   return JSON.parse(JSON.stringify(shown), (_key, row) => {
+    // Agents and commands that held the old default, and never had more than one try, now say so.
+    if (/^(un)?claimed (prompt|command)$/.test(row?.name) && row.policy)
+      return { ...row, policy: { ...row.policy, maxAttempts: null } }
     // The zone's rules have changed since the release.
     if (row?.name === 'vancouver' && row.policy) return { ...row, nextFireAt: null, nextOccurrences: null }
     // A job that ended on a failed workflow run did not count as failing then.
@@ -158,6 +161,12 @@ function describeTakeover(prepare) {
         await clients[agent].recordRunResult({ claimToken, status: 'SUCCESS', output: name })
         expect(await resultsOf(name)).toMatchObject([{ status: 'SUCCESS', source: 'AGENT', output: name }])
       }
+    })
+
+    test('gives one try to the agents and commands that held the old default, and leaves all other policies', async () => {
+      const triesOf = async (name) => (await clients.admin.cronJob({ id: before.jobs[name].id })).policy.maxAttempts
+      const names = ['claimed prompt', 'unclaimed command', 'command with tries', 'catch-up']
+      expect(await Promise.all(names.map(triesOf))).toEqual([1, 1, 4, 15])
     })
 
     test('hands unclaimed fires to the released agent runtime and runner', async ({ onTestFinished }) => {

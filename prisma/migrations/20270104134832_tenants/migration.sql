@@ -1,5 +1,5 @@
 -- Tenants. What exists belongs to the service, for which a null tenantId stands, so no row is rewritten.
-ALTER TYPE "TaskState" ADD VALUE 'THROTTLED';
+ALTER TYPE "TaskState" ADD VALUE 'WAITING';
 DROP INDEX "Channel_name_key";
 DROP INDEX "CronJob_live_key";
 DROP INDEX "Task_offered";

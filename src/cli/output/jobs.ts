@@ -74,7 +74,9 @@ function shortSchedule(schedule: ScheduleFragment, usualZone?: string): string {
 export function jobDetails(job: CronJobFragment & Owned): Line[] {
   const { schedule, policy } = job
   const bounds = schedule.__typename === 'OnceSchedule' ? undefined : schedule
-  const settings = Object.entries(policy).map(([name, value]) => `${name} ${value}`)
+  const settings = Object.entries(policy)
+    .filter(([, value]) => value !== null)
+    .map(([name, value]) => `${name} ${value}`)
   return fields([
     ['Name', job.name],
     ['Description', ...(job.description ? linesOf(job.description) : [])],

@@ -3,6 +3,7 @@ import { setMaxListeners } from 'node:events'
 import { pause } from '../backoff.ts'
 import { createClient } from '../client.ts'
 import { CronfireError, isTransient } from '../errors.ts'
+import { handBack } from './hand-back.ts'
 import { createReporter } from './reporter.ts'
 import { throughOutage } from './retry.ts'
 import { type OpenRun, runClaim } from './run-claim.ts'
@@ -45,7 +46,7 @@ export function startWorker(options: AgentOptions, { commands }: { commands: boo
 
   async function keepClaiming(workerName: string) {
     const worker = { workerName, startFingerprint: randomUUID(), labels, commands, waitSeconds }
-    // Draining does not abort the poll: its reply may already be on the way, with claims that nobody else can run.
+    // Draining does not abort the poll: its reply may already be on the way, with claims to hand back.
     const patience = { signal: interrupted.signal, timeoutSeconds: waitSeconds + REPLY_MARGIN_SECONDS }
     async function claim() {
       // After an outage the server must hear of the runs that go on, or it would hand out their jobs' next fires.
@@ -59,10 +60,13 @@ export function startWorker(options: AgentOptions, { commands }: { commands: boo
     while (!draining.signal.aborted) {
       const askedAt = performance.now()
       const { claims } = await throughOutage(claim, draining.signal, warn)
+      if (draining.signal.aborted) {
+        await Promise.all(claims.map((claimed) => handBack(client, claimed, abandoned.signal, warn)))
+        return
+      }
       for (const claimed of claims) {
         const run = runClaim(claimed, context)
         runs.add(run)
-        if (interrupted.signal.aborted) run.interrupt(interrupted.signal.reason)
         void run.ended.then(() => {
           runs.delete(run)
           onRunEnded()

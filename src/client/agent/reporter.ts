@@ -84,6 +84,6 @@ async function reportOne(client: Client, claimToken: string, result: HandlerResu
     if (isTransient(error) || result?.output === undefined) throw error
     // A proxy may take less than the server does. The status and summary matter more than the output.
     const summary = `${result.summary ?? ''} (The output was refused: ${messageOf(error)})`.trim()
-    await reportOne(client, claimToken, storableResult({ status: result.status, summary }))
+    await reportOne(client, claimToken, storableResult({ ...result, summary, output: undefined }))
   }
 }

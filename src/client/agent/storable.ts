@@ -6,6 +6,7 @@ import type { HandlerResult } from './types.ts'
 const MAX_SUMMARY_LENGTH = 10_000
 const MAX_OUTPUT_BYTES = 256 * 1024
 const MAX_OUTPUT_DEPTH = 32
+const MAX_RETRY_AFTER_SECONDS = 86_400
 // JSON takes up to six bytes for a character, so this many always fit.
 const PREVIEW_LENGTH = 40_000
 
@@ -22,7 +23,13 @@ export function storableResult(result: HandlerResult): HandlerResult {
     status,
     summary: summary == null ? undefined : storableText(String(summary), MAX_SUMMARY_LENGTH),
     output: storableOutput(output),
+    ...retryWishOf(result),
   }
+}
+
+function retryWishOf({ retryAfterSeconds, final }: HandlerResult) {
+  const seconds = Math.min(Math.max(Math.ceil(Number(retryAfterSeconds ?? Number.NaN)), 0), MAX_RETRY_AFTER_SECONDS)
+  return { ...(seconds >= 0 && { retryAfterSeconds: seconds }), ...(final && { final: true }) }
 }
 
 /** PostgreSQL stores neither NUL nor half of a surrogate pair. */

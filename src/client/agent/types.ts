@@ -7,6 +7,10 @@ export interface HandlerResult {
   status: ResultStatus
   summary?: string
   output?: unknown
+  /** With `FAILED`, the wait before the next try, if the job has one left. */
+  retryAfterSeconds?: number
+  /** With `FAILED`: another try would not help. */
+  final?: boolean
 }
 
 /** One fire, as a handler sees it. */

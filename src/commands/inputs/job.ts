@@ -1,4 +1,6 @@
 import type { Definition, Policy } from '../../domain/model.ts'
+import { takesPlace } from '../../domain/pool/places.ts'
+import { refuse } from '../../domain/refusal.ts'
 import { checkTemplates } from '../../domain/template/index.ts'
 import { defaultPolicy } from '../../spec/defaults.ts'
 import { defaultsOf } from '../../spec/field.ts'
@@ -64,6 +66,12 @@ export async function readJob(
     except: base && input.except === undefined ? base.except : readExcept(input.except),
     target,
     policy: patched(defaultPolicy(target.kind, server), kept, input.policy ?? {}, parsed.policy),
+  }
+  if (rest.policy.pool && !takesPlace(target)) {
+    refuse('INVALID_INPUT', `A ${target.kind.toLowerCase()} target runs nothing, so it can have no pool.`, [
+      'policy',
+      'pool',
+    ])
   }
   return (now, inPhaseWith = base) => ({ ...rest, schedule: resolveSchedule(schedule, now, inPhaseWith?.schedule) })
 }

@@ -13,6 +13,7 @@ import { lockPrincipals } from '../../store/access/principals.ts'
 import { attachCalendars } from '../../store/calendar/calendars.ts'
 import { type Change, change } from '../../store/change.ts'
 import { countLiveJobs, findJobs, findLiveJobsByKey } from '../../store/job/jobs.ts'
+import { holdPools, requirePools } from '../../store/pool/pools.ts'
 import { byId, distinct } from '../../store/tables.ts'
 import { countLiveJobsOfTenants } from '../../store/tenant/usage.ts'
 import { atHomeOf, type Caller, homeIdOf, lockHome, readManagedJob } from '../caller.ts'
@@ -104,9 +105,15 @@ export async function createJobs(
     const byKey = new Map(holders.map((job) => [job.dedupeKey, job]))
     const definitions = read.map((each) => (each.status === 'fulfilled' ? each.value(tx.now) : undefined))
     await attachCalendars(tx, distinct(definitions), true)
+    const requirePool = await holdPools(
+      tx,
+      homeIdOf(caller),
+      definitions.map((each) => each?.policy.pool),
+    )
     return checkEach(reading, pathOf, async (pending, index) => {
       const definitionAt = await pending
       const definition = definitions[index] ?? definitionAt(tx.now)
+      requirePool(definition.policy.pool)
       const holder = byKey.get(definition.dedupeKey)
       if (holder) {
         const differences = changedFields(holder, definitionAt(tx.now, holder))
@@ -134,6 +141,7 @@ export async function duplicateJob(given: Caller, input: Repeatable & { id: stri
     () => [],
     async (tx, changes) => {
       await attachCalendars(tx, [original], true)
+      await requirePools(tx, original.tenantId, [original.policy.pool])
       const job = createJob(
         changes,
         caller.principal,

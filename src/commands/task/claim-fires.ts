@@ -17,14 +17,14 @@ import { lockTaskWork } from '../../store/task/work.ts'
 import { findTenants } from '../../store/tenant/tenants.ts'
 import type { Caller } from '../caller.ts'
 import { integer, labels, parse, text } from '../inputs/parse.ts'
-import { lockClaimable, servesTenants } from './lock-claimable.ts'
+import { lockClaimable } from './lock-claimable.ts'
+import { sendToLine, takePlaces } from './place-claims.ts'
 import { noteWorker } from './worker-presence.ts'
 
 const POLL_MS = 5 * SECOND
 /** A waiting fire whose job another transaction has locked is free again in a moment. */
 const CONTENDED_MS = 10
 const CONTENDED_PATIENCE_MS = 500
-const THROTTLED_MS = 250
 
 /** Of targets and previous results. More, as dense JSON, could pass the limit on reads, and the claims would be lost. */
 const MAX_CLAIMED_BYTES = 2 * 1024 * 1024
@@ -42,6 +42,8 @@ const claimInput = z.object({
 
 export interface Claim {
   claimToken: string
+  /** The number of this try, from 1. */
+  attempt: number
   fire: Fire
   /** The version that made the fire. */
   job: Job
@@ -85,6 +87,7 @@ function claim(tx: Change, work: OpenWork, agentId: string, worker: Worker, tena
   const previousFireId = job.readers.includes(agentId) ? job.lastSuccessId : null
   return {
     claimToken,
+    attempt: task.attempts,
     fire,
     job: source === job ? job : { ...job, ...source },
     target: targetOf(work),
@@ -112,18 +115,22 @@ export async function claimFires(caller: Caller, value: unknown, ended: AbortSig
       const returnedAt = await noteWorker(caller)
       const { claims, contended } = await change(db, 'claim', async (tx) => {
         if (tries === 0) await endPredecessorsRuns(tx, principal.id, input)
-        const works = await fitting(tx, await lockClaimable(caller, tx, wanted, input.limit ?? 1, returnedAt))
+        const offered = await fitting(tx, await lockClaimable(caller, tx, wanted, input.limit ?? 1, returnedAt))
+        const works = await takePlaces(tx, offered)
         const tenants = byId(await findTenants(tx, distinct(works.map(({ job }) => job.tenantId))))
         const keyOf = ({ job }: OpenWork) => tenants.get(job.tenantId ?? '')?.key
         const claims = works.map((work) => claim(tx, work, principal.id, input, keyOf(work)))
+        await sendToLine(
+          tx,
+          wanted,
+          offered.filter(({ task }) => task.state === 'OFFERED'),
+        )
         ended.throwIfAborted()
         return { claims, contended: claims.length === 0 && (await hasUnclaimed(tx, wanted)) }
       })
       const left = deadline - performance.now()
       if (claims.length > 0 || left <= (contended ? -CONTENDED_PATIENCE_MS : 0)) return claims
-      // A tenant's fire may also wait for room under maxRunning, which takes longer than a lock.
-      const pause = servesTenants(caller) ? Math.min(CONTENDED_MS * 2 ** tries, THROTTLED_MS) : CONTENDED_MS
-      await fires.wait(contended ? pause : Math.min(left, POLL_MS), ended)
+      await fires.wait(contended ? CONTENDED_MS : Math.min(left, POLL_MS), ended)
     }
     return []
   } catch (error) {

@@ -5,19 +5,16 @@ import { finishWork } from '../../domain/fire/stop.ts'
 import type { OpenWork } from '../../domain/model.ts'
 import { grewStale } from '../../domain/task/claim.ts'
 import { hasJob } from '../../domain/task/task.ts'
-import { withinRoom } from '../../domain/tenant/quotas.ts'
 import type { Change } from '../../store/change.ts'
-import { distinct } from '../../store/tables.ts'
 import { lockUnclaimed, type Wanted } from '../../store/task/claims.ts'
 import { lockTaskWork, type TaskRef, withoutRevoked } from '../../store/task/work.ts'
-import { lockRooms } from '../../store/tenant/running.ts'
 import { lockInTurns } from '../../store/tenant/turns.ts'
 import type { Caller } from '../caller.ts'
 
 /** Whose turn it last was, by node and kind of worker. Each node goes round by itself, which needs no shared row. */
 const lastTurns = new LRUCache<string, { tenantId: string | null }>({ max: 10_000 })
 
-export const servesTenants = ({ principal }: Caller): boolean => principal.shared || principal.tenantId !== null
+const servesTenants = ({ principal }: Caller): boolean => principal.shared || principal.tenantId !== null
 
 async function lockNext(caller: Caller, tx: Change, wanted: Wanted, limit: number): Promise<TaskRef[]> {
   if (!servesTenants(caller)) return lockUnclaimed(tx, wanted, limit)
@@ -47,5 +44,5 @@ export async function lockClaimable(
   const fresh = allowed.filter((work) => !stale.includes(work) && !foreign.includes(work))
   const placeOf = ({ task }: OpenWork) => next.findIndex(({ id }) => id === task.id)
   if (servesTenants(caller)) fresh.sort((a, b) => placeOf(a) - placeOf(b))
-  return withinRoom(fresh, await lockRooms(tx, distinct(fresh.map(({ task }) => task.tenantId))))
+  return fresh
 }

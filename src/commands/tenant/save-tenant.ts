@@ -29,7 +29,7 @@ export async function ensureTenant(tx: Transaction, key: string): Promise<Tenant
   return (await tenants.lockTenantByKey(tx, key)) ?? refuse('NOT_FOUND', 'The tenant has just been deleted.')
 }
 
-const announceQuotas = (tx: Transaction) => tx.hints.add('access').add('throttled')
+const announceQuotas = (tx: Transaction) => tx.hints.add('access').add('places')
 
 export function saveTenant({ db }: Caller, input: { key: string }): Promise<Tenant> {
   const [key, patch] = [parse(tenantKey, input.key, ['key']), parse(quotasInput, input)]

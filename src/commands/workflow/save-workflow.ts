@@ -10,6 +10,7 @@ import { faultsOfGraph, stepsBefore, withAfter } from '../../domain/workflow/gra
 import { policy } from '../../spec/policy.ts'
 import { MAX_STEPS, step, stepKinds, stepPolicyFields } from '../../spec/step.ts'
 import { targetOutlines } from '../../spec/targets.ts'
+import { holdPools } from '../../store/pool/pools.ts'
 import { findWorkflowByName, lockWorkflowName, upsertWorkflow } from '../../store/workflow/workflows.ts'
 import { type Caller, homeIdOf, lockHome } from '../caller.ts'
 import { list, parse, text } from '../inputs/parse.ts'
@@ -74,6 +75,8 @@ export async function saveWorkflow(caller: Caller, value: unknown): Promise<Work
     },
   )
   return db.transaction(async (tx) => {
+    const pools = steps.map(({ ownPolicy }) => ownPolicy?.pool)
+    await checkEach(pools, (index) => ['steps', String(index)], await holdPools(tx, tenantId, pools))
     await lockHome(caller, tx)
     // An admin may have given it a command meanwhile.
     await lockWorkflowName(tx, tenantId, name)

@@ -2,6 +2,7 @@ import { isBlockedForEver } from '../calendar/check.ts'
 import { isAtWork, isOpen, succeeded } from '../fire/results.ts'
 import { TOO_MANY_LOSSES, UNSERVABLE } from '../job/lifecycle.ts'
 import { isEnabled, isOverdue } from '../job/status.ts'
+import { isPulled } from '../job/target.ts'
 import type { Fire, Job, Run, RunStep } from '../model.ts'
 import { describeSchedule, misreading } from '../schedule/index.ts'
 import { isInactive } from '../task/claim.ts'
@@ -11,12 +12,14 @@ import { hasSucceeded, resultOfRun } from '../workflow/outcome.ts'
 import { TROUBLE_AFTER } from './attention.ts'
 import { blockedNotes } from './blocked.ts'
 import { type Diagnosis, explain, type Stage } from './explanations.ts'
+import { type InLine, placeAwaited } from './in-line.ts'
 
 export interface Wait {
   /** How many earlier occurrences of a catch-up come before it. */
   owed: number | null
   /** Its receiver's last refusal, while a node is slowing that receiver. */
   refusal: string | null
+  inLine: InLine | null
 }
 
 export interface FireAndRun {
@@ -41,8 +44,26 @@ function diagnoseOpenFire({ fire, run, steps, wait }: FireAndRun, job: Job, now:
   const step = stepToTellOf(steps)
   const { lastError, attempts } = step ?? fire
   const where = step ? ` at workflow step ${step.name}` : ''
+  const place = placeAwaited(wait?.inLine)
+  if (place && !lastError) {
+    const summary = `${subject} waits${where} for ${place.what}.`
+    // A line is what a pool is for, so it is a fault only once it keeps the job from running.
+    return job.troubledFireId === fire.id ? say('FIRE', summary, place.hint) : say('HEALTHY', summary)
+  }
+  const tries = plural(attempts, 'try', 'tries')
+  if (place)
+    return say(
+      'RESULT',
+      `${subject} has failed ${tries}${where} (${lastError}), and waits for ${place.what}.`,
+      place.hint,
+    )
+  if (lastError && isPulled((step ?? job).target)) {
+    const summary = (step ?? fire).heartbeatAt
+      ? `${subject} is running try ${attempts}${where}, after a failure (${lastError}).`
+      : `${subject} has failed ${tries}${where} (${lastError}), and will be tried again.`
+    return say('RESULT', summary, 'Read the output of its tries for the cause.')
+  }
   if (lastError) {
-    const tries = plural(attempts, 'try', 'tries')
     return say('DELIVERY', `${subject} is not delivered${where} after ${tries} (${lastError}).`, CHECK_TARGET)
   }
   if (wait?.refusal) {
@@ -113,10 +134,9 @@ function diagnoseOpenFire({ fire, run, steps, wait }: FireAndRun, job: Job, now:
       'Look at the oldest open fire, and stop it if it is stuck.',
     )
   }
-  const orRoom = job.tenantId ? ", or for room under its tenant's maxRunning" : ''
   return 'agentId' in job.target
-    ? say('DELIVERY', `${waiting} for its agent to claim it${orRoom}.`, START_AGENT)
-    : say('DELIVERY', `${waiting} for its turn at a slow target${orRoom}.`, 'Check that the target answers promptly.')
+    ? say('DELIVERY', `${waiting} for its agent to claim it.`, START_AGENT)
+    : say('DELIVERY', `${waiting} for its turn at a slow target.`, 'Check that the target answers promptly.')
 }
 
 export function diagnoseFire(history: FireAndRun, job: Job, now: Date, subject = 'The fire'): Diagnosis {

@@ -50,6 +50,7 @@ function addFire(
     progressNote: null,
     createdAt: changes.now,
     startedAt: null,
+    retriedAt: null,
     deliveredAt: null,
     heartbeatAt: null,
     progressAt: null,

@@ -4,9 +4,8 @@ import type { Changes } from '../changes.ts'
 import { isBusy } from '../job/status.ts'
 import { isPulled } from '../job/target.ts'
 import type { Fire, Job, Principal, Result, Tenant, Work, Workflow } from '../model.ts'
-import { dequeue, enqueue, hold } from '../task/task.ts'
+import { dequeue, enqueue, hold, waitInLine } from '../task/task.ts'
 import { fillTarget, type Successes } from '../template/index.ts'
-import { throttle } from '../tenant/quotas.ts'
 import { mayUse } from '../workflow/access.ts'
 import { startRun } from '../workflow/run.ts'
 import { addManualFire, finishFire } from './fire.ts'
@@ -62,10 +61,8 @@ export function startFire(changes: Changes, work: Work, references: References, 
     if (workflow) startRun(changes, work, workflow, target.input, earlier)
     else finishFire(changes, work, skipped('TARGET_UNAVAILABLE', 'the workflow is gone'))
   } else enqueue(changes, work, target)
-  if (references.tenants.get(source.tenantId)?.maxRunning) {
-    for (const { task } of changes.queued)
-      if (task?.fireId === fire.id && task.state === 'READY') throttle(changes, task)
-  }
+  const isLimited = references.tenants.get(source.tenantId)?.maxRunning
+  if (isLimited && work.task?.state === 'READY') waitInLine(changes, work.task)
 }
 
 /** Starts a fire that a person asked for. Unless the job allows overlap, it waits for the work that is under way. */

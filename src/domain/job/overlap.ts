@@ -30,7 +30,11 @@ export const isUnclaimed = (work: OpenWork) =>
   isScheduled(work) && work.task.kind === 'FIRE' && work.task.state === 'OFFERED'
 
 /** Open only because a node died, which is no reason to skip an occurrence. */
-const isStranded = (work: OpenWork) => isScheduled(work) && ['READY', 'SENDING'].includes(work.task.state)
+function isStranded(work: OpenWork): boolean {
+  if (!isScheduled(work)) return false
+  const { state, attempts, agentId } = work.task
+  return state === 'READY' || state === 'SENDING' || (state === 'WAITING' && attempts > 0 && !agentId)
+}
 
 const isCatchingUp = (job: Job) => job.catchUpThrough !== null && job.heldFires < MAX_CATCH_UP
 

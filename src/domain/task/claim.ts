@@ -1,13 +1,16 @@
-import { ABSENT_AFTER_MS, noteClaimed, noteProgress, noteTrouble } from '../alert/attention.ts'
+import { ABSENT_AFTER_MS, noteClaimed, noteProgress, noteTrouble, TROUBLE_AFTER } from '../alert/attention.ts'
 import type { Changes } from '../changes.ts'
 import { markDelivered } from '../fire/fire.ts'
 import { skipped, unknown } from '../fire/results.ts'
-import { finishWork } from '../fire/stop.ts'
+import { finishWork, isUnstarted, stopWork } from '../fire/stop.ts'
 import { MISSED_AFTER_MS } from '../job/missed.ts'
+import { isEnabled } from '../job/status.ts'
 import type { Fire, OpenWork, Outage, Policy, Result, Task, Work } from '../model.ts'
 import { DAY, later, SECOND, spanInWords } from '../time.ts'
 import { markRunning, saveProgress } from './progress.ts'
-import { leaseToWorker, policyOf, progressOf, targetOf } from './task.ts'
+import { retryTime } from './retry.ts'
+import { leaseToWorker, offer, policyOf, progressOf, targetOf, waitForRetry } from './task.ts'
+import { failureInWords, givenUp, keepTry } from './tries.ts'
 
 export interface Worker {
   workerName: string
@@ -16,12 +19,53 @@ export interface Worker {
 
 export function claimForAgent(changes: Changes, work: OpenWork, worker: Worker, claimHash: string): void {
   const { now } = changes
-  const holder = { workerName: worker.workerName, fingerprint: worker.startFingerprint }
-  noteClaimed(changes, work)
+  const attempts = work.task.attempts + 1
+  const holder = { workerName: worker.workerName, fingerprint: worker.startFingerprint, attempts }
+  if (attempts <= TROUBLE_AFTER) noteClaimed(changes, work)
+  // Under a rate, the next in line waits until a place that was kept is taken.
+  if (work.task.placedUntil) changes.hints.add('places')
   leaseToWorker(changes, work.task, holder)
-  Object.assign(progressOf(work), holder, { claimHash, attempts: 1, startedAt: now, heartbeatAt: now })
+  const progress = Object.assign(progressOf(work), holder, { claimHash, heartbeatAt: now })
+  progress[attempts === 1 ? 'startedAt' : 'retriedAt'] = now
   if (!work.step) markDelivered(work.fire, now)
   markRunning(changes, work)
+}
+
+const unheld = { claimHash: null, fingerprint: null, heartbeatAt: null, progressAt: null, progressNote: null }
+
+/** What a worker may say of a failure. */
+export interface RetryWish {
+  retryAfterSeconds?: number | null
+  final?: boolean | null
+}
+
+/** Takes a worker's result. Only a failure is tried again: after any other end, the work may have been done. */
+export function endClaim(changes: Changes, work: OpenWork, result: Result, wish: RetryWish): void {
+  const [{ task }, progress] = [work, progressOf(work)]
+  const askedMs = wish.retryAfterSeconds == null ? undefined : wish.retryAfterSeconds * SECOND
+  const retryAt = result.status === 'FAILED' && !wish.final && retryTime(work, changes.now, askedMs)
+  if (result.status === 'FAILED' && task.maxAttempts > 1) progress.lastError = failureInWords(result)
+  if (!retryAt) {
+    finishWork(changes, work, result)
+    return
+  }
+  keepTry(changes, work, result, changes.now)
+  Object.assign(progress, unheld)
+  saveProgress(changes, work)
+  if (task.attempts >= TROUBLE_AFTER) noteTrouble(changes, work.job, work.fire.id)
+  waitForRetry(changes, task, retryAt)
+}
+
+/** Undoes a claim whose work was never begun. If the job was paused or cancelled meanwhile, it never will be. */
+export function handBack(changes: Changes, work: OpenWork): void {
+  const { task, fire } = work
+  const progress = Object.assign(progressOf(work), unheld, { workerName: null, attempts: --task.attempts })
+  if (task.attempts === 0) progress.startedAt = null
+  if (task.attempts === 0 && !work.step) Object.assign(fire, { deliveryStatus: 'PENDING', deliveredAt: null })
+  saveProgress(changes, work)
+  offer(changes, work, task)
+  if (task.line || task.tenantId) changes.hints.add('places')
+  if (!isEnabled(work.job) && isUnstarted(work)) stopWork(changes, work)
 }
 
 export function noteHeartbeat(changes: Changes, work: Work, progressed: boolean, note?: string | null): void {
@@ -64,7 +108,9 @@ export const unheardSince = ({ createdAt }: Task, seenAt: Date | null | undefine
   seenAt && seenAt > createdAt ? seenAt : createdAt
 
 /** Under `missed: SKIP`, a worker that comes back does not run what grew old in its absence. */
-export function grewStale({ fire, step, source }: OpenWork, returnedAt: Date | null): boolean {
+export function grewStale({ fire, step, source, task }: OpenWork, returnedAt: Date | null): boolean {
+  // One that has been tried, or has stood in line, is late for other reasons.
+  if (task.attempts > 0 || task.placedUntil) return false
   if (fire.manual || step || source.policy.missed !== 'SKIP' || !returnedAt) return false
   return +returnedAt - +fire.dueAt > MISSED_AFTER_MS
 }
@@ -84,7 +130,8 @@ interface Limit {
 function limitsOn(work: OpenWork, { agent, stallFloorSeconds }: Evidence): Limit[] {
   const { task } = work
   const { claimTimeoutSeconds, silenceTimeoutSeconds } = policyOf(work)
-  const { startedAt, heartbeatAt, progressAt } = progressOf(work)
+  const { heartbeatAt, progressAt } = progressOf(work)
+  const startedAt = task.state !== 'OFFERED' && (progressOf(work).retriedAt ?? progressOf(work).startedAt)
   if (startedAt) {
     return [
       {
@@ -118,8 +165,8 @@ function limitsOn(work: OpenWork, { agent, stallFloorSeconds }: Evidence): Limit
 /** Says whether a waiting fire's worker is absent, and returns how soon to look again. */
 function watchForAbsence(changes: Changes, work: OpenWork, { agent, outages }: Evidence): number {
   const left = ABSENT_AFTER_MS - silenceSince(unheardSince(work.task, agent.seenAt), changes.now, outages)
-  if (left > 0) noteProgress(changes, work)
-  else noteTrouble(changes, work.job, work.fire.id)
+  if (left <= 0) noteTrouble(changes, work.job, work.fire.id)
+  else if (work.task.attempts < TROUBLE_AFTER) noteProgress(changes, work)
   return left > 0 ? left : ABSENT_AFTER_MS
 }
 
@@ -128,14 +175,22 @@ export function judge(changes: Changes, work: OpenWork, evidence: Evidence): voi
   const { now } = changes
   const { outages, agent } = evidence
   const isWaiting = work.task.state === 'OFFERED'
+  const { lastError } = progressOf(work)
+  // Work that has been tried was not skipped: its last failure stands.
+  const end = (result: Result) =>
+    finishWork(
+      changes,
+      work,
+      isWaiting && lastError ? givenUp(work.task, `${lastError}, and ${result.summary}`) : result,
+    )
   if (agent.revokedAt && isWaiting) {
-    finishWork(changes, work, skipped('TARGET_UNAVAILABLE', 'the agent has been revoked'))
+    end(skipped('TARGET_UNAVAILABLE', 'the agent has been revoked'))
     return
   }
   const { limit, left } = limitsOn(work, evidence)
     .map((limit) => ({ limit, left: limit.ms - silenceSince(limit.since, now, outages) }))
     .reduce((a, b) => (b.left < a.left ? b : a))
-  if (left <= 0) finishWork(changes, work, limit.result(spanInWords(limit.ms)))
+  if (left <= 0) end(limit.result(spanInWords(limit.ms)))
   else {
     work.task.checkAt = later(now, isWaiting ? Math.min(left, watchForAbsence(changes, work, evidence)) : left)
     changes.tasks.change(work.task)

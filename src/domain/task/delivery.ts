@@ -9,7 +9,8 @@ import type { OpenWork, PushWork, Result, TaskKind, TaskWork } from '../model.ts
 import { type Attempt, resultOf } from './attempt.ts'
 import { markRunning, saveProgress } from './progress.ts'
 import { isOvertaken, retryTime } from './retry.ts'
-import { hasJob, leaseToNode, progressOf, releaseLease } from './task.ts'
+import { hasJob, leaseToNode, progressOf, releaseLease, waitForRetry } from './task.ts'
+import { givenUp, keepTry } from './tries.ts'
 
 export interface Tried {
   attempt: Attempt
@@ -23,6 +24,8 @@ interface Parent<W extends TaskWork> {
   /** The try was never sent after all. */
   unsent?(changes: Changes, work: W): void
   tried(changes: Changes, work: W, tried: Tried): void
+  /** The try has ended so, and another will follow. */
+  retried?(changes: Changes, work: W, result: Result, at: Date): void
   finish(changes: Changes, work: W, result: Result, at: Date): void
 }
 
@@ -30,7 +33,7 @@ const fireOrStep: Parent<OpenWork> = {
   began(changes, work) {
     const progress = progressOf(work)
     progress.attempts = work.task.attempts
-    if (progress.attempts === 1) progress.startedAt = changes.now
+    progress[progress.attempts === 1 ? 'startedAt' : 'retriedAt'] = changes.now
     if (runsInProcess(work.task)) progress.heartbeatAt = changes.now
     markRunning(changes, work)
   },
@@ -44,11 +47,12 @@ const fireOrStep: Parent<OpenWork> = {
   tried(changes, work, { attempt, startedAt }) {
     const progress = progressOf(work)
     // A lease may wait a moment for its turn; lateness counts to the real send.
-    if (work.task.attempts === 1) progress.startedAt = startedAt
+    progress[work.task.attempts === 1 ? 'startedAt' : 'retriedAt'] = startedAt
     if (attempt.kind !== 'success') progress.lastError = attempt.error
     if (attempt.kind === 'retry' && work.task.attempts >= TROUBLE_AFTER) noteTrouble(changes, work.job, work.fire.id)
     saveProgress(changes, work)
   },
+  retried: keepTry,
   finish: finishWork,
 }
 
@@ -70,13 +74,19 @@ export function beginAttempt(changes: Changes, work: TaskWork, nodeId: string): 
   parents[work.task.kind].began?.(changes, work)
 }
 
+function retryOrFinish(changes: Changes, work: TaskWork, result: Result, at: Date, retryAt: Date | null | false): void {
+  const parent = parents[work.task.kind]
+  if (retryAt) {
+    parent.retried?.(changes, work, result, at)
+    waitForRetry(changes, work.task, retryAt)
+  } else parent.finish(changes, work, result, at)
+}
+
 export function endAttempt(changes: Changes, work: TaskWork, tried: Tried): void {
   const { attempt, endedAt } = tried
-  const parent = parents[work.task.kind]
-  parent.tried(changes, work, tried)
+  parents[work.task.kind].tried(changes, work, tried)
   const retryAt = attempt.kind === 'retry' && retryTime(work, endedAt, attempt.retryAfterMs)
-  if (retryAt) releaseLease(changes, work.task, retryAt)
-  else parent.finish(changes, work, resultOf(attempt), endedAt)
+  retryOrFinish(changes, work, resultOf(attempt), endedAt, retryAt)
 }
 
 /** Undoes a lease whose try was never sent. If the job was paused or cancelled meanwhile, it never will be. */
@@ -89,9 +99,8 @@ export function returnUnsent(changes: Changes, work: TaskWork): void {
 
 /** Takes a task from a node that is gone, which may or may not have sent it. */
 export function recoverDelivery(changes: Changes, work: TaskWork, safeToRepeat: boolean): void {
-  const { task } = work
-  if (safeToRepeat && task.attempts < task.maxAttempts) releaseLease(changes, task, changes.now)
-  else parents[task.kind].finish(changes, work, unknown('OWNER_LOST'), changes.now)
+  const mayRepeat = safeToRepeat && work.task.attempts < work.task.maxAttempts
+  retryOrFinish(changes, work, unknown('OWNER_LOST'), changes.now, mayRepeat && changes.now)
 }
 
 /** The lanes and hosts that are being slowed, each with its receiver's last refusal. */
@@ -103,7 +112,7 @@ export function abandonRetry(changes: Changes, work: TaskWork, refusals?: Refusa
   const refusal = refusals?.get(work.task.lane) ?? refusals?.get(work.task.host)
   const error = progressOf(work).lastError ?? (refusal && `Not sent, as the receiver was refusing requests: ${refusal}`)
   if (!error || !isOvertaken(work, changes.now)) return false
-  finishWork(changes, work, resultOf({ kind: 'retry', error }))
+  finishWork(changes, work, givenUp(work.task, error))
   return true
 }
 

@@ -1,12 +1,13 @@
 // The states of a task, and the moves between them:
 //   HELD -> READY <-> SENDING     for what a node sends
-//   THROTTLED -> READY            for the same, under a tenant's maxRunning
 //   HELD <-> OFFERED -> CLAIMED   for what a worker claims
+//   WAITING -> READY or OFFERED   for what waits in line: for a place, or for a worker's next try
 import { ABSENT_AFTER_MS } from '../alert/attention.ts'
 import type { Changes } from '../changes.ts'
 import { type Destination, destinationOf, isPulled, type Target } from '../job/target.ts'
 import { nextDueAt } from '../job/timing.ts'
 import type { Fire, OpenWork, Policy, RunStep, Task, TaskKind, TaskWork, Work } from '../model.ts'
+import { lineOf } from '../pool/line.ts'
 import { later, SECOND } from '../time.ts'
 import { policyOfStep } from '../workflow/policy.ts'
 
@@ -51,6 +52,8 @@ export function newTask(id: string, kind: TaskKind, { host, lane }: Destination,
     fingerprint: null,
     agentId: null,
     checkAt: null,
+    line: null,
+    placedUntil: null,
     createdAt: now,
   }
 }
@@ -58,7 +61,7 @@ export function newTask(id: string, kind: TaskKind, { host, lane }: Destination,
 /** Gives a fire or a step its task, which waits for a node or for a worker. `filled` is from `fillTarget`. */
 export function enqueue(changes: Changes, work: Work, filled?: Target): Task {
   const { job, fire, step } = work
-  const { maxAttempts, claimTimeoutSeconds } = policyOf(work)
+  const { maxAttempts, pool } = policyOf(work)
   const target = targetOf(work)
   const task = newTask(progressOf(work).id, step ? 'STEP' : 'FIRE', destinationOf(target), maxAttempts, changes.now)
   task.lineageId = fire.lineageId
@@ -67,13 +70,37 @@ export function enqueue(changes: Changes, work: Work, filled?: Target): Task {
   if (filled && filled !== target) task.target = filled
   task.backfillId = fire.backfillId
   task.giveUpAt = fire.backfillId ? null : nextDueAt(job)
+  changes.tasks.add(task)
+  if (pool) task.line = lineOf(fire.tenantId, pool)
+  // A run's later steps go before those of younger runs, so that what has begun also ends.
+  if (work.run && (pool || fire.tenantId)) task.dueAt = work.run.createdAt
   if (isPulled(target)) {
-    const checkAt = later(changes.now, Math.min(claimTimeoutSeconds * SECOND, ABSENT_AFTER_MS))
-    Object.assign(task, { state: 'OFFERED', agentId: target.agentId, dueAt: null, checkAt })
-  }
+    task.agentId = target.agentId
+    offer(changes, work, task)
+  } else if (pool || (step && fire.tenantId)) waitInLine(changes, task)
   work.task = task
   changes.queued.add(work)
-  return changes.tasks.add(task)
+  return task
+}
+
+/** Lets the workers of its agent claim the task. The claim timeout counts from here. */
+export function offer(changes: Changes, work: Work, task: Task): void {
+  const checkAt = later(changes.now, Math.min(policyOf(work).claimTimeoutSeconds * SECOND, ABSENT_AFTER_MS))
+  const unclaimed = { leasedTo: null, fingerprint: null, createdAt: changes.now }
+  changes.tasks.change(Object.assign(task, { state: 'OFFERED', checkAt, ...unclaimed }))
+}
+
+/** Keeps the task from nodes and workers until `dueAt`, and then until it is given a place. No timeout runs meanwhile. */
+export function waitInLine(changes: Changes, task: Task, dueAt = task.dueAt ?? task.createdAt): void {
+  task.line ??= lineOf(task.tenantId, null)
+  const idle = { leasedTo: null, fingerprint: null, checkAt: null, placedUntil: null }
+  changes.tasks.change(Object.assign(task, { state: 'WAITING', dueAt, ...idle }))
+}
+
+/** Has the task wait for another try, without its place. Whether its tenant has a limit is looked up when it is due. */
+export function waitForRetry(changes: Changes, task: Task, dueAt: Date): void {
+  if (task.line || task.agentId || (task.tenantId && task.fireId)) waitInLine(changes, task, dueAt)
+  else releaseLease(changes, task, dueAt)
 }
 
 /** Keeps a fire PENDING until the work before it has ended. */
@@ -87,7 +114,7 @@ export function dequeue(changes: Changes, work: Work): void {
   if (!work.task) return
   if (work.task.state === 'HELD') work.job.heldFires--
   work.job.runCount -= work.task.owed ?? 0
-  if (work.task.tenantId) changes.hints.add('throttled')
+  if (work.task.line || work.task.tenantId) changes.hints.add('places')
   changes.tasks.remove(work.task)
   work.task = null
 }
@@ -103,9 +130,15 @@ export function releaseLease(changes: Changes, task: Task, dueAt: Date): void {
   changes.tasks.change(Object.assign(task, { state: 'READY', leasedTo: null, dueAt }))
 }
 
-export function leaseToWorker(changes: Changes, task: Task, worker: Pick<Fire, 'workerName' | 'fingerprint'>): void {
-  const { workerName: leasedTo, fingerprint } = worker
+export function leaseToWorker(
+  changes: Changes,
+  task: Task,
+  worker: Pick<Fire, 'workerName' | 'fingerprint' | 'attempts'>,
+): void {
+  const { workerName: leasedTo, fingerprint, attempts } = worker
   // The first look at it works out the real deadline.
   const checkAt = later(changes.now, SECOND)
-  changes.tasks.change(Object.assign(task, { state: 'CLAIMED', leasedTo, fingerprint, attempts: 1, checkAt }))
+  changes.tasks.change(
+    Object.assign(task, { state: 'CLAIMED', leasedTo, fingerprint, attempts, checkAt, placedUntil: null }),
+  )
 }

@@ -6,10 +6,9 @@ import { storeMessage } from '../fire/message.ts'
 import { succeeded } from '../fire/results.ts'
 import { newId } from '../ids.ts'
 import { settleJob } from '../job/timing.ts'
-import type { Result, Run, RunStep, Task, Work, Workflow } from '../model.ts'
+import type { Result, Run, RunStep, Work, Workflow } from '../model.ts'
 import { dequeue, enqueue, stepId } from '../task/task.ts'
 import { fillTarget } from '../template/index.ts'
-import { holdsPlace, throttle } from '../tenant/quotas.ts'
 import { reasonToSkip, resultOfRun, stoppedFirst, wasStopped } from './outcome.ts'
 import { keptSteps } from './resume.ts'
 
@@ -20,24 +19,24 @@ export function noteRunChange(changes: Changes, run: Run): void {
   changes.runs.change(run)
 }
 
-/** Starts the step. Returns its task, unless it has ended already, as a message has. */
-function startStep(changes: Changes, work: Work, run: Run, step: RunStep): Task | null {
+/** Starts the step. It may then have ended already, as a message has. */
+function startStep(changes: Changes, work: Work, run: Run, step: RunStep): void {
   changes.steps.change(step)
   const own = { ...work, step, task: null }
   const { target, unfilled } = fillTarget(own, step.target)
   if (!target) {
     Object.assign(step, { finishedAt: changes.now, result: unfilled })
-    return null
+    return
   }
   if (target.kind !== 'MESSAGE') {
     step.isOpen = true
-    return enqueue(changes, own, target)
+    enqueue(changes, own, target)
+    return
   }
   const output = { messageId: storeMessage(changes, work.fire, target) }
   const result: Result = { status: 'SUCCESS', source: 'SYSTEM', output }
   Object.assign(step, { attempts: 1, startedAt: changes.now, finishedAt: changes.now, result })
   run.status = 'RUNNING'
-  return null
 }
 
 function endRun(changes: Changes, work: Work, run: Run, at: Date): void {
@@ -60,10 +59,10 @@ function endRun(changes: Changes, work: Work, run: Run, at: Date): void {
 
 const isWaiting = ({ isOpen, result }: RunStep) => !isOpen && !result
 
-/** Starts or skips each of `steps` that no longer waits for another, then those that this frees. Returns the new tasks. */
-function decide(changes: Changes, work: Work, run: Run, steps: RunStep[]): Task[] {
+/** Starts or skips each of `steps` that no longer waits for another, then those that this frees. */
+function decide(changes: Changes, work: Work, run: Run, steps: RunStep[]): void {
   const byName = new Map(steps.length > 0 ? work.steps.map((step) => [step.name, step]) : [])
-  const [queue, tasks] = [[...steps], [] as Task[]]
+  const queue = [...steps]
   for (const step of queue) {
     if (!isWaiting(step) || !step.after.every((name) => byName.get(name)?.result)) continue
     const result = reasonToSkip(
@@ -71,11 +70,9 @@ function decide(changes: Changes, work: Work, run: Run, steps: RunStep[]): Task[
       step.after.flatMap((name) => byName.get(name) ?? []),
     )
     if (result) changes.steps.change(Object.assign(step, { result, finishedAt: changes.now }))
-    const task = !result && startStep(changes, work, run, step)
-    if (task) tasks.push(task)
-    else queue.push(...waitingFor(step, work.steps))
+    else startStep(changes, work, run, step)
+    if (step.result) queue.push(...waitingFor(step, work.steps))
   }
-  return tasks
 }
 
 const waitingFor = ({ name }: RunStep, steps: RunStep[]) =>
@@ -97,6 +94,7 @@ const notBegun = {
   fingerprint: null,
   progressNote: null,
   startedAt: null,
+  retriedAt: null,
   heartbeatAt: null,
   progressAt: null,
   finishedAt: null,
@@ -135,7 +133,6 @@ export function startRun(changes: Changes, work: Work, workflow: Workflow, input
 export function finishStep(changes: Changes, work: Work, result: Result, at: Date): void {
   const { run, step } = work
   if (!run || !step) throw new Error(`The work of ${work.fire.id} is no step`)
-  const hadPlace = work.task && holdsPlace(work.task)
   changes.touch(work.job)
   changes.steps.change(Object.assign(step, { result, finishedAt: at, isOpen: false }))
   noteRunChange(changes, run)
@@ -146,9 +143,6 @@ export function finishStep(changes: Changes, work: Work, result: Result, at: Dat
       changes.steps.change(Object.assign(waiting, { result: stoppedFirst(), finishedAt: at }))
     }
   }
-  for (const task of decide(changes, work, run, waitingFor(step, work.steps))) {
-    // A step hands on its place under its tenant's maxRunning. One that no worker had claimed has none to hand on.
-    if (run.tenantId && !hadPlace && task.state === 'READY') throttle(changes, task)
-  }
+  decide(changes, work, run, waitingFor(step, work.steps))
   endIfIdle(changes, work, run, at)
 }

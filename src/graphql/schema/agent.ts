@@ -44,6 +44,8 @@ const Claim = builder.objectRef<ClaimShape>('Claim').implement({
   fields: (t) => ({
     claimToken: t.exposeString('claimToken', { description: 'For heartbeats and the report. It is given only once.' }),
     fire: t.expose('fire', { type: Fire }),
+    attempt: t.exposeInt('attempt', { description: 'The number of this try, from 1.' }),
+    maxAttempts: t.int({ description: 'How many tries there may be.', resolve: ({ policy }) => policy.maxAttempts }),
     tenant: t.string({
       nullable: true,
       description: "The key of the job's tenant. Null for a job of the service.",
@@ -122,6 +124,11 @@ const RecordRunResultInput = builder.inputType('RecordRunResultInput', {
     status: t.field({ type: ResultStatus, required: true }),
     summary: t.string({ description: 'Up to 10,000 characters.' }),
     output: t.field({ type: 'JSON' }),
+    retryAfterSeconds: t.int({
+      description:
+        "With FAILED, the wait before the next try, if one is left, in place of the policy's. A day at most.",
+    }),
+    final: t.boolean({ description: 'With FAILED: another try would not help, so none is made.' }),
   }),
 })
 
@@ -132,7 +139,10 @@ const RecordRunResultsInput = builder.inputType('RecordRunResultsInput', {
 })
 
 const ReleaseFireInput = builder.inputType('ReleaseFireInput', {
-  fields: (t) => ({ claimToken: t.string({ required: true }) }),
+  fields: (t) => ({
+    claimToken: t.string({ required: true }),
+    unstarted: t.boolean({ description: 'The work was never begun. It is offered again, and no try is spent.' }),
+  }),
 })
 
 const ClaimFiresPayload = payloadOf<{ claims: ClaimShape[] }>('ClaimFiresPayload', 'What was claimed, oldest first.')
@@ -203,7 +213,8 @@ builder.mutationFields((t) => ({
   releaseFire: t.field({
     type: FirePayload,
     access: 'agents',
-    description: 'Says that a claimed run ended without a result. The fire ends UNKNOWN, and is not run again.',
+    description:
+      'Says that a claimed run ended without a result: the fire ends UNKNOWN, and is not run again. With `unstarted`, hands it back.',
     args: { input: t.arg({ type: ReleaseFireInput, required: true }) },
     resolve: (_, { input }, { caller }) => releaseFire(caller, input),
   }),

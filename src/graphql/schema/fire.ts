@@ -58,7 +58,7 @@ const Delivery = builder.objectRef<Model.Fire>('Delivery').implement({
       type: 'DateTime',
       nullable: true,
       description: 'Set while it waits for another try.',
-      // What a worker has claimed is never tried again.
+      // A claim is a try that is under way.
       resolve: (fire, _, { load }) =>
         isOpen(fire) && !fire.claimHash ? load.nextAttempt(fire.id).then((entry) => entry?.dueAt) : null,
     }),

@@ -15,6 +15,7 @@ const finders: Partial<Record<IdType, (find: Finder, id: string) => Promise<{ id
   Workflow: (find, id) => find.workflow(id),
   Principal: (find, id) => find.principal(id),
   Calendar: (find, id) => find.calendar(id),
+  Pool: (find, id) => find.pool(id),
   Tenant: (find, id) => find.tenant(id),
   Lineage: async (find, id) => {
     const current = await find.currentJob(id.replace(idPrefixes.Lineage, idPrefixes.CronJob))

@@ -37,7 +37,7 @@ const UserErrorCode = enumOf('UserErrorCode', 'Why a mutation was refused.', {
   IDEMPOTENCY_CONFLICT: 'The `idempotencyKey` was used with other input in the last 24 hours.',
   CONFIRMATION_CLOSED: 'The confirmation has expired, or was decided the other way.',
   IN_USE: 'A live job still needs it.',
-  CLAIM_LOST: 'The fire has already ended.',
+  CLAIM_LOST: 'The fire, or this try of it, has already ended.',
   QUOTA_EXCEEDED: 'The agent or tenant has as many live jobs as it may, or the tenant may not fire so often.',
 })
 

@@ -2,6 +2,7 @@ import type * as Model from '../../domain/model.ts'
 import { type StepStatus, statusOfStep } from '../../domain/workflow/outcome.ts'
 import { stepFields, stepPolicyFields } from '../../spec/step.ts'
 import { builder, enumOf } from '../builder.ts'
+import { Attempt, loadTries } from './attempt.ts'
 import { inputFields, outputFields } from './from-spec.ts'
 import { PolicyInput } from './policy.ts'
 import { Fire } from './refs.ts'
@@ -61,6 +62,12 @@ export const WorkflowRunStep = builder.objectRef<Model.RunStep & { run: Model.Ru
       resolve: ({ keptFromId }, _, { find }) => find.fire(keptFromId),
     }),
     attempts: t.exposeInt('attempts'),
+    tries: t.field({
+      type: [Attempt],
+      items: 3,
+      description: 'Every try, oldest first.',
+      resolve: (step, _, { load }) => loadTries(step, load),
+    }),
     lastError: t.exposeString('lastError', { nullable: true }),
     progressNote: t.string({
       nullable: true,

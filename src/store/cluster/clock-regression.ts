@@ -3,7 +3,7 @@ import { lockAgentsLineages } from '../task/claims.ts'
 
 const capped = (column: string) => `"${column}" = CASE WHEN "${column}" > now THEN now ELSE "${column}" END`
 
-const signsOfLife = ['startedAt', 'heartbeatAt', 'progressAt'].map(capped)
+const signsOfLife = ['startedAt', 'retriedAt', 'heartbeatAt', 'progressAt'].map(capped)
 
 /** After the clock jumps back, resets the times of open work that now lie in the future: signs of life, and next tries. */
 export async function resetOpenWork(tx: Transaction): Promise<void> {
@@ -11,13 +11,14 @@ export async function resetOpenWork(tx: Transaction): Promise<void> {
   await tx.query(
     `WITH time AS MATERIALIZED (SELECT cronfire_now() AS now),
        presence AS (UPDATE "WorkerPresence" SET ${['seenAt', 'returnedAt'].map(capped)} FROM time),
-       retry AS (UPDATE "Task" SET "dueAt" = now FROM time WHERE state = 'READY' AND "dueAt" > now),
+       retry AS (UPDATE "Task" SET "dueAt" = now FROM time WHERE state IN ('READY', 'WAITING') AND "dueAt" > now),
        task AS (
-         UPDATE "Task" SET "checkAt" = now, ${capped('createdAt')} FROM time WHERE "checkAt" IS NOT NULL RETURNING id),
+         UPDATE "Task" SET "checkAt" = now, ${['createdAt', 'dueAt', 'placedUntil'].map(capped)}
+         FROM time WHERE "checkAt" IS NOT NULL RETURNING id),
        step AS (UPDATE "Step" p SET ${signsOfLife} FROM time, task WHERE p.id = task.id)
      UPDATE "Fire" p SET ${signsOfLife} FROM time, task WHERE p.id = task.id`,
   )
-  tx.hints.add('checks').add('tasks')
+  tx.hints.add('checks').add('tasks').add('places')
 }
 
 /** Events are deleted from the oldest end, so one from the future would keep all later ones. */

@@ -16,7 +16,7 @@ export function measureBacklog(sql: Sql): Promise<BacklogShare[]> {
        greatest(extract(epoch FROM max(now - CASE shown WHEN 'due' THEN "dueAt" ELSE "createdAt" END)), 0)::float8
          AS "oldestSeconds"
      FROM "Task", time, LATERAL (SELECT CASE state
-       WHEN 'HELD' THEN 'held' WHEN 'THROTTLED' THEN 'held'
+       WHEN 'HELD' THEN 'held' WHEN 'WAITING' THEN CASE WHEN "dueAt" <= now THEN 'held' ELSE 'later' END
        WHEN 'SENDING' THEN 'delivering' WHEN 'CLAIMED' THEN 'claimed' WHEN 'OFFERED' THEN 'unclaimed'
        ELSE CASE WHEN "dueAt" <= now THEN 'due' ELSE 'later' END END AS shown) s
      GROUP BY shown`,

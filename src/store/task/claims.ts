@@ -32,7 +32,7 @@ export async function hasUnclaimed(tx: Transaction, { agentId, kind, labels }: W
 export function findClaimedFires(sql: Sql, agentId: string, ids: readonly string[]): Promise<Fire[]> {
   return sql.query(
     `SELECT f.* FROM "Fire" f JOIN "CronJob" j ON j.id = f."cronJobId" JOIN "Tenant" t ON t.id = f."tenantId"
-     WHERE f.id = ANY($2) AND f."claimHash" IS NOT NULL AND j."targetRef" = $1 AND t.key IS NOT NULL`,
+     WHERE f.id = ANY($2) AND f."workerName" IS NOT NULL AND j."targetRef" = $1 AND t.key IS NOT NULL`,
     [agentId, ids],
   )
 }

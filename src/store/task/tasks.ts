@@ -37,8 +37,8 @@ export async function findTasksOf(
   return tx.query(
     `SELECT * FROM "Task" WHERE "lineageId" = ANY($1) AND "backfillId" IS NULL
      UNION ALL
-     SELECT * FROM "Task" o WHERE "lineageId" = ANY($2) AND state IN ('READY', 'SENDING')
-       AND (attempts > 0 OR ARRAY[host, lane] && $7) AND "backfillId" IS NULL
+     SELECT * FROM "Task" o WHERE "lineageId" = ANY($2) AND state IN ('READY', 'SENDING', 'WAITING')
+       AND (attempts > 0 OR state <> 'WAITING' AND ARRAY[host, lane] && $7) AND "backfillId" IS NULL
        AND "leasedTo" IS DISTINCT FROM $4 AND NOT EXISTS (SELECT FROM "Node" WHERE id = o."leasedTo" AND "beatAt" > $5)
      UNION ALL
      SELECT o.* FROM unnest($3::text[]) lineage, LATERAL (
@@ -110,7 +110,8 @@ export function findOrphanedTasks(tx: Transaction, limit: number): Promise<Lease
 }
 
 export function findNextAttempts(sql: Sql, fireIds: readonly string[]): Promise<{ id: string; dueAt: Date }[]> {
-  return sql.query(`SELECT id, "dueAt" FROM "Task" WHERE id = ANY($1) AND state = 'READY' AND attempts > 0`, [fireIds])
+  const waiting = `state IN ('READY', 'WAITING', 'OFFERED') AND attempts > 0`
+  return sql.query(`SELECT id, "dueAt" FROM "Task" WHERE id = ANY($1) AND ${waiting}`, [fireIds])
 }
 
 /** For each lineage, the fire that has been open, or whose run has been open, the longest. */

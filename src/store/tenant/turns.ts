@@ -3,7 +3,6 @@ import type { Transaction } from '../../db/db.ts'
 import { inTurns } from '../../domain/tenant/quotas.ts'
 import { UNCLAIMED, type Wanted } from '../task/claims.ts'
 import type { TaskRef } from '../task/work.ts'
-import { roomOf } from './running.ts'
 
 export type Turn = TaskRef & { tenantId: string | null }
 
@@ -19,11 +18,11 @@ const ROUND = `
     SELECT ${nextTenant("''")} UNION ALL SELECT ${nextTenant('tenant')} FROM earlier WHERE tenant < $5),
   turn AS (SELECT tenant FROM later UNION ALL SELECT tenant FROM earlier WHERE tenant <= $5)`
 
-/** Locks up to `most` of the oldest tasks of each `turn`, within its tenant's room. */
+/** Locks up to `most` of the oldest tasks of each `turn`. */
 function oldestOfEachTurn(most: string): string {
   const oldest = (isOwn: string) => `SELECT * FROM (
     SELECT o.id, o."lineageId", o."tenantId" FROM ${UNCLAIMED} AND ${isOwn}
-    ORDER BY o."tenantId", o."createdAt", o.id LIMIT least(${most}, ${roomOf('tenant')}) FOR UPDATE OF l SKIP LOCKED) own`
+    ORDER BY o."tenantId", o."createdAt", o.id LIMIT ${most} FOR UPDATE OF l SKIP LOCKED) own`
   return `SELECT taken.* FROM turn, LATERAL (
     ${oldest('o."tenantId" = tenant')} UNION ALL ${oldest('tenant IS NULL AND o."tenantId" IS NULL')}) taken`
 }

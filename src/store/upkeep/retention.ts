@@ -56,6 +56,7 @@ export function pruneEvents(tx: Transaction, before: Date, limit: number): Promi
 const deleteFires = (candidates: string) => `
   WITH gone AS (DELETE FROM "Fire" WHERE id = ANY(ARRAY(${candidates})) RETURNING ${USAGE_COLUMNS}),
     usage AS (${keepUsageOf('gone')}),
+    tries AS (DELETE FROM "Try" WHERE "fireId" = ANY(ARRAY(SELECT id FROM gone))),
     messages AS (DELETE FROM "Message" WHERE "fireId" = ANY(ARRAY(SELECT id FROM gone))),
     logs AS (UPDATE "Log" SET "isOrphan" = true WHERE "fireId" = ANY(ARRAY(SELECT id FROM gone))),
     runs AS (DELETE FROM "WorkflowRun" WHERE "fireId" = ANY(ARRAY(SELECT id FROM gone)) RETURNING id),

@@ -13,7 +13,7 @@ const rules = [
      actions confirmation confirmations cronJob cronJobByKey cronJobs eventCursor fire fires messages node
      notifications previewSchedule scheduler statistics viewer workflow workflowByName workflowRun workflowRuns
      workflows confirmationChanged cronJobChanged fireHeartbeat fireStatusChanged messageCreated notificationCreated
-     schedulerChanged workflowRunChanged calendar calendarByName calendars holidayRegions sharedAgents tenant`,
+     schedulerChanged workflowRunChanged pool pools calendar calendarByName calendars holidayRegions sharedAgents tenant`,
   ],
   [
     [ADMIN, EDITOR, AGENT],
@@ -24,7 +24,7 @@ const rules = [
   ],
   [
     [ADMIN, EDITOR],
-    'approveConfirmation principals rejectConfirmation saveWorkflow setGrant saveCalendar deleteCalendar deleteCronJob',
+    'approveConfirmation principals rejectConfirmation saveWorkflow setGrant savePool deletePool saveCalendar deleteCalendar deleteCronJob',
   ],
   [[ADMIN, EDITOR, VIEWER], 'tenants'],
   [

@@ -85,6 +85,7 @@ export async function startWorld({ tenant = undefined } = {}) {
   const { backfill } = await server.mutate('approveConfirmation', asked.confirmation, 'backfill { id }')
   await until(async () => (await server.query(`{ backfill(id: "${backfill.id}") { finishedAt } }`)).backfill.finishedAt)
   const { calendar } = await server.mutate('saveCalendar', { name: 'weekend', weekdays: ['SUNDAY'] }, 'calendar { id }')
+  await server.mutate('savePool', { name: 'database', maxRunning: 1 })
   const ids = {
     cronJob: jobs[0].id,
     fire: stored.id,
@@ -104,6 +105,7 @@ export async function startWorld({ tenant = undefined } = {}) {
       ['cronJob', 'fire', 'workflow', 'workflowRun', 'confirmation', 'backfill'].map((name) => [name, id(name)]),
     ),
     calendar: `(id: "${calendar.id}")`,
+    pool: '(name: "database")',
     calendarByName: '(name: "weekend")',
     node: id('fire'),
     fireHeartbeat: id('fire'),

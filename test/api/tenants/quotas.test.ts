@@ -105,14 +105,19 @@ test('maxRunning holds back claims, deliveries and runs until there is room, and
   }
   const states = async () =>
     (await server.sql(`SELECT state FROM "Task" WHERE "agentId" IS NULL ORDER BY id`)).map(({ state }) => state)
-  expect([await claim(), await states()]).toEqual([[], ['THROTTLED', 'THROTTLED']])
+  expect([await claim(), await states()]).toEqual([[], ['WAITING', 'WAITING']])
+  // Places go in order of age, whatever the target.
   await pool.report(claims[0])
+  const third = await until(async () => (await claim())[0])
+  expect([third.tenant, await states()]).toEqual(['alice', ['WAITING', 'WAITING']])
+  await pool.report(third)
   for (const index of [0, 1]) {
     const { response } = await receiver.request(index)
-    expect(await states()).toEqual(['SENDING', 'THROTTLED'])
+    expect(await states()).toEqual(['SENDING', 'WAITING'])
     response.end()
   }
   await receiver.request(2)
+  await runNow(alice, await alice.createJob({ target: pool.target }))
   expect([await claim(), receiver.requests.map(({ path }) => path)]).toEqual([[], ['/one', '/two', '/last']])
   await server.mutate('saveTenant', { key: 'alice', maxRunning: null })
   expect(await until(async () => (await claim())[0])).toMatchObject({ tenant: 'alice' })
