@@ -7,7 +7,7 @@ import { newId } from '../domain/ids.ts'
 import type { Proposal } from '../domain/job/confirmation.ts'
 import { requireState, requireVersion } from '../domain/job/status.ts'
 import type { Backfill, BackfillSpan, Confirmation, Job } from '../domain/model.ts'
-import { found, refuse } from '../domain/refusal.ts'
+import { found, refuse, refuseAsDrift } from '../domain/refusal.ts'
 import { DAY, later, plural } from '../domain/time.ts'
 import { findKeptSince, findRunningBackfill, findSuccesses } from '../store/backfill/backfills.ts'
 import { change } from '../store/change.ts'
@@ -68,7 +68,7 @@ export async function proposeBackfillAgain(caller: Caller, tx: Transaction, aske
   const job = await lockIdleJob(caller, tx, cronJobId, expectedVersion)
   const fresh = await survey(caller, tx, job, request, request.id)
   if (fresh.request.total > request.total) {
-    refuse('DRIFT', `This would now run ${plural(fresh.request.total, 'occurrence')}. Request it again.`, ['id'])
+    refuseAsDrift(job, `This would now run ${plural(fresh.request.total, 'occurrence')}. Request it again.`, ['id'])
   }
   return { action: 'BACKFILL', job, expectedVersion, survey: fresh }
 }

@@ -18,6 +18,8 @@ export interface UserError {
   message: string
   /** The path to the input at fault. Each layer that knows more of it prepends its part. */
   field: string[] | null
+  /** Of the job that has drifted. */
+  lineageId?: string
 }
 
 /** An expected "no". Throwing one rolls the transaction back. */
@@ -35,6 +37,11 @@ export class Refusal extends Error {
 
 export function refuse(code: UserErrorCode, message: string, field: string[] | null = null): never {
   throw new Refusal([{ code, message, field }])
+}
+
+/** The job is no longer as the caller last read it. */
+export function refuseAsDrift({ lineageId }: { lineageId: string }, message: string, field: string[]): never {
+  throw new Refusal([{ code: 'DRIFT', message, field, lineageId }])
 }
 
 export function found<T>(value: T | null | undefined, noun: string, field = ['id']): T {

@@ -149,8 +149,8 @@ export class Api {
   }
 
   #argsOf(call: Call, own: Pick<ContextOptions, 'sql' | 'ended' | 'eventCursor'>): ExecutionArgs {
-    const { document, operationName, variables: variableValues, principal } = call
-    const contextValue = new Context({ ...own, services: this.services, feed: this.#feed, principal })
+    const { document, operationName, variables: variableValues, principal, lastEventId } = call
+    const contextValue = new Context({ ...own, services: this.services, feed: this.#feed, principal, lastEventId })
     return { schema, document, operationName, variableValues, contextValue, options }
   }
 

@@ -10,6 +10,8 @@ export interface Call {
   document: DocumentNode
   operationName?: string | null
   variables?: Record<string, unknown> | null
+  /** The last event that the client had before it reconnected. It takes the place of `after`. */
+  lastEventId?: string
   /** The transport releases it once the last of the answer is written. */
   reservation: Reservation
   /** Has the transport call `listener` when the caller goes away, unless `done` has aborted by then. */

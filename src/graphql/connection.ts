@@ -5,7 +5,7 @@ import { builder } from './builder.ts'
 import type { Context } from './context.ts'
 import { apiError } from './errors.ts'
 import { clamped, type SentArguments, WHOLE_TABLE } from './field-options.ts'
-import type { Listing, Slice } from './finder.ts'
+import type { Listing, Place, Slice } from './finder.ts'
 
 const DEFAULT_PAGE_SIZE = 50
 const MAX_PAGE_SIZE = 100
@@ -37,23 +37,31 @@ export const pageArgs = (arg: ArgBuilder<Types>) => ({
 
 const pageSize = ({ first, last }: SentArguments) => clamped(first ?? last, MAX_PAGE_SIZE, DEFAULT_PAGE_SIZE)
 
-const cursorOf = (row: { id: string }) => Buffer.from(row.id).toString('base64url')
+/** Of the listing that a cursor is for. */
+type SortKeyType = 'string' | 'number' | 'undefined'
 
-function idOfCursor(cursor: string | null | undefined, type: IdType, field: string): string | undefined {
+const cursorOf = ({ id, sortKey }: Place) =>
+  Buffer.from(sortKey === undefined ? id : `${id} ${typeof sortKey} ${sortKey}`).toString('base64url')
+
+function placeOf(cursor: string | null | undefined, type: IdType, keyType: SortKeyType, field: string) {
   if (cursor == null) return undefined
-  const id = Buffer.from(cursor, 'base64url').toString()
-  if (typeOfId(id) === type) return id
-  throw apiError('BAD_CURSOR', `${field} is not a cursor of a ${type} connection.`, [field])
+  const text = Buffer.from(cursor, 'base64url').toString()
+  const [, id = '', given = 'undefined', key] = /^(\w+)(?: (string|number) ([^\0]*))?$/.exec(text) ?? []
+  const sortKey = given === 'number' ? Number(key) : key
+  if (typeOfId(id) !== type || Number.isNaN(sortKey))
+    throw apiError('BAD_CURSOR', `${field} is not a cursor of a ${type} connection.`, [field])
+  if (given !== keyType) throw apiError('BAD_CURSOR', `${field} is a cursor of another order.`, [field])
+  return { id, sortKey }
 }
 
-function sliceOf(args: PageArgs, type: IdType): Slice {
+function sliceOf(args: PageArgs, type: IdType, keyType: SortKeyType): Slice {
   const { first, last, after, before } = args
   if (first != null && last != null) refuse('INVALID_INPUT', 'Give first or last, not both.', ['last'])
   const [field, limit] = last == null ? ['first', first ?? DEFAULT_PAGE_SIZE] : ['last', last]
   if (limit < 0 || limit > MAX_PAGE_SIZE)
     refuse('INVALID_INPUT', `${field} must be from 0 to ${MAX_PAGE_SIZE}.`, [field])
   const isBackwards = last != null || (first == null && before != null && after == null)
-  const [olderThan, newerThan] = [idOfCursor(after, type, 'after'), idOfCursor(before, type, 'before')]
+  const [olderThan, newerThan] = [placeOf(after, type, keyType, 'after'), placeOf(before, type, keyType, 'before')]
   return { olderThan, newerThan, end: isBackwards ? 'oldest' : 'newest', limit }
 }
 
@@ -62,8 +70,9 @@ export async function readPage<Row>(
   type: IdType,
   args: PageArgs,
   read: (slice: Slice) => Promise<Row[]>,
+  keyType: SortKeyType = 'undefined',
 ): Promise<Page<Row>> {
-  const slice = sliceOf(args, type)
+  const slice = sliceOf(args, type, keyType)
   const { olderThan, newerThan, end, limit } = slice
   const found = await read({ ...slice, limit: limit + 1 })
   const rows = found.slice(0, limit)
@@ -84,12 +93,12 @@ export async function listPage<Row>(
   args: PageArgs,
   listing: Listing,
 ): Promise<Page<Row>> {
-  const page = await readPage(type, args, (slice) => find.slice<Row>(listing, slice))
+  const page = await readPage(type, args, (slice) => find.slice<Row>(listing, slice), listing.sortKey?.type)
   return { ...page, count: () => find.count(listing) }
 }
 
 const PageInfo = builder.objectRef<Page<{ id: string }>>('PageInfo').implement({
-  description: 'Pages run from newest to oldest, so the next page is older.',
+  description: 'Unless `orderBy` says otherwise, pages run from newest to oldest, so the next page is older.',
   fields: (t) => ({
     hasNextPage: t.boolean({ resolve: (page) => page.hasNext() }),
     hasPreviousPage: t.boolean({ resolve: (page) => page.hasPrevious() }),
@@ -108,7 +117,7 @@ export function connectionOf<Row extends { id: string }>(ref: ObjectRef<Types, R
     }),
   })
   return builder.objectRef<Page<{ id: string }>>(`${ref.name}Connection`).implement({
-    description: `A page of ${ref.name} items, newest first.`,
+    description: `A page of ${ref.name} items, by default newest first.`,
     extensions: { size: pageSize },
     fields: (t) => ({
       edges: t.field({ type: [Edge], items: 'parentSize', resolve: ({ rows }) => rows }),

@@ -21,6 +21,7 @@ export interface ContextOptions {
   ended(): AbortSignal
   /** The feed's head before the operation read anything. */
   eventCursor?: string
+  lastEventId?: string
 }
 
 /** What every resolver is given. It reads through `find`, `load` and `events`, and writes through a command. */
@@ -63,7 +64,13 @@ export class Context {
   }
 
   get events(): EventSource {
-    return new EventSource(this.#options.feed, scopeOf(this.principal), this.find, this.ended())
+    return new EventSource(
+      this.#options.feed,
+      scopeOf(this.principal),
+      this.find,
+      this.ended(),
+      this.#options.lastEventId,
+    )
   }
 
   get actions() {

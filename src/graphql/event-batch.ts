@@ -13,6 +13,8 @@ export const GROUP_BYTES = 8 * 1024
 /** What is handed to a transport at once: as many results as fit `GROUP_BYTES`, or a larger one alone. */
 export interface Group {
   results: ExecutionResult[]
+  /** The event of each result. */
+  events: object[]
   bytes: number
 }
 
@@ -26,14 +28,16 @@ export interface Batch {
 /** An event outlives a job that is deleted, and is then passed over. */
 const isOfDeleted = ({ data, errors }: ExecutionResult) => !data && errors?.[0]?.extensions.code === 'NOT_FOUND'
 
-function batchOf(results: ExecutionResult[]): Batch {
+function batchOf(events: object[], results: ExecutionResult[]): Batch {
   const groups: Group[] = []
-  for (const result of results) {
-    if (isOfDeleted(result)) continue
+  for (const [index, event] of events.entries()) {
+    const result = results[index]
+    if (!result || isOfDeleted(result)) continue
     const [last, bytes] = [groups.at(-1), lengthOf(result)]
-    if (!last || last.bytes + bytes > GROUP_BYTES) groups.push({ results: [result], bytes })
+    if (!last || last.bytes + bytes > GROUP_BYTES) groups.push({ results: [result], events: [event], bytes })
     else {
       last.results.push(result)
+      last.events.push(event)
       last.bytes += bytes
     }
   }
@@ -48,7 +52,7 @@ const readFailure = (results: ExecutionResult[]) =>
 /** Null if something could not be read. */
 export async function tryBatch(events: object[], run: RunEvents): Promise<Batch | null> {
   const results = await run(events)
-  return readFailure(results) ? null : batchOf(results)
+  return readFailure(results) ? null : batchOf(events, results)
 }
 
 /**
@@ -60,7 +64,7 @@ export async function retryBatch(events: object[], run: RunEvents, signal: Abort
     count = Math.ceil(count / 2)
     const results = await run(events.slice(0, count))
     const failure = readFailure(results)
-    if (!failure) return batchOf(results)
+    if (!failure) return batchOf(events, results)
     if (failure.extensions.code !== 'RESPONSE_TOO_LARGE') await sleep(RETRY_MS, undefined, { signal })
     else if (count === 1) throw new LimitError('RESPONSE_TOO_LARGE', failure.message)
   }

@@ -42,6 +42,7 @@ export class EventSource {
     private readonly scope: Scope,
     private readonly find: Finder,
     private readonly signal: AbortSignal,
+    private readonly lastEventId?: string,
   ) {}
 
   /** The lineages of the jobs that a filter names at `field`. */
@@ -62,7 +63,7 @@ export class EventSource {
     const batches = await this.feed.open(
       homeOnly ? homeOf(this.scope) : this.scope,
       kind,
-      after,
+      this.lastEventId ?? after,
       this.signal,
       (event) => (lineageIds?.has(event.lineageId) ?? true) && (matches?.(event) ?? true),
     )

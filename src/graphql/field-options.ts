@@ -8,6 +8,8 @@ export type SentArguments = Record<string, unknown>
 export interface Cost {
   /** By default 100 for a query or mutation, which runs a statement of its own, and 1 for any other field. */
   cost?: number
+  /** What the arguments add to the cost. */
+  surcharge?: (args: SentArguments) => number
   /** How many items the arguments ask for. Each costs 1. A connection has this from its type. */
   size?: (args: SentArguments) => number
   /** How many items a list of objects is taken to have; `parentSize` is the `size` of the field above. Required there. */

@@ -12,6 +12,7 @@ import { findCalendarByName } from '../store/calendar/calendars.ts'
 import { readAdminDigest, readCluster, readSchedulerState, type SchedulerState } from '../store/cluster/cluster.ts'
 import { sumEverything, sumLineages } from '../store/fire/statistics.ts'
 import { findCurrentJobs, findLiveJobsByKey, findNewestJobByKey, findOutlines } from '../store/job/jobs.ts'
+import { countLabels, type LabelCount } from '../store/job/labels.ts'
 import {
   belongsToJob,
   belongsToLineage,
@@ -23,7 +24,16 @@ import {
   tenantListing,
 } from '../store/listings.ts'
 import { type LogPage, type LogSelection, type LogSlice, readChunks } from '../store/log/chunks.ts'
-import { countRows, type Listing, readRows, readSlice, readSlices, type Slice } from '../store/pages.ts'
+import {
+  countEach,
+  countRows,
+  type Listing,
+  type Place,
+  readRows,
+  readSlice,
+  readSlices,
+  type Slice,
+} from '../store/pages.ts'
 import { findPoolByName } from '../store/pool/pools.ts'
 import { coversTable, type ScopedTable } from '../store/scope.ts'
 import { findClaimedFires } from '../store/task/claims.ts'
@@ -33,7 +43,7 @@ import { countLiveJobsOfTenants, sumUsage } from '../store/tenant/usage.ts'
 import { findWorkflowByName } from '../store/workflow/workflows.ts'
 import { type Batches, type Loaders, required } from './loaders.ts'
 
-export type { Listing, LogPage, SchedulerState, Slice }
+export type { LabelCount, Listing, LogPage, Place, SchedulerState, Slice }
 
 export const RECENT_FIRES = 20
 
@@ -169,6 +179,16 @@ export class Finder {
     return this.batches.load(name + JSON.stringify(slice), id, (ids) =>
       readSlices<Row>(this.sql, this.scope, listing, slice, ownOnly ? belongsToJob : belongsToLineage, ids),
     )
+  }
+
+  countOfJob(name: string, id: string, listing: Listing, ownOnly: boolean): Promise<number> {
+    return this.batches.load(`count ${name}`, id, (ids) =>
+      countEach(this.sql, this.scope, listing, ownOnly ? belongsToJob : belongsToLineage, ids),
+    )
+  }
+
+  labels(jobs: Listing, search: string, limit: number) {
+    return countLabels(this.sql, this.scope, jobs, search, limit)
   }
 
   /** The newest fires. Those that were made while the clock ran ahead are left out, unless there are no others. */

@@ -8,7 +8,7 @@ const MAX_BATCH = 256
 const HEAVY_BATCH_BYTES = 1024 * 1024
 
 /** Writes results to the subscriber. It returns a promise while the subscriber is behind. */
-export type Sink = (results: ExecutionResult[]) => Promise<unknown> | undefined
+export type Sink = (results: ExecutionResult[], events?: object[]) => Promise<unknown> | undefined
 
 interface Parts {
   /** Yields events in batches. */
@@ -55,7 +55,9 @@ export class Subscription {
         else if (count === size) size = Math.min(2 * size, MAX_BATCH)
         for (const group of groups) {
           signal.throwIfAborted()
-          const behind = group.bytes > GROUP_BYTES ? withMemory(group, () => sink(group.results)) : sink(group.results)
+          const { results, events } = group
+          const behind =
+            group.bytes > GROUP_BYTES ? withMemory(group, () => sink(results, events)) : sink(results, events)
           if (behind) await behind
         }
       }

@@ -108,8 +108,9 @@ function executionPlugin(api: Api): Plugin<Exchange, Exchange> {
           res,
           api.onDrain(() => res.destroy()),
         )
-        const result = await api.subscribe(callOf(args))
-        return result instanceof Subscription ? oneByOne(result) : withStatus(result)
+        const lastEventId = req.headers['last-event-id']?.toString() || undefined
+        const result = await api.subscribe({ ...callOf(args), lastEventId })
+        return result instanceof Subscription ? oneByOne(result, req.headers.accept) : withStatus(result)
       }),
   }
 }

@@ -1,6 +1,8 @@
 import type { ExecutionResult } from 'graphql'
 import { Repeater } from 'graphql-yoga'
+import { type Cursor, formatCursor } from '../feed/cursor.ts'
 import type { Subscription } from '../graphql/subscription.ts'
+import { stringifyJson } from '../json.ts'
 import { withExactStringify } from './digits.ts'
 
 /** An iterator that is waiting, or has not begun, would not pass on its return, so `end` is called first. */
@@ -17,11 +19,18 @@ export function endOnReturn<T>(iterator: AsyncIterator<T>, end: () => void): Asy
   }
 }
 
-/** For SSE, where Yoga takes one result at a time, and asks for the next once it has written the last. */
-export function oneByOne(subscription: Subscription): AsyncIterableIterator<ExecutionResult> {
+/** Yoga writes no ids, but it writes what `stringify` gives as the last line of an event, so the id can follow that. */
+function withId(result: ExecutionResult, event?: object) {
+  if (!event || !('position' in event)) return withExactStringify(result)
+  return { ...result, stringify: (value: unknown) => `${stringifyJson(value)}\nid: ${formatCursor(event as Cursor)}` }
+}
+
+/** For SSE and multipart replies, where Yoga takes one result at a time, and asks for the next once it has written the last. */
+export function oneByOne(subscription: Subscription, accept = ''): AsyncIterableIterator<ExecutionResult> {
+  const hasIds = !/multipart\//i.test(accept)
   const results = new Repeater<ExecutionResult>(async (push, stop) => {
-    await subscription.sendTo(async (results) => {
-      for (const result of results) await push(withExactStringify(result))
+    await subscription.sendTo(async (results, events) => {
+      for (const [index, result] of results.entries()) await push(withId(result, hasIds ? events?.[index] : undefined))
     })
     stop()
   })

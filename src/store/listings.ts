@@ -94,7 +94,23 @@ export type JobFilter = Filter<{
   includeTenants: boolean
 }>
 
-export function jobListing(filter: JobFilter, now: Date): Listing {
+/** Neither has an index: one on the next fire would slow every tick. */
+const jobSortKeys = {
+  NEWEST: undefined,
+  // The search text begins with the name in lower case.
+  NAME: { type: 'string', sql: `split_part(j."searchText", E'\\n', 1)` },
+  NEXT_FIRE: {
+    type: 'number',
+    sql: `coalesce(CASE WHEN j."endedAt" IS NULL THEN date_part('epoch', l."nextFireAt") END, 1e12)`,
+  },
+} as const
+
+export type JobOrder = keyof typeof jobSortKeys
+
+const hasLabels = (params: Params, column: string, labels: string[]) =>
+  `${column} @> ${params.add(labels.map((label) => label.trim()))}`
+
+export function jobListing(filter: JobFilter, now: Date, order: JobOrder = 'NEWEST'): Listing {
   const { status, labels, agentId, conversationId } = filter
   const words = filter.search?.toLowerCase().split(/\s+/).filter(Boolean) ?? []
   const homeOnly = !(filter.includeTenants ?? (filter.name ?? conversationId) == null)
@@ -103,7 +119,7 @@ export function jobListing(filter: JobFilter, now: Date): Listing {
     status && anyOf(status.map(hasStatus)),
     status?.length === 1 && status[0] === 'FIRING' && 'j."lineageId" IN (SELECT "lineageId" FROM "Task")',
     whether(filter.enabled, () => `j.state = 'ACTIVE'`),
-    labels?.length ? `j.labels @> ${params.add(labels.map((label) => label.trim()))}` : null,
+    labels?.length ? hasLabels(params, 'j.labels', labels) : null,
     ...words.map((word) => `strpos(j."searchText", ${params.add(word)}) > 0`),
     equals(params, 'j.name', filter.name?.trim()),
     equals(params, 'j."targetKind"', filter.targetKind),
@@ -121,7 +137,7 @@ export function jobListing(filter: JobFilter, now: Date): Listing {
           AND j.state <> 'CANCELLED' AND (${isTroubled} OR failing AND (${isRecent}))`
     }),
   ])
-  return atHome(homeOnly, listing)
+  return { ...listing, homeOnly, sortKey: jobSortKeys[order] }
 }
 
 export const RUN_HAS_FAILED = `(SELECT status FROM "WorkflowRun" WHERE id = "workflowRunId") = 'FAILED'`
@@ -131,6 +147,7 @@ const TROUBLED_STATUSES = troubledStatuses.map((status) => `'${status}'`).join('
 export type FireFilter = Filter<{
   status: FireStatus[]
   resultStatus: ResultStatus[]
+  labels: string[]
   troubled: boolean
   manual: boolean
   backfillId: string
@@ -144,6 +161,10 @@ export const fireListing = (filter: FireFilter): Listing =>
   table('Fire', (params) => [
     ofJob(params, filter.cronJobId),
     oneOf(params, 'status', filter.status),
+    filter.labels?.length
+      ? `t."lineageId" IN (SELECT "lineageId" FROM "CronJob"
+          WHERE "replacedById" IS NULL AND ${hasLabels(params, 'labels', filter.labels)})`
+      : null,
     oneOf(params, '"resultStatus"', filter.resultStatus),
     whether(
       filter.troubled,

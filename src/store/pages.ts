@@ -12,23 +12,35 @@ export interface Listing {
   columns: string
   /** Leaves out the other tenants of a scope that has them all, as a filter by name or key does. */
   homeOnly?: boolean
+  /** Orders the rows by this text or number, which must never be null, from the lowest up. By default the newest is first. */
+  sortKey?: { sql: string; type: 'string' | 'number' }
   /** It is told the scope only to choose the quicker way. */
   where(params: Params, scope: Scope): (string | false | null | undefined)[]
 }
 
-/** A stretch of a listing, in the order of ids, which are also the cursors. */
+/** Where a row stands in a listing, which is what a cursor holds. */
+export interface Place {
+  id: string
+  sortKey?: string | number
+}
+
+/** A stretch of a listing. In one with a `sortKey`, the newest stands for the first and the oldest for the last. */
 export interface Slice {
-  /** Only rows with a lower id, that is, older ones. */
-  olderThan?: string | null
-  newerThan?: string | null
-  /** Whether those two ids are themselves in the range. */
+  olderThan?: Place
+  newerThan?: Place
+  /** Whether those two places are themselves in the range. */
   inclusive?: boolean
   /** Which end of the range to take `limit` rows from. */
   end: 'newest' | 'oldest'
   limit: number
 }
 
-function whereOf(scope: Scope, listing: Listing, params: Params, more: ReturnType<Listing['where']> = []): string {
+export function whereOf(
+  scope: Scope,
+  listing: Listing,
+  params: Params,
+  more: ReturnType<Listing['where']> = [],
+): string {
   const covered = inScope(listing.homeOnly ? homeOf(scope) : scope, listing.table, params, listing.alias)
   const conditions = [covered, ...listing.where(params, scope), ...more]
   return conditions.filter(Boolean).join(' AND ') || 'true'
@@ -36,15 +48,18 @@ function whereOf(scope: Scope, listing: Listing, params: Params, more: ReturnTyp
 
 function selectSlice(scope: Scope, listing: Listing, slice: Slice, params: Params, extra?: string): string {
   const { from, columns } = listing
-  const id = `${listing.alias}.id`
-  const orEqual = slice.inclusive ? '=' : ''
-  const bounds = [
-    extra,
-    slice.olderThan && `${id} <${orEqual} ${params.add(slice.olderThan)}`,
-    slice.newerThan && `${id} >${orEqual} ${params.add(slice.newerThan)}`,
-  ]
-  return `SELECT ${columns} FROM ${from} WHERE ${whereOf(scope, listing, params, bounds)}
-    ORDER BY ${id} ${slice.end === 'newest' ? 'DESC' : 'ASC'} LIMIT ${params.add(slice.limit)}`
+  const sortKey = listing.sortKey?.sql
+  const keys = [...(sortKey ? [sortKey] : []), `${listing.alias}.id`]
+  const [older, newer] = sortKey ? ['>', '<'] : ['<', '>']
+  function beyond(place: Place | undefined, side?: string) {
+    const values = place && [...(sortKey ? [place.sortKey] : []), place.id].map((value) => params.add(value))
+    return values && `(${keys}) ${side}${slice.inclusive ? '=' : ''} (${values})`
+  }
+  const bounds = [extra, beyond(slice.olderThan, older), beyond(slice.newerThan, newer)]
+  const direction = (slice.end === 'newest') === !sortKey ? 'DESC' : 'ASC'
+  return `SELECT ${columns}${sortKey ? `, ${sortKey} AS "sortKey"` : ''} FROM ${from}
+    WHERE ${whereOf(scope, listing, params, bounds)}
+    ORDER BY ${keys.map((key) => `${key} ${direction}`)} LIMIT ${params.add(slice.limit)}`
 }
 
 /** Rows in order from the slice's end. */
@@ -85,4 +100,21 @@ export async function countRows(sql: Sql, scope: Scope, listing: Listing): Promi
   const params = new Params()
   const text = `SELECT count(*)::int FROM ${listing.from} WHERE ${whereOf(scope, listing, params)}`
   return only(await sql.query<{ count: number }>(text, params.values)).count
+}
+
+/** The same count for each of many parents, in one statement. */
+export async function countEach(
+  sql: Sql,
+  scope: Scope,
+  listing: Listing,
+  belongsTo: (parent: string) => string,
+  parents: readonly string[],
+): Promise<number[]> {
+  const params = new Params()
+  const rows = await sql.query<{ count: number }>(
+    `SELECT (SELECT count(*)::int FROM ${listing.from} WHERE ${whereOf(scope, listing, params, [belongsTo('parent.key')])})
+     FROM unnest(${params.add(parents)}::text[]) WITH ORDINALITY parent(key, nth) ORDER BY nth`,
+    params.values,
+  )
+  return rows.map(({ count }) => count)
 }

@@ -11,7 +11,7 @@ import {
 } from '../../domain/job/confirmation.ts'
 import { cancelJob } from '../../domain/job/lifecycle.ts'
 import type { Confirmation } from '../../domain/model.ts'
-import { refuse } from '../../domain/refusal.ts'
+import { refuse, refuseAsDrift } from '../../domain/refusal.ts'
 import { type Change, change } from '../../store/change.ts'
 import { lockConfirmation } from '../../store/job/confirmations.ts'
 import { withReferences } from '../../store/job/references.ts'
@@ -29,7 +29,11 @@ async function proposalOf(caller: Caller, tx: Transaction, confirmation: Confirm
   const work = (await lockFire(tx, subjectFireId ?? '')) ?? refuse('NOT_FOUND', 'Its fire is no longer kept.', ['id'])
   // A retry goes to the newest job's target, which must be the one that the person was shown.
   if (startsWork(action) && work.job.id !== cronJobId) {
-    refuse('DRIFT', `The job was replaced by ${work.job.id} since this was requested. Request the retry again.`, ['id'])
+    refuseAsDrift(
+      work.job,
+      `The job was replaced by ${work.job.id} since this was requested. Request the retry again.`,
+      ['id'],
+    )
   }
   return { action, job: work.job, work }
 }

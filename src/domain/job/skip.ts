@@ -1,6 +1,6 @@
 import type { Changes } from '../changes.ts'
 import type { Job } from '../model.ts'
-import { refuse } from '../refusal.ts'
+import { refuse, refuseAsDrift } from '../refusal.ts'
 import { isEnabled } from './status.ts'
 import { nextFireAfter, settleJob } from './timing.ts'
 
@@ -22,7 +22,7 @@ export function skipNext(changes: Changes, job: Job, principalId: string, expect
   const next = job.nextFireAt
   if (!next) refuse('NO_FUTURE_OCCURRENCE', 'The job waits for no occurrence, so there is none to skip.', ['id'])
   if (expected && +expected !== +next) {
-    refuse('DRIFT', `The next occurrence is ${next.toISOString()}, not ${expected.toISOString()}.`, ['occurrence'])
+    refuseAsDrift(job, `The next occurrence is ${next.toISOString()}, not ${expected.toISOString()}.`, ['occurrence'])
   }
   if (!nextFireAfter(job, next)) {
     refuse('NO_FUTURE_OCCURRENCE', "That is the job's last occurrence. Pause or cancel the job instead.", ['id'])

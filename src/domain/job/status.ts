@@ -1,5 +1,5 @@
 import type { Job, JobState, JobVersion } from '../model.ts'
-import { refuse, type UserError } from '../refusal.ts'
+import { refuse, refuseAsDrift, type UserError } from '../refusal.ts'
 import { DAY, MINUTE } from '../time.ts'
 
 export type JobStatus = Exclude<JobState, 'DRAFT'> | 'FIRING'
@@ -68,8 +68,8 @@ export function requireState(action: JobAction | 'BACKFILL', job: Job): void {
 export function requireVersion(job: Job, expectedVersion: number): void {
   if (job.version === expectedVersion) return
   const replaced = job.replacedById ? ` It was replaced by ${job.currentJobId}.` : ''
-  refuse(
-    'DRIFT',
+  refuseAsDrift(
+    job,
     `The job has changed: its version is ${job.version}, not ${expectedVersion}.${replaced} Read it again first.`,
     ['expectedVersion'],
   )

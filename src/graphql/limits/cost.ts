@@ -116,7 +116,13 @@ export function estimatorOf(
       const ofArguments = jsonLength(args, enough * CHARACTERS_PER_POINT) / CHARACTERS_PER_POINT
       argumentCosts += ofArguments
       const size = sizer?.(args) ?? 0
-      return price + ofArguments + size + length * amountOf(inner, variables, size)
+      return (
+        price +
+        (optionsOf(field).surcharge?.(args) ?? 0) +
+        ofArguments +
+        size +
+        length * amountOf(inner, variables, size)
+      )
     }
   }
 

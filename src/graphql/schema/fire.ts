@@ -167,6 +167,7 @@ const FireFilter = builder.inputType('FireFilter', {
   description: 'A fire must match all that is given.',
   fields: (t) => ({
     cronJobId: t.id({ description: 'Of this job and the rest of its lineage.' }),
+    labels: t.stringList({ description: 'The newest job of the lineage has all of these.' }),
     status: t.field({ type: [FireStatus], description: 'Any of these.' }),
     resultStatus: t.field({ type: [ResultStatus], description: 'Any of these.' }),
     troubled: t.boolean({ description: 'Its result is FAILED, TIMEOUT or UNKNOWN, or its workflow run failed.' }),
@@ -204,19 +205,15 @@ builder.objectFields(CronJob, (t) => ({
     type: FireConnection,
     description: 'The fires of the lineage, newest `scheduledFor` first.',
     args: { filter: t.arg({ type: FireFilter }), ...pageArgs(t.arg) },
-    resolve(job, { filter, ...page }, { find }) {
+    async resolve(job, { filter, ...args }, { find }) {
       checkedId(filter?.cronJobId, 'CronJob', 'filter', 'cronJobId')
       const isOwnOnly = filter?.includeReplaced === false
       const listing = fireListing({ ...filter, includeReplaced: true })
-      return readPage('Fire', page, (slice) =>
-        find.sliceOfJob<Model.Fire>(
-          `fires ${JSON.stringify(filter)}`,
-          isOwnOnly ? job.id : job.lineageId,
-          listing,
-          slice,
-          isOwnOnly,
-        ),
+      const [name, id] = [`fires ${JSON.stringify(filter)}`, isOwnOnly ? job.id : job.lineageId]
+      const page = await readPage('Fire', args, (slice) =>
+        find.sliceOfJob<Model.Fire>(name, id, listing, slice, isOwnOnly),
       )
+      return { ...page, count: () => find.countOfJob(name, id, listing, isOwnOnly) }
     },
   }),
 }))

@@ -9,7 +9,7 @@ import { jobListing } from '../../store/listings.ts'
 import { builder, enumOf } from '../builder.ts'
 import { connectionOf, listPage, pageArgs } from '../connection.ts'
 import type { Context } from '../context.ts'
-import { FEW } from '../field-options.ts'
+import { FEW, WHOLE_TABLE } from '../field-options.ts'
 import { required } from '../loaders.ts'
 import { lookAhead, withCalendars } from '../timing.ts'
 import { BlockedOccurrence, Except } from './except.ts'
@@ -211,7 +211,7 @@ CronJob.implement({
   }),
 })
 
-const CronJobFilter = builder.inputType('CronJobFilter', {
+export const CronJobFilter = builder.inputType('CronJobFilter', {
   description: 'A job must match all that is given.',
   fields: (t) => ({
     status: t.field({ type: [CronJobStatus], description: 'Any of these.' }),
@@ -231,6 +231,12 @@ const CronJobFilter = builder.inputType('CronJobFilter', {
         "False leaves the tenants' jobs out of the service's list. By default it is false with `name` or `conversationId`.",
     }),
   }),
+})
+
+const CronJobOrder = enumOf('CronJobOrder', 'An order of jobs. `last` and `before` read it from its other end.', {
+  NEWEST: 'The most recently created or replaced first. The default.',
+  NAME: 'By name, in any letter case.',
+  NEXT_FIRE: 'The soonest `nextFireAt` first, and those without one last.',
 })
 
 const CronJobConnection = connectionOf(CronJob, { counted: true })
@@ -259,11 +265,12 @@ builder.queryFields((t) => ({
   cronJobs: t.field({
     type: CronJobConnection,
     access: 'everyone',
-    description: 'Jobs, most recently created or replaced first.',
-    args: { filter: t.arg({ type: CronJobFilter }), ...pageArgs(t.arg) },
-    resolve(_, { filter, ...page }, context) {
+    description: 'Jobs, by default the most recently created or replaced first.',
+    args: { filter: t.arg({ type: CronJobFilter }), orderBy: t.arg({ type: CronJobOrder }), ...pageArgs(t.arg) },
+    surcharge: ({ orderBy }) => ((orderBy ?? 'NEWEST') === 'NEWEST' ? 0 : WHOLE_TABLE),
+    resolve(_, { filter, orderBy, ...page }, context) {
       checkedId(filter?.agentId, 'Principal', 'filter', 'agentId')
-      return listPage<Model.Job>(context, 'CronJob', page, jobListing(filter ?? {}, context.now))
+      return listPage<Model.Job>(context, 'CronJob', page, jobListing(filter ?? {}, context.now, orderBy ?? undefined))
     },
   }),
 }))

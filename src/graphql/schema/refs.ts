@@ -23,13 +23,13 @@ export const Notification = builder.objectRef<Model.Notification>('Notification'
 export const Principal = builder.objectRef<Model.Principal>('Principal')
 export const Tenant = builder.objectRef<Model.Tenant>('Tenant')
 
-export const FireConnection = connectionOf(Fire)
+export const FireConnection = connectionOf(Fire, { counted: true })
 
 const UserErrorCode = enumOf('UserErrorCode', 'Why a mutation was refused.', {
   INVALID_INPUT: 'A value is malformed, out of range or too large.',
   NOT_FOUND: 'Nothing that the caller may see has this id.',
   FORBIDDEN: "The caller's role or grant does not allow it.",
-  DRIFT: 'The job has changed since `expectedVersion`. Read it again.',
+  DRIFT: 'The job has changed since `expectedVersion`. `currentJob` is how it stands now.',
   JOB_TERMINAL: 'The job has ended or been replaced. It can only be duplicated.',
   JOB_FIRING: 'Work of the job is open, which the new fire would overlap.',
   NO_FUTURE_OCCURRENCE: 'The job would never fire.',
@@ -46,6 +46,12 @@ export const UserError = builder.objectRef<UserErrorShape>('UserError').implemen
   fields: (t) => ({
     code: t.expose('code', { type: UserErrorCode }),
     message: t.exposeString('message', { description: 'The cause, in a sentence for a person.' }),
+    currentJob: t.field({
+      type: CronJob,
+      nullable: true,
+      description: 'For DRIFT: the newest job of the lineage, as it stands now.',
+      resolve: ({ lineageId }, _, { find }) => (lineageId ? find.currentJob(lineageId) : null),
+    }),
     field: t.exposeStringList('field', {
       nullable: true,
       description: 'The path to the input at fault, from the argument on.',

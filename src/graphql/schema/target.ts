@@ -31,6 +31,15 @@ for (const { typeName, api, fields, computed = {} } of targetKinds) {
     interfaces: [Target],
     fields: (t) => outputFields(t, fields),
   })
+  if (fields.some(({ name }) => name === 'timeoutSeconds')) {
+    builder.objectField(type, 'timeLimitSeconds', (t) =>
+      t.int({
+        nullable: true,
+        description: '`timeoutSeconds` with one type for all targets, so that a query can select it on several.',
+        resolve: (target) => ('timeoutSeconds' in target ? target.timeoutSeconds : null),
+      }),
+    )
+  }
   for (const [name, { description, of }] of Object.entries(computed)) {
     builder.objectField(type, name, (t) => t.string({ description, resolve: of }))
   }

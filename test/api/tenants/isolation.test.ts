@@ -51,7 +51,8 @@ test('every query and mutation treats another tenant’s ids as ids of nothing',
   const { service, server, schema, ids, jobs, everythingUnder } = await startWorld({ tenant: 'alice' })
   const { tenant, cronJob, calendarByName } = await server.query(`{ tenant { id } calendarByName(name: "weekend") { id }
     cronJob(id: "${ids.cronJob}") { lineage { id } } }`)
-  await server.createJob({ except: { calendarIds: [calendarByName.id] } })
+  const target = { agent: { agentId: ids.principal, message: 'work' } }
+  await server.createJob({ labels: [MARKER], target, except: { calendarIds: [calendarByName.id] } })
   const theirs = [...Object.values(ids), jobs.at(-2).id, cronJob.lineage.id, calendarByName.id]
   const [editor, agent] = [await signIn(service, 'bob'), await signIn(service, 'bob', 'AGENT')]
   const admin = service.inTenant('bob')
@@ -90,7 +91,8 @@ test('every query and mutation treats another tenant’s ids as ids of nothing',
     rootFields(type).flatMap((field) =>
       idPaths(field.args).map((path) => {
         const { nodes, userErrors } = getNamedType(field.type).getFields()
-        const selection = userErrors ? 'userErrors { code message field }' : nodes ? 'nodes { id }' : '__typename'
+        const key = field.name === 'labels' ? 'label' : 'id'
+        const selection = userErrors ? 'userErrors { code message field }' : nodes ? `nodes { ${key} }` : '__typename'
         const text = (id) => `${field.name}(${argumentsOf(field.args, path, id)}) { ${selection} }`
         // A query's error takes its neighbours with it, so each goes alone.
         async function answers(api, ids) {
