@@ -21,4 +21,5 @@ export const selections = {
   schedule: `${ofKinds(spec.schedules)} ... on IntervalSchedule { startAtGiven }`,
   target: ofKinds(spec.targets),
   policy: ofFields(spec.policy),
+  step: `${ofFields(spec.step.fields)} after target { ${ofKinds(spec.targets)} } policy { ${spec.step.policy.join(' ')} }`,
 }

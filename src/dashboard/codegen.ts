@@ -7,7 +7,8 @@ const DEFINITION = `fragment Definition_job on CronJob {
   except { calendars { id name } periods { from until } shift timezone }
   target { ${selections.target} }
   policy { ${selections.policy} }
-}`
+}
+fragment Definition_step on WorkflowStep { ${selections.step} }`
 
 export default {
   schema: 'schema.graphql',

@@ -1,6 +1,14 @@
 import { Route, Switch } from 'wouter'
 import { AdminPage } from './admin/admin-page.tsx'
-import { CalendarsPage, EditJobPage, NewJobPage } from './editor/lazy-pages.tsx'
+import {
+  CalendarsPage,
+  EditJobPage,
+  EditWorkflowPage,
+  NewJobPage,
+  NewWorkflowPage,
+  WorkflowPage,
+  WorkflowsPage,
+} from './editor/lazy-pages.tsx'
 import { FirePage } from './fires/fire-page.tsx'
 import { FiresPage } from './fires/fires-page.tsx'
 import { InboxPage } from './inbox/inbox-page.tsx'
@@ -32,6 +40,10 @@ function OtherPages() {
       <Route path="/jobs/:id/:tab?">{({ id, tab }) => <JobPage key={id} id={id} tab={tab} />}</Route>
       <Route path="/fires" component={FiresPage} />
       <Route path="/fires/:id">{({ id }) => <FirePage key={id} id={id} />}</Route>
+      <Route path="/workflows" component={WorkflowsPage} />
+      <Route path="/workflows/new" component={NewWorkflowPage} />
+      <Route path="/workflows/:id/edit">{({ id }) => <EditWorkflowPage key={id} id={id} />}</Route>
+      <Route path="/workflows/:id">{({ id }) => <WorkflowPage key={id} id={id} />}</Route>
       <Route path="/calendars" component={CalendarsPage} />
       <Route path="/inbox/:tab?">{({ tab }) => <InboxPage tab={tab} />}</Route>
       <Route path="/tenants" component={TenantsPage} />

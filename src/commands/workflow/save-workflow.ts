@@ -6,6 +6,7 @@ import type { Policy, Step, Workflow } from '../../domain/model.ts'
 import { checkEach, refuse } from '../../domain/refusal.ts'
 import { checkTemplates } from '../../domain/template/index.ts'
 import { requireUse } from '../../domain/workflow/access.ts'
+import { requireAsExpected } from '../../domain/workflow/expected.ts'
 import { faultsOfGraph, stepsBefore, withAfter } from '../../domain/workflow/graph.ts'
 import { policy } from '../../spec/policy.ts'
 import { MAX_STEPS, step, stepKinds, stepPolicyFields } from '../../spec/step.ts'
@@ -31,6 +32,8 @@ const stepInput = step.extend({
 const workflowInput = z.object({
   name: text(255),
   steps: list(stepInput, MAX_STEPS).refine((steps) => steps.length > 0, 'needs at least one step'),
+  expectNew: z.boolean().nullish(),
+  expectedUpdatedAt: z.date().nullish(),
 })
 
 /** Only what was given, as the rest follows the job that starts the run. */
@@ -46,7 +49,7 @@ function readOwnPolicy(given: Record<string, unknown>): Partial<Policy> | null {
 export async function saveWorkflow(caller: Caller, value: unknown): Promise<Workflow> {
   const { db, principal } = caller
   requireTenantAllows(principal, 'WORKFLOW', null)
-  const { name, steps: listed } = parse(workflowInput, value)
+  const { name, steps: listed, ...expected } = parse(workflowInput, value)
   const tenantId = homeIdOf(caller)
   const before = await findWorkflowByName(db, tenantId, name)
   requireUse(principal, before, ['name'])
@@ -80,7 +83,9 @@ export async function saveWorkflow(caller: Caller, value: unknown): Promise<Work
     await lockHome(caller, tx)
     // An admin may have given it a command meanwhile.
     await lockWorkflowName(tx, tenantId, name)
-    requireUse(principal, await findWorkflowByName(tx, tenantId, name), ['name'])
+    const stored = await findWorkflowByName(tx, tenantId, name)
+    requireUse(principal, stored, ['name'])
+    requireAsExpected(stored, steps, expected)
     return upsertWorkflow(tx, { id: newId('Workflow'), name, steps, updatedAt: tx.now, tenantId })
   })
 }

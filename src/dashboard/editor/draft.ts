@@ -57,7 +57,7 @@ function blankValue(field: Field): unknown {
 }
 
 /** The fields as they are in `stored`, or blank. */
-const draftPart = (prefix: string, fields: Field[], stored?: object): Partial<Draft> =>
+export const draftPart = (prefix: string, fields: Field[], stored?: object): Partial<Draft> =>
   Object.fromEntries(
     fields.map((field) => [
       pathOf(prefix, field),

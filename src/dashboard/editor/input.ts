@@ -49,7 +49,7 @@ const secretsInput = (secrets: Secret[]) =>
     .map(({ name, value, stored }) => ({ name: name.trim(), value: stored && !value ? undefined : value }))
 
 /** Adds what it cannot read to `problems`. */
-function readFields(draft: Draft, prefix: string, fields: Field[], problems: Problem[]) {
+export function readFields(draft: Draft, prefix: string, fields: Field[], problems: Problem[]) {
   const values = fields.map((field) => {
     const path = pathOf(prefix, field)
     if (field.type === 'secrets') return [field.name, secretsInput(draft[path] as Secret[])]

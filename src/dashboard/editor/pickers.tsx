@@ -1,5 +1,6 @@
-import { useState } from 'react'
+import { type ReactNode, useState } from 'react'
 import { type CombinedError, type TypedDocumentNode, useQuery } from 'urql'
+import { Link } from 'wouter'
 import { explain } from '../api/client.ts'
 import { graphql } from '../generated/index.ts'
 import { useViewer } from '../shell/viewer.ts'
@@ -46,7 +47,7 @@ type PickerProps = Binding<string> & {
   label: string
   options?: Option[]
   failure?: CombinedError
-  none: string
+  none: ReactNode
   hint?: string | null
 }
 
@@ -88,7 +89,10 @@ export function AgentPicker({ ownOnly, ...props }: Binding<string> & { label: st
 }
 
 export function WorkflowPicker(props: Binding<string>) {
-  return <Picker label="Workflow" {...useOptions(WorkflowsQuery)} none="No workflow has been saved yet." {...props} />
+  const none = (
+    <>No workflow has been saved yet. {useViewer().mayApprove && <Link href="/workflows/new">Make one first.</Link>}</>
+  )
+  return <Picker label="Workflow" {...useOptions(WorkflowsQuery)} none={none} {...props} />
 }
 
 export function ActionPicker(props: Binding<string>) {

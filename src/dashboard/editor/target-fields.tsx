@@ -1,3 +1,4 @@
+import type { ReactNode } from 'react'
 import type { TargetKind } from '../generated/graphql.ts'
 import { TARGET_KINDS } from '../jobs/target-kinds.ts'
 import { useViewer } from '../shell/viewer.ts'
@@ -32,12 +33,21 @@ function KindFields({ form }: { form: Fields<Draft> }) {
   })
 }
 
-export function TargetFields({ form }: { form: Fields<Draft> }) {
+/** `children` take the place of a job's switch for references. */
+export function TargetFields({
+  form,
+  kinds,
+  children,
+}: {
+  form: Fields<Draft>
+  kinds?: string[]
+  children?: ReactNode
+}) {
   const { allowedTargets, role } = useViewer()
   const kind = form.values.target
   // An agent may always target itself.
   const allowed = new Set([kind, ...allowedTargets, role === 'AGENT' && 'AGENT'])
-  const offered = keysOf(TARGET_KINDS).filter((other) => allowed.has(other))
+  const offered = keysOf(TARGET_KINDS).filter((other) => allowed.has(other) && (kinds?.includes(other) ?? true))
   return (
     <div className="card-body stack">
       <Choice
@@ -48,7 +58,7 @@ export function TargetFields({ form }: { form: Fields<Draft> }) {
         {...form.bind('target')}
       />
       <KindFields key={kind} form={form} />
-      <TemplatesField form={form} />
+      {children ?? <TemplatesField form={form} />}
     </div>
   )
 }

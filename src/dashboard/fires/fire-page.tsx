@@ -74,8 +74,7 @@ export function FirePage({ id }: { id: string }) {
                 <Liveness fire={fire} />
                 <FireTimeline fire={fire} />
                 {fire.message && <LinkedMessage message={fire.message} />}
-                {fire.workflowRun && <WorkflowRun run={fire.workflowRun} />}
-                <Log id={fire.id} />
+                {fire.workflowRun ? <WorkflowRun run={fire.workflowRun} /> : <Log id={fire.id} />}
               </div>
               <Card title="Details">
                 <Facts>

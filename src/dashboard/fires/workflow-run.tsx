@@ -1,28 +1,24 @@
+import { useState } from 'react'
+import { Link } from 'wouter'
+import { RunGraph } from '../editor/lazy-pages.tsx'
 import { type FragmentType, graphql, readFragment } from '../generated/index.ts'
 import { GatedButton } from '../inbox/gated-button.tsx'
+import { Log } from '../logs/log.tsx'
 import { useViewer } from '../shell/viewer.ts'
 import { Badge } from '../ui/badge.tsx'
-import { between, plural } from '../ui/format.ts'
 import { useEverOffered } from '../ui/in-place.ts'
 import { Card } from '../ui/page.tsx'
-import { OUTCOMES, RUN_LOOKS } from './outcome.ts'
-import { LastError, Report, Step } from './step.tsx'
+import type { Chosen } from '../workflows/run-graph.tsx'
+import { RUN_LOOKS } from './outcome.ts'
 
 const RunFragment = graphql(`
   fragment WorkflowRun_run on WorkflowRun {
     id
     status
     finishedAt
+    fire { id availableActions }
     workflow { id name }
-    steps {
-      name
-      startedAt
-      finishedAt
-      attempts
-      lastError
-      target { description }
-      result { status ...Report_result }
-    }
+    steps { ...RunGraph_step }
   }
 `)
 
@@ -32,43 +28,49 @@ const CancelRun = graphql(`
   }
 `)
 
+const ResumeRun = graphql(`
+  mutation ResumeRun($input: ResumeWorkflowRunInput!) {
+    payload: resumeWorkflowRun(input: $input) { ...GatedButton_payload userErrors { message } }
+  }
+`)
+
 export function WorkflowRun(props: { run: FragmentType<typeof RunFragment> }) {
-  const run = readFragment(RunFragment, props.run)
-  const { mayApprove } = useViewer()
-  const cancellable = useEverOffered(mayApprove && !run.finishedAt)
-  const unreached = run.finishedAt ? { ...OUTCOMES.SKIPPED, label: 'Not run' } : OUTCOMES.PENDING
+  const { id, status, finishedAt, fire, workflow, steps } = readFragment(RunFragment, props.run)
+  const { mayApprove, role } = useViewer()
+  const [chosen, choose] = useState<Chosen>()
+  const cancellable = useEverOffered(mayApprove && !finishedAt)
+  const mayResume = fire.availableActions.includes('RESUME')
+  const resumable = useEverOffered(mayResume)
   const aside = (
-    <div className="actions">
-      <Badge look={RUN_LOOKS[run.status]} />
+    <div className="actions end">
+      <Badge look={RUN_LOOKS[status]} />
+      {role !== 'AGENT' && <Link href={`/workflows/${workflow.id}`}>Workflow</Link>}
+      {resumable && (
+        <GatedButton
+          action="RESUME_WORKFLOW_RUN"
+          offered={mayResume}
+          mutation={ResumeRun}
+          input={{ id }}
+          summary={`Go on with “${workflow.name}” as it is saved now. The steps that did not succeed run again, and so do those after them. The others are kept.`}
+        />
+      )}
       {cancellable && (
         <GatedButton
           action="CANCEL_WORKFLOW_RUN"
-          offered={!run.finishedAt}
+          offered={!finishedAt}
           mutation={CancelRun}
-          input={{ id: run.id }}
-          summary={`Cancel this run of “${run.workflow.name}”. Finished steps are not undone; later ones never run.`}
+          input={{ id }}
+          summary={`Cancel this run of “${workflow.name}”. Finished steps are not undone; later ones never run.`}
         />
       )}
     </div>
   )
-
   return (
-    <Card title={`Workflow run: ${run.workflow.name}`} aside={aside}>
-      <ol className="timeline">
-        {run.steps.map(({ name, target, result, startedAt, finishedAt, attempts, lastError }) => {
-          const open = startedAt && !run.finishedAt ? OUTCOMES.RUNNING : unreached
-          return (
-            <Step key={name} name={name} look={result ? OUTCOMES[result.status] : open} at={finishedAt ?? startedAt}>
-              <p>
-                {target.description}
-                {attempts > 1 && ` · ${plural(attempts, 'attempt')}`}
-                {startedAt && finishedAt && ` · ${between(startedAt, finishedAt)}`}
-              </p>
-              {result ? <Report result={result} /> : <LastError error={lastError} />}
-            </Step>
-          )
-        })}
-      </ol>
-    </Card>
+    <>
+      <Card title={`Workflow run: ${workflow.name}`} aside={aside}>
+        <RunGraph steps={steps} chosen={chosen} onChoose={choose} />
+      </Card>
+      <Log id={chosen?.keptFromId ?? fire.id} step={chosen?.name} />
+    </>
   )
 }

@@ -19,7 +19,7 @@ function textOf(part: object, field: Field): string {
   return field.type === 'choice' ? words(text) : text
 }
 
-const settingsOf = (part: object, fields: Field[]): Settings =>
+export const settingsOf = (part: object, fields: Field[]): Settings =>
   Object.fromEntries(fields.map((field) => [field.label, textOf(part, field)]))
 
 /** A setting without the passwords and query values of its URLs. A request is a method and then one URL, blanks and all. */
@@ -40,7 +40,7 @@ export function scheduleSettings(job: Definition): Settings {
   }
 }
 
-export function targetSettings({ target, templates }: Definition): Settings {
+export function targetSettings({ target, templates }: Pick<Definition, 'target' | 'templates'>): Settings {
   const settings = settingsOf(target, inOrder(targetKindOf(target).fields, [], ['command', 'stdin']))
   settings.References = templates ? 'Filled in' : null
   if (target.__typename !== 'WebhookTarget') return settings

@@ -33,7 +33,7 @@ const VERBATIM = new Set(
   ),
 )
 
-function SettingFacts({ settings }: { settings: Settings }) {
+export function SettingFacts({ settings }: { settings: Settings }) {
   return Object.entries(settings).map(([label, value]) => (
     <Fact key={label} label={label}>
       {value && (VERBATIM.has(label) ? <code>{value}</code> : value)}
@@ -42,7 +42,7 @@ function SettingFacts({ settings }: { settings: Settings }) {
 }
 
 /** A URL's password and query values are often secrets, and this page is often on show. */
-function TargetFacts({ settings }: { settings: Settings }) {
+export function TargetFacts({ settings }: { settings: Settings }) {
   const [shown, setShown] = useState(false)
   const hidden = Object.fromEntries(Object.entries(settings).map(([label, value]) => [label, masked(label, value)]))
   return (

@@ -8,6 +8,7 @@ import {
   LogOut,
   type LucideIcon,
   Settings,
+  Workflow,
   Zap,
 } from 'lucide-react'
 import type { ReactNode } from 'react'
@@ -23,6 +24,7 @@ import { graphql } from '../generated/index.ts'
 import { useAnyTenants } from '../tenants/any-tenants.ts'
 import { TenantSwitcher } from '../tenants/switcher.tsx'
 import { words } from '../ui/format.ts'
+import * as workflows from '../workflows/workflows.ts'
 import { ThemeButton } from './theme.tsx'
 import { useViewer } from './viewer.ts'
 
@@ -35,6 +37,10 @@ const WaitingCount = graphql(`
 
 const AnyCalendar = graphql(`
   query AnyCalendar { calendars(first: 1) { nodes { id } } }
+`)
+
+const AnyWorkflow = graphql(`
+  query AnyWorkflow { workflows(first: 1) { nodes { id } } }
 `)
 
 const CONNECTION = {
@@ -51,6 +57,9 @@ export function Sidebar() {
   // Most people need none, and the editor is where they make their first.
   const hasCalendars = Boolean(
     useQuery({ query: AnyCalendar, context: OUTDATED_BY_SAVES })[0].data?.calendars.nodes.length,
+  )
+  const hasWorkflows = Boolean(
+    useQuery({ query: AnyWorkflow, context: workflows.OUTDATED_BY_SAVES })[0].data?.workflows.nodes.length,
   )
 
   return (
@@ -80,6 +89,11 @@ export function Sidebar() {
             </span>
           )}
         </Section>
+        {hasWorkflows && (
+          <Section href="/workflows" icon={Workflow}>
+            Workflows
+          </Section>
+        )}
         {hasCalendars && (
           <Section href="/calendars" icon={CalendarOff}>
             Calendars

@@ -33,16 +33,16 @@ export function OwnerTag({ job }: { job: Owned }) {
 }
 
 /** A job's editor offers the agents, workflows and calendars of the place where the viewer works. */
-export function EnterToEdit({ tenantKey }: { tenantKey: string }) {
+export function EnterToEdit({ tenantKey, what = 'job' }: { tenantKey: string; what?: string }) {
   const enter = (
     <button type="button" className="button primary" onClick={() => chooseTenant(tenantKey)}>
       Work in this tenant
     </button>
   )
   return (
-    <Page title="Edit job" trail={[{ href: '/', label: 'Jobs' }]}>
+    <Page title={`Edit ${what}`} trail={[{ href: '/', label: 'Jobs' }]}>
       <div className="card">
-        <Empty icon={Building2} title={`This job belongs to ${tenantKey}`} action={enter}>
+        <Empty icon={Building2} title={`This ${what} belongs to ${tenantKey}`} action={enter}>
           It is edited inside its tenant, with that tenant’s agents and quotas.
         </Empty>
       </div>

@@ -6,7 +6,7 @@ import { tenantListing } from '../../store/listings.ts'
 import { builder } from '../builder.ts'
 import { connectionOf, listPage, pageArgs } from '../connection.ts'
 import { FEW } from '../field-options.ts'
-import { CronJob, Node, Principal, Tenant } from './refs.ts'
+import { CronJob, Node, Principal, Tenant, Workflow } from './refs.ts'
 import { TargetKind } from './target.ts'
 
 export const quotaDescriptions: Record<keyof Model.Quotas, { description: string }> = {
@@ -97,6 +97,9 @@ Tenant.implement({
 
 const owner = { type: Tenant, nullable: true, description: 'Null for what belongs to the service.' } as const
 builder.objectField(CronJob, 'tenant', (t) =>
+  t.field({ ...owner, resolve: ({ tenantId }, _, { load }) => load.tenant(tenantId) }),
+)
+builder.objectField(Workflow, 'tenant', (t) =>
   t.field({ ...owner, resolve: ({ tenantId }, _, { load }) => load.tenant(tenantId) }),
 )
 builder.objectField(Principal, 'tenant', (t) =>

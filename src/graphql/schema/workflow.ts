@@ -121,6 +121,11 @@ const SaveWorkflowInput = builder.inputType('SaveWorkflowInput', {
   fields: (t) => ({
     name: t.string({ required: true }),
     steps: t.field({ type: [WorkflowStepInput], required: true, description: 'From 1 to 100.' }),
+    expectNew: t.boolean({ description: 'Refuses to replace a workflow that has this name and other steps.' }),
+    expectedUpdatedAt: t.field({
+      type: 'DateTime',
+      description: 'The `updatedAt` that you read. If the workflow has changed since, the save is refused as DRIFT.',
+    }),
   }),
 })
 
