@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { checkSsoSettings, ssoSettings } from './sso/settings.ts'
+import { checkMailSettings, flawInMailEntry, mailSettings } from './targets/mail/settings.ts'
 import { checkAllowEntry } from './targets/webhook/allow-list.ts'
 import { parseWebhookUrl } from './targets/webhook/url.ts'
 
@@ -90,6 +91,8 @@ export const settingsSchema = z.strictObject({
   corsOrigins: listOf(flawInOrigin)
     .transform((origins) => origins.map((origin) => (origin === '*' ? origin : new URL(origin).origin)))
     .describe('Origins whose pages may call the API, or *'),
+  ...mailSettings,
+  tenantMailAllow: listOf(flawInMailEntry).describe("Addresses and domains that tenants' channels may write to, or *"),
   ...ssoSettings,
   inactivityTimeoutSeconds: whole(0, YEAR).default(600).describe('The default of that policy'),
   stallFloorSeconds: whole(0, YEAR)
@@ -129,7 +132,7 @@ export const flagOf = (name: string): string => `--${name.replace(/[A-Z]/g, '-$&
 export const variableOf = (name: string): string => `CRONFIRE_${name.replace(/[A-Z]/g, '_$&').toUpperCase()}`
 
 export function parseSettings(input: unknown): Settings {
-  const parsed = settingsSchema.superRefine(checkSsoSettings).safeParse(input)
+  const parsed = settingsSchema.superRefine(checkSsoSettings).superRefine(checkMailSettings).safeParse(input)
   if (parsed.success) return parsed.data
   const lines = parsed.error.issues.map(({ path: [name], message }) =>
     typeof name === 'string' ? `${variableOf(name)} (${flagOf(name)}) ${message}` : message,

@@ -9,12 +9,15 @@ import type {
   Confirmation,
   Fire,
   FireStatus,
+  Incident,
   Job,
   Message,
   Notification,
+  NotificationKind,
   Owned,
   Run,
   RunStep,
+  RunWatch,
   Task,
   Try,
   Work,
@@ -46,6 +49,12 @@ export class Rows<T extends { id: string }> {
   }
 }
 
+/** A notification or an incident, with what decides which channels it goes to. */
+export interface Routed extends Pick<Job, 'lineageId' | 'tenantId' | 'labels'> {
+  id: string
+  kind: NotificationKind
+}
+
 /** What reached its last status, for statistics and metrics. */
 export interface Ended {
   fires: Fire[]
@@ -73,6 +82,16 @@ export class Changes {
   readonly tries: Try[] = []
   readonly messages: Message[] = []
   readonly notifications: Notification[] = []
+  /** The same notifications. People do not get one that an incident tells them of. */
+  readonly notified: (Routed & { inIncident: boolean })[] = []
+  readonly openedIncidents = new Map<string, Incident>()
+  /** By id, the columns that have changed. */
+  readonly changedIncidents = new Map<string, Partial<Incident>>()
+  /** By id, the incidents that have had trouble, which every channel that wants them must follow. */
+  readonly raisedIncidents = new Map<string, Routed>()
+  /** By id, when the channels that follow an incident must look at it again. */
+  readonly stirredIncidents = new Map<string, Date>()
+  readonly runWatches = new Rows<RunWatch>()
   readonly audit: AuditEntry[] = []
   readonly hints = new Set<Hint>()
   /** The newest job of each lineage whose state may have changed. */

@@ -62,6 +62,8 @@ export type Hint =
   /** This lineage has logged more. */
   | `log:${string}`
   | 'notifications'
+  /** A fire has a time after which it overruns. */
+  | 'watches'
   | 'access'
   | 'secrets'
   | 'calendars'

@@ -13,6 +13,8 @@ export const idPrefixes = {
   Backfill: 'fill',
   Notification: 'note',
   Channel: 'chan',
+  Incident: 'inc',
+  Mute: 'mute',
   Calendar: 'cal',
   Pool: 'pool',
   Principal: 'usr',

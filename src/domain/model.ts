@@ -13,16 +13,21 @@ export type {
   AuditEntry,
   Backfill,
   BackfillStatus,
-  Channel,
+  ChannelFormat,
   ConfirmationAction,
   FireStatus,
+  Incident,
+  IncidentEnding,
   JobState,
   Message,
+  Mute,
+  Notice,
   Notification,
   NotificationKind,
   Pool,
   ResultStatus,
   Role,
+  RunWatch,
   TaskKind,
   TaskState,
   WorkflowRunStatus,
@@ -47,7 +52,7 @@ export type GrantLevel = 'READ' | 'MANAGE'
 
 export type JobVersion = Typed<Row.CronJob, Definition & { grants: Record<string, GrantLevel> }>
 
-export type Lineage = Typed<Row.Lineage, { skips: number[] | null; plan: Plan | null }>
+export type Lineage = Typed<Row.Lineage, { skips: number[] | null; plan: Plan | null; incident: IncidentState | null }>
 
 export type Calendar = Typed<Row.Calendar, { blocks: Blocks }>
 
@@ -117,12 +122,20 @@ export type BackfillRequest = BackfillSpan & { id: string; total: number }
 
 export type Confirmation = Typed<Row.Confirmation, { backfill: BackfillRequest | null }>
 
+/** The part of an incident that its job's next result depends on. It is replaced, never changed. */
+export interface IncidentState extends Pick<Row.Incident, 'id' | 'kind' | 'losses' | 'flapping' | 'ending'> {
+  /** In epoch milliseconds. */
+  endsAt: number | null
+}
+
+export type Channel = Typed<Row.Channel, { kinds: Row.NotificationKind[] }>
+
 export interface Push {
   channelId: string
   url: string
   body: string
-  /** In every format, should the channel's change before this is sent. */
-  bodies: Record<Row.ChannelFormat, string>
+  /** In every format that can say it, should the channel's change before this is sent. */
+  bodies: Partial<Record<Row.ChannelFormat, string>>
 }
 
 export type Try = Typed<Row.Try, { result: Result }>

@@ -14,6 +14,7 @@ import { judgeAgents } from './delivery/judge-agents.ts'
 import { leaseReadyTasks } from './delivery/lease-ready.ts'
 import { pushDigests } from './delivery/push-digests.ts'
 import { leaseAudit, recoverOrphans } from './delivery/recovery.ts'
+import { warnOfOverruns } from './delivery/warn-of-overruns.ts'
 import { advanceBackfills } from './scheduling/advance-backfills.ts'
 import { prepareHolidays, sweepCalendars } from './scheduling/calendar-sweep.ts'
 import { Rescheduler } from './scheduling/reschedule.ts'
@@ -67,7 +68,8 @@ export class Engine {
     this.#add(new Loop('audit', log, leaseAudit(db, this.dispatcher)), 'halt')
     this.#add(new Loop('judge', log, () => judgeAgents(services)), 'checks')
     this.#add(new Loop('backfills', log, () => advanceBackfills(services)), 'backfills')
-    this.#add(new Loop('push', log, () => pushDigests(db)), 'notifications')
+    this.#add(new Loop('push', log, () => pushDigests(services)), 'notifications')
+    this.#add(new Loop('warn', log, () => warnOfOverruns(db)), 'watches')
     this.#add(new Loop('places', log, () => givePlaces(db, this.dispatcher)), 'places')
     this.#add(new Loop('erase', log, (stopping) => eraseDeletedTenants(db, stopping)), 'erasure')
     if (settings.heartbeatUrl) {

@@ -3,10 +3,23 @@ import { coversAllJobs, coversJob, coversOwner, type Scope } from '../domain/acc
 import type { LoadedCalendar } from '../domain/calendar/calendar.ts'
 import type { Period, Sum } from '../domain/fire/statistics.ts'
 import { typeOfId } from '../domain/ids.ts'
-import type { Calendar, Channel, Fire, Job, Pool, Principal, Quotas, Tenant, Workflow } from '../domain/model.ts'
+import type {
+  Calendar,
+  Channel,
+  Fire,
+  Incident,
+  Job,
+  Mute,
+  Pool,
+  Principal,
+  Quotas,
+  Tenant,
+  Workflow,
+} from '../domain/model.ts'
 import { DEFAULT_QUOTAS } from '../domain/tenant/quotas.ts'
 import type { UsagePeriod, UsageSum } from '../domain/tenant/usage.ts'
 import { MINUTE } from '../domain/time.ts'
+import { findMutesOfLineages } from '../store/alert/incidents.ts'
 import { countBrokenChannels } from '../store/alert/pushes.ts'
 import { findCalendarByName } from '../store/calendar/calendars.ts'
 import { readAdminDigest, readCluster, readSchedulerState, type SchedulerState } from '../store/cluster/cluster.ts'
@@ -77,6 +90,8 @@ export class Finder {
   calendar = (id: Id) => this.#byId<Calendar>('Calendar', id)
   channel = (id: Id) => this.#byId<Channel>('Channel', id)
   pool = (id: Id) => this.#byId<Pool>('Pool', id)
+  incident = (id: Id) => this.#byId<Incident>('Incident', id)
+  mute = (id: Id) => this.#byId<Mute>('Mute', id)
   tenant = (id: Id) => this.#byId<Tenant>('Tenant', id)
 
   /** Of the tenants' fires, an agent of the service sees those that it has claimed. */
@@ -160,6 +175,12 @@ export class Finder {
   async usageOf(tenant: Tenant, period: UsagePeriod): Promise<UsageSum[] | null> {
     if (!this.#seesAllOf(tenant)) return null
     return this.batches.load(`usage ${JSON.stringify(period)}`, tenant.id, (ids) => sumUsage(this.sql, ids, period))
+  }
+
+  /** An agent sees only the mutes of single jobs. */
+  async muteOf(lineageId: string): Promise<Mute | null> {
+    const read = (ids: readonly string[]) => findMutesOfLineages(this.sql, ids)
+    return this.mute((await this.batches.row('mute of', lineageId, read, ({ of }) => of))?.id)
   }
 
   channels(): Promise<Channel[]> {

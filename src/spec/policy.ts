@@ -122,6 +122,15 @@ export const policy = z.object({
       'A run whose last progress is older than this is told to stop. 600 by default, and 0 (never) for commands.',
     editor: { hint: 'How long it may make no progress. 0 turns this off.' },
   }),
+  warnAfterSeconds: field('integer', integer(0, YEAR), {
+    label: 'Warn after',
+    unit: 'seconds',
+    default: 0,
+    description: 'A fire that runs for longer makes one OVERRUN notification, and goes on. 0, the default, is never.',
+    flag: ['--warn-after <duration>', 'notify when a run takes longer than this'],
+    mcp: 'Notify, without stopping it, when a run takes longer than this',
+    editor: { hint: 'A longer run is reported, and goes on. 0 means never.' },
+  }),
   pauseAfterLosses: field('integer', integer(0, 1_000_000), {
     label: 'Pause after losses',
     default: 10,

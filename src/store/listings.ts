@@ -191,6 +191,16 @@ export const messageListing = (conversationId: string): Listing =>
 export const notificationListing = (cronJobId?: string | null): Listing =>
   table('Notification', (params) => [ofJob(params, cronJobId)])
 
+export type IncidentFilter = Filter<{ cronJobId: string; open: boolean }>
+
+export const incidentListing = (filter: IncidentFilter, now: Date): Listing =>
+  table('Incident', (params) => [
+    ofJob(params, filter.cronJobId),
+    whether(filter.open, () => `"endsAt" IS NULL OR "endsAt" > ${params.add(now)}`),
+  ])
+
+export const muteListing = (now: Date): Listing => table('Mute', (params) => [`until > ${params.add(now)}`])
+
 export type RunFilter = Filter<{ workflowId: string; cronJobId: string; status: WorkflowRunStatus[] }>
 
 export const runListing = (filter: RunFilter): Listing =>

@@ -33,6 +33,8 @@ const conditions = {
   Confirmation: ofCoveredJobs,
   Backfill: ofCoveredJobs,
   Notification: ofCoveredJobs,
+  Incident: ofCoveredJobs,
+  Mute: ofCoveredJobs,
   AuditEntry: ofCoveredJobs,
   Principal: ({ agentId }, params, alias) => agentId !== null && `${alias}.id = ${params.add(agentId)}`,
   Workflow: ({ workflows }) => !workflows && 'false',

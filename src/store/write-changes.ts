@@ -4,6 +4,7 @@ import { tally } from '../domain/fire/statistics.ts'
 import { uniqueId } from '../domain/ids.ts'
 import type { Job } from '../domain/model.ts'
 import { Prisma } from '../generated/client.ts'
+import { writeAlerts } from './alert/routing.ts'
 import { distinct, lineageColumns } from './tables.ts'
 import { Writes } from './writes.ts'
 
@@ -21,6 +22,7 @@ const updatable = {
   WorkflowRun: ['id', 'status', 'finishedAt'],
   Step: allBut(Prisma.StepScalarFieldEnum, 'runId', 'number', 'name', 'after', 'when', 'target', 'ownPolicy'),
   Backfill: allBut(Prisma.BackfillScalarFieldEnum, 'cronJobId', 'lineageId', 'from', 'until', 'createdAt'),
+  RunWatch: ['id', 'lineageId', 'dueAt'],
   Channel: ['id', 'lastPushAt', 'lastError'],
   Confirmation: ['id', 'status', 'obstacle', 'madeFireId', 'decidedById', 'decidedAt'],
 }
@@ -40,7 +42,8 @@ function insertEvents(writes: Writes, { events, now }: Changes): void {
 function addHints(tx: Transaction, changes: Changes): void {
   for (const hint of changes.hints) tx.hints.add(hint)
   if (changes.events.length > 0) tx.hints.add('feed')
-  if (changes.notifications.length > 0) tx.hints.add('notifications')
+  if (changes.notifications.length + changes.stirredIncidents.size > 0) tx.hints.add('notifications')
+  if (changes.runWatches.added.size > 0) tx.hints.add('watches')
   if (changes.freedBackfills.size > 0) tx.hints.add('backfills')
   for (const task of changes.tasks.written()) {
     if (task.state === 'READY') tx.hints.add('tasks')
@@ -60,7 +63,7 @@ function otherLineages({ jobs, tasks, runs, lineages }: Changes): string[] {
 export async function writeChanges(tx: Transaction, changes: Changes): Promise<string | undefined> {
   changes.announceStates()
   addHints(tx, changes)
-  const { jobs, fires, tasks, runs, steps, confirmations, backfills, notifications } = changes
+  const { jobs, fires, tasks, runs, steps, confirmations, backfills, notifications, runWatches } = changes
   const lineages = [...changes.lineages.values()].map(({ job }) => job)
   const isNew = (job: Job) => jobs.added.has(job.lineageId)
 
@@ -88,6 +91,7 @@ export async function writeChanges(tx: Transaction, changes: Changes): Promise<s
     ['WorkflowRun', runs],
     ['Confirmation', confirmations],
     ['Backfill', backfills],
+    ['RunWatch', runWatches],
   ] as const
   for (const [table, rows] of tracked) {
     writes.insert(table, [...rows.added.values()])
@@ -102,15 +106,8 @@ export async function writeChanges(tx: Transaction, changes: Changes): Promise<s
   writes.insert('Try', changes.tries)
   writes.insert('Message', changes.messages)
   writes.insert('Notification', notifications)
-  writes.forIds(
-    notifications.flatMap(({ id, tenantId }) => (tenantId ? [] : id)),
-    (ids) => `INSERT INTO "PendingPush" SELECT id, unnest(${ids}) FROM "Channel" WHERE "tenantId" IS NULL`,
-  )
-  writes.forIds(
-    notifications.flatMap(({ id, tenantId }) => (tenantId ? `${tenantId} ${id}` : [])),
-    (pairs) => `INSERT INTO "PendingPush" SELECT id, split_part(pair, ' ', 2)
-      FROM unnest(${pairs}) pair JOIN "Channel" ON "tenantId" = split_part(pair, ' ', 1)`,
-  )
+  writeAlerts(writes, changes)
+  writes.forIds([...runWatches.removed], (ids) => `DELETE FROM "RunWatch" WHERE id = ANY(${ids})`)
   writes.insert('AuditEntry', changes.audit)
   writes.insert('Tally', tally(changes.ended))
   insertEvents(writes, changes)

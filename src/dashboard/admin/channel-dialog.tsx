@@ -12,7 +12,12 @@ const SaveChannel = graphql(`
   }
 `)
 
-export const FORMATS: Record<ChannelFormat, { label: string }> = { JSON: { label: 'JSON' }, SLACK: { label: 'Slack' } }
+export const FORMATS: Record<ChannelFormat, { label: string }> = {
+  JSON: { label: 'JSON' },
+  SLACK: { label: 'Slack' },
+  EMAIL: { label: 'Mail' },
+  PAGERDUTY: { label: 'PagerDuty' },
+}
 
 export function ChannelDialog({ onClose }: { onClose: () => void }) {
   const save = useAction(SaveChannel)

@@ -1,4 +1,4 @@
-import { Bell, CirclePause } from 'lucide-react'
+import { Bell, CirclePause, Hourglass } from 'lucide-react'
 import { Link } from 'wouter'
 import * as changes from '../api/changes.ts'
 import { useLiveQuery } from '../api/live-query.ts'
@@ -27,6 +27,7 @@ const KINDS: Record<NotificationKind, Look> = {
   LOSS: { ...OUTCOMES.FAILED, label: 'Lost a run' },
   SKIP: OUTCOMES.SKIPPED,
   AUTO_PAUSE: { label: 'Paused automatically', tone: 'warning', icon: CirclePause },
+  OVERRUN: { label: 'Long run', tone: 'warning', icon: Hourglass },
   RECOVERY: { ...OUTCOMES.SUCCESS, label: 'Recovered' },
 }
 

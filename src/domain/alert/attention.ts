@@ -2,6 +2,7 @@ import type { Changes } from '../changes.ts'
 import { timelineOfJob } from '../job/timeline.ts'
 import type { Job, Work } from '../model.ts'
 import { MINUTE } from '../time.ts'
+import { reportDisplacing, reportStuck } from './overrun.ts'
 
 /** An open fire needs attention once it has failed this many tries, or kept this many occurrences from running. */
 export const TROUBLE_AFTER = 3
@@ -42,13 +43,16 @@ export function mayBeStuck(job: Job, now: Date): boolean {
 export function countBlocked(changes: Changes, job: Job, occurrences: number, blocker?: Blocker): void {
   job.blockedOccurrences += occurrences
   if (!blocker || job.blockedOccurrences < TROUBLE_AFTER) return
-  if (+changes.now - +blocker.since >= 2 * blocker.longestSuccessMs) noteTrouble(changes, job, blocker.fireId)
+  if (job.troubledFireId || +changes.now - +blocker.since < 2 * blocker.longestSuccessMs) return
+  noteTrouble(changes, job, blocker.fireId)
+  reportStuck(changes, job, blocker.fireId)
 }
 
 /** Counts a fire that had to make way for this one before its work was done. A job where all do so never succeeds. */
 export function countDisplaced(changes: Changes, { job, fire, task }: Work): void {
   job.blockedOccurrences++
   if (task && job.blockedOccurrences >= TROUBLE_AFTER) noteTrouble(changes, job, fire.id)
+  if (job.blockedOccurrences === TROUBLE_AFTER) reportDisplacing(changes, job, fire.id)
 }
 
 /** A worker has taken the fire. What its wait has cost says nothing of its work, unless that is stopped each time. */

@@ -1,31 +1,12 @@
 import type { Changes } from '../changes.ts'
 import { isLoss, succeeded } from '../fire/results.ts'
-import { newId } from '../ids.ts'
 import { noStreak, pauseJob, TOO_MANY_LOSSES } from '../job/lifecycle.ts'
 import { isEnabled } from '../job/status.ts'
-import type { Fire, Job, NotificationKind, Result, Work } from '../model.ts'
+import type { Job, Result, Work } from '../model.ts'
 import { plural, SECOND, spanInWords } from '../time.ts'
 import { explain } from './explanations.ts'
-
-export function notify(
-  changes: Changes,
-  { job, fire }: { job: Job; fire?: Fire },
-  kind: NotificationKind,
-  sentence: string,
-) {
-  const id = newId('Notification')
-  changes.notifications.push({
-    id,
-    kind,
-    cronJobId: fire?.cronJobId ?? job.id,
-    lineageId: job.lineageId,
-    tenantId: job.tenantId,
-    fireId: fire?.id ?? null,
-    summary: `${job.name}: ${sentence}.`,
-    createdAt: changes.now,
-  })
-  changes.emit(job, ['notification', id, job.lineageId])
-}
+import { openIncidentOf, raiseIncident, recoverIncident } from './incident.ts'
+import { nameOfFire, notify } from './notify.ts'
 
 /** Counts how a fire or its linked run ended towards the job's streak, and tells the operator what they should know. */
 export function countResult(changes: Changes, work: Work, result: Result): void {
@@ -33,15 +14,24 @@ export function countResult(changes: Changes, work: Work, result: Result): void 
   // A backfill reports its losses together.
   if (fire.backfillId) return
   const lost = isLoss(result)
+  const hadIncident = job.incident !== null
   if (lost || (result.status === 'SKIPPED' && result.reason !== 'CANCELLED')) {
-    const subject = `the ${fire.manual ? 'manual ' : ''}fire for ${fire.scheduledFor.toISOString()}`
-    notify(changes, work, lost ? 'LOSS' : 'SKIP', `${subject} ${explain(result).happened}`)
+    const explanation = explain(result)
+    const isKnown = openIncidentOf(job, changes.now)?.kind === 'LOSS'
+    const inIncident = lost && (fire.manual ? isKnown : raiseIncident(changes, work, 'LOSS', explanation))
+    notify(changes, work, lost ? 'LOSS' : 'SKIP', `${nameOfFire(fire)} ${explanation.happened}`, inIncident)
   }
-  if (succeeded(result)) job.failing = false
+  if (succeeded(result)) {
+    job.failing = false
+    recoverIncident(changes, job)
+  }
   if (fire.manual) return
   if (succeeded(result)) {
     const losses = job.consecutiveLosses
-    if (losses > 0) notify(changes, work, 'RECOVERY', `succeeded again after ${plural(losses, 'loss', 'losses')}`)
+    if (losses > 0) {
+      const sentence = `succeeded again after ${plural(losses, 'loss', 'losses')}`
+      notify(changes, work, 'RECOVERY', sentence, hadIncident)
+    }
     Object.assign(job, noStreak)
     return
   }
@@ -65,5 +55,7 @@ export function pauseIfHopeless(changes: Changes, { job }: Work): void {
 
 export function pauseAutomatically(changes: Changes, job: Job, reason: string, why: string): void {
   pauseJob(changes, job, { reason })
+  const trouble = { happened: 'could not be made', hint: "Read the server's log, then update the job and resume it." }
+  if (!openIncidentOf(job, changes.now)) raiseIncident(changes, { job }, 'LOSS', trouble)
   notify(changes, { job }, 'AUTO_PAUSE', `paused ${why}. Fix the cause, then resume it`)
 }

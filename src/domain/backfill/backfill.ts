@@ -1,5 +1,5 @@
 // How a backfill begins, counts its fires and ends.
-import { notify } from '../alert/streak.ts'
+import { notify } from '../alert/notify.ts'
 import type { Changes } from '../changes.ts'
 import { isAtWork, isLoss, succeeded } from '../fire/results.ts'
 import type { Backfill, BackfillRequest, Job, Work } from '../model.ts'

@@ -1,4 +1,7 @@
 import { clearTrouble } from '../alert/attention.ts'
+import { explain } from '../alert/explanations.ts'
+import { raiseIncident } from '../alert/incident.ts'
+import { watchRun } from '../alert/overrun.ts'
 import { countResult, pauseIfHopeless } from '../alert/streak.ts'
 import type { Changes } from '../changes.ts'
 import { manualFireId, scheduledFireId } from '../ids.ts'
@@ -57,6 +60,7 @@ function addFire(
     finishedAt: null,
   })
   changes.announceNew(fire)
+  watchRun(changes, fire, source.policy)
   return { job, source, fire, run: null, steps: [], step: null, task: null }
 }
 
@@ -120,7 +124,9 @@ function settleOnceJob(changes: Changes, { job, fire }: Work, result: Result | n
   else if (isEnabled(job) && result.reason !== 'SCHEDULE_EXHAUSTED') {
     endJob(changes, job, 'FAILED')
     // No later occurrence makes up for one that was missed.
-    job.failing ||= result.reason === 'MISSED'
+    if (result.reason !== 'MISSED') return
+    job.failing = true
+    raiseIncident(changes, { job, fire }, 'LOSS', explain(result))
   }
 }
 

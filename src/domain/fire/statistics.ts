@@ -10,10 +10,19 @@ export const MAX_BUCKETS = 1500
 export const USUAL_BUCKETS = 60
 const roundSizes = [MINUTE, 5 * MINUTE, 15 * MINUTE, 30 * MINUTE, HOUR, 3 * HOUR, 6 * HOUR, 12 * HOUR, DAY]
 
-type Measures = Pick<TallyRow, 'outcome' | 'fires' | 'started' | 'latenessSumMs' | 'latenessMaxMs'>
+type Measures = Omit<TallyRow, 'id' | 'minute' | 'fresh'>
 
 /** The fires of one outcome in one bucket of a period. */
 export type Sum = Measures & { bucket: number }
+
+/** From the start of a fire to its end, or to that of its workflow run. */
+function addRunTime(row: TallyRow, { startedAt }: Fire, finishedAt: Date | null): void {
+  if (!startedAt || !finishedAt) return
+  const ms = Math.max(0, +finishedAt - +startedAt)
+  row.timed++
+  row.runSumMs += ms
+  row.runMaxMs = Math.max(row.runMaxMs ?? 0, ms)
+}
 
 /** Sums what has just ended, by minute and outcome. A failed run moves its fire from HANDED_OFF to RUN_FAILED. */
 export function tally({ fires, runs }: Ended): TallyRow[] {
@@ -28,6 +37,9 @@ export function tally({ fires, runs }: Ended): TallyRow[] {
       started: 0,
       latenessSumMs: 0,
       latenessMaxMs: null,
+      timed: 0,
+      runSumMs: 0,
+      runMaxMs: null,
       fresh: true,
     }
     rows.set(outcome + minute, row)
@@ -37,13 +49,16 @@ export function tally({ fires, runs }: Ended): TallyRow[] {
   for (const fire of fires) {
     const row = rowOf(fire, fire.resultStatus ?? 'HANDED_OFF')
     row.fires++
+    addRunTime(row, fire, fire.finishedAt)
     const lateness = latenessMs(fire)
     if (lateness === null) continue
     row.started++
     row.latenessSumMs += lateness
     row.latenessMaxMs = Math.max(row.latenessMaxMs ?? 0, lateness)
   }
-  for (const { fire } of runs.filter(({ run }) => run.status === 'FAILED')) {
+  for (const { run, fire } of runs) {
+    addRunTime(rowOf(fire, 'HANDED_OFF'), fire, run.finishedAt)
+    if (run.status !== 'FAILED') continue
     rowOf(fire, 'HANDED_OFF').fires--
     rowOf(fire, 'RUN_FAILED').fires++
   }

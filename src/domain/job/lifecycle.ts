@@ -1,4 +1,5 @@
 import { ownerIdOf, readersOf } from '../access/access.ts'
+import { endIncident } from '../alert/incident.ts'
 import { checkExcept, requireFreeOccurrence } from '../calendar/check.ts'
 import type { Changes } from '../changes.ts'
 import { newId } from '../ids.ts'
@@ -108,6 +109,7 @@ export function createJob(
     resumeAt: null,
     skips: null,
     plan: null,
+    incident: null,
     ...noStreak,
   }
   checkExcept(job, job.tenantId, changes.now)
@@ -177,12 +179,14 @@ export function pauseJob(
   changeState(changes, job, { state: 'PAUSED', nextFireAt: null, cancellationReason, resumeAt }, 'PAUSED')
   const paused = resumeAt ? `Paused until ${resumeAt.toISOString()}` : 'Paused'
   changes.record(job, principalId, 'PAUSE', principalId ? paused : `Paused: ${cancellationReason}`)
+  if (principalId) endIncident(changes, job, 'PAUSED')
   changes.halted.add(job)
 }
 
 function activate(changes: Changes, job: Job, nextFireAt: Date | null): void {
   const fresh = { cancellationReason: null, resumeAt: null, plan: planOf(job, changes.now), ...noStreak }
   changeState(changes, job, { state: 'ACTIVE', nextFireAt, ...fresh }, 'RESUMED')
+  endIncident(changes, job, 'RESUMED')
 }
 
 function resumeJob(changes: Changes, job: Job, principalId: string): void {

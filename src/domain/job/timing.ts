@@ -1,3 +1,4 @@
+import { endIncident } from '../alert/incident.ts'
 import { requireFreeOccurrence } from '../calendar/check.ts'
 import type { Changes } from '../changes.ts'
 import { shareOf } from '../ids.ts'
@@ -81,6 +82,7 @@ export function endJob(changes: Changes, job: Job, state: JobState, reason: stri
   job.dueAt = dueAtOf(job, changes.now)
   changes.jobs.change(job)
   changes.announce(job, job.replacedById ? 'REPLACED' : 'ENDED')
+  if (!job.replacedById) endIncident(changes, job, state === 'CANCELLED' ? state : 'ENDED')
 }
 
 /** Ends the job if it owes nothing more, and else sets when the scheduler must next look at it. */

@@ -1,6 +1,8 @@
 // A timeout for silence says that we do not know, not that the work must end. The fire keeps that result, while the
 // work may go on and report late.
+
 import { clearTrouble } from '../alert/attention.ts'
+import { recoverIncident } from '../alert/incident.ts'
 import type { Changes } from '../changes.ts'
 import { isLoss, succeeded } from '../fire/results.ts'
 import { settleJob } from '../job/timing.ts'
@@ -62,5 +64,6 @@ export function recordLateResult(changes: Changes, work: Work, result: Result): 
   if (succeeded(result) && isInStreak && job.consecutiveLosses > 0) {
     job.consecutiveLosses--
     job.failing &&= job.consecutiveLosses > 0
+    if (!job.failing) recoverIncident(changes, job)
   }
 }

@@ -1,3 +1,5 @@
+import { isMailUrl } from '../../domain/alert/channel.ts'
+import { retryingUnanswered } from '../../domain/alert/push.ts'
 import { runsInProcess, type Target } from '../../domain/job/target.ts'
 import type { OpenWork, PushWork, Task, TaskWork } from '../../domain/model.ts'
 import { storableText } from '../../domain/storable.ts'
@@ -10,6 +12,7 @@ import type { Pulse } from '../../store/task/pulses.ts'
 import type { Remembered } from '../../store/task/relock.ts'
 import type { PreparedTry, Sender } from '../../targets/handler.ts'
 import { targetHandlers } from '../../targets/index.ts'
+import { sendMail } from '../../targets/mail/send-mail.ts'
 import { Webhooks } from '../../targets/webhook/webhooks.ts'
 
 /** A delivery's own objects, and the rows that it remembers. */
@@ -84,9 +87,20 @@ export class Deliveries {
   }
 
   #push(work: PushWork): PreparedTry {
-    const { id, push } = work.task
-    const request = { id, url: push.url, method: 'POST', headers: [], body: push.body, timeoutMs: PUSH_TIMEOUT_MS }
-    return this.#channels.prepareRequest({ ...request, isLastTry: isLastTry(work) }, work.task.tenantId)
+    const { id, push, tenantId } = work.task
+    const { url, body } = push
+    if (isMailUrl(url)) {
+      const mail = { id, url, body, tenantId, timeoutMs: PUSH_TIMEOUT_MS }
+      return { bytes: body.length, send: () => ({ outcome: sendMail(this.services.settings, mail), abort() {} }) }
+    }
+    const request = { id, url, method: 'POST', headers: [], body, timeoutMs: PUSH_TIMEOUT_MS }
+    const prepared = this.#channels.prepareRequest({ ...request, isLastTry: isLastTry(work) }, tenantId)
+    if (!push.bodies.PAGERDUTY) return prepared
+    const send: PreparedTry['send'] = (progress) => {
+      const { outcome, abort } = prepared.send(progress)
+      return { outcome: outcome.then(retryingUnanswered), abort }
+    }
+    return { bytes: prepared.bytes, send }
   }
 
   #withPulse(id: string, prepared: PreparedTry): PreparedTry {

@@ -21,6 +21,8 @@ const finders: Partial<Record<IdType, (find: Finder, id: string) => Promise<{ id
     const current = await find.currentJob(id.replace(idPrefixes.Lineage, idPrefixes.CronJob))
     return current && { id, job: current }
   },
+  Incident: (find, id) => find.incident(id),
+  Mute: (find, id) => find.mute(id),
   Channel: (find, id) => find.channel(id),
 }
 

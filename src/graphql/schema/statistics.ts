@@ -13,7 +13,7 @@ import { builder } from '../builder.ts'
 import { clamped, type SentArguments, WHOLE_TABLE } from '../field-options.ts'
 import { CronJob } from './refs.ts'
 
-const total = (sums: Bucket['sums'], measure: 'fires' | 'started' | 'latenessSumMs') =>
+const total = (sums: Bucket['sums'], measure: 'fires' | 'started' | 'latenessSumMs' | 'timed' | 'runSumMs') =>
   sums.reduce((sum, row) => sum + row[measure], 0)
 
 const Tally = builder.objectRef<Bucket>('Tally').implement({
@@ -53,12 +53,21 @@ const Tally = builder.objectRef<Bucket>('Tally').implement({
         resolve: ({ sums }) =>
           total(sums, 'started') > 0 ? Math.max(...sums.map((sum) => sum.latenessMaxMs ?? 0)) : null,
       }),
+      meanRunMs: t.float({
+        nullable: true,
+        description: 'From the start of a fire to its end, or to that of its workflow run. Null if none of them ran.',
+        resolve: ({ sums }) => (total(sums, 'timed') > 0 ? total(sums, 'runSumMs') / total(sums, 'timed') : null),
+      }),
+      maxRunMs: t.float({
+        nullable: true,
+        resolve: ({ sums }) => (total(sums, 'timed') > 0 ? Math.max(0, ...sums.map((sum) => sum.runMaxMs ?? 0)) : null),
+      }),
     }
   },
 })
 
 const Statistics = builder.objectRef<Period & { sums: Sum[] }>('Statistics').implement({
-  description: 'Results and lateness over a period, which is widened to whole buckets.',
+  description: 'Results, lateness and run time over a period, which is widened to whole buckets.',
   fields: (t) => ({
     since: t.expose('since', { type: 'DateTime' }),
     until: t.expose('until', { type: 'DateTime' }),
@@ -92,7 +101,7 @@ builder.queryField('statistics', (t) =>
   t.field({
     type: Statistics,
     access: 'everyone',
-    description: 'Results and lateness of all the jobs that the caller may see.',
+    description: 'Results, lateness and run time of all the jobs that the caller may see.',
     cost: WHOLE_TABLE,
     args: periodArgs(t.arg),
     size: bucketsAsked,
@@ -106,7 +115,7 @@ builder.queryField('statistics', (t) =>
 builder.objectField(CronJob, 'statistics', (t) =>
   t.field({
     type: Statistics,
-    description: 'Results and lateness of the kept fires of the lineage.',
+    description: 'Results, lateness and run time of the kept fires of the lineage.',
     args: periodArgs(t.arg),
     size: bucketsAsked,
     async resolve(job, args, { find, now }) {

@@ -1,20 +1,40 @@
 import { only, type Sql, type Transaction } from '../../db/db.ts'
-import { type Digest, type Listed, NAMES_PER_PUSH, NOTIFICATIONS_PER_PUSH } from '../../domain/alert/push.ts'
-import { destinationOfUrl } from '../../domain/job/target.ts'
-import type { Channel } from '../../domain/model.ts'
+import {
+  attemptsOf,
+  type Digest,
+  destinationOfChannel,
+  type Listed,
+  NAMES_PER_PUSH,
+  NOTIFICATIONS_PER_PUSH,
+  pushOf,
+} from '../../domain/alert/push.ts'
+import type { Channel, Push } from '../../domain/model.ts'
 import { ownedBy, sameName } from '../scope.ts'
 import { distinct, Params } from '../tables.ts'
 
 const pushesTo = (channelId: string) => `"lineageId" IS NULL AND push->>'channelId' = ${channelId}`
 
-/** Channels with something to be told, apart from those whose last push is still on its way. */
-export function lockChannelsToNotify(tx: Transaction): Promise<Channel[]> {
+/** A channel with something to be told, and when its first and its last notice came due, if any did. */
+export type WaitingChannel = Channel & Record<'firstDueAt' | 'lastDueAt', Date | null>
+
+/** Leaves out those whose last push is still on its way, which keeps a channel's pushes in order. */
+export function lockChannelsToNotify(tx: Transaction): Promise<WaitingChannel[]> {
   return tx.query(
-    `SELECT * FROM "Channel" c WHERE EXISTS (SELECT FROM "PendingPush" WHERE "channelId" = c.id)
+    `WITH due AS MATERIALIZED (
+       SELECT "channelId" AS id, min("dueAt") AS "firstDueAt", max("dueAt") AS "lastDueAt"
+       FROM "Notice" WHERE "dueAt" <= $1 GROUP BY 1)
+     SELECT c.*, "firstDueAt", "lastDueAt" FROM "Channel" c LEFT JOIN due USING (id)
+     WHERE c.id IN (SELECT "channelId" FROM "PendingPush" UNION SELECT id FROM due)
        AND NOT EXISTS (SELECT FROM "Task" WHERE ${pushesTo('c.id')})
        AND NOT (SELECT suspended FROM "Cluster" WHERE id = 1)
-     FOR UPDATE SKIP LOCKED`,
+     FOR UPDATE OF c SKIP LOCKED`,
+    [tx.now],
   )
+}
+
+/** Asked after the lock, since another node may have made one just before it was granted. */
+export async function hasPushOnItsWay(tx: Transaction, channelId: string): Promise<boolean> {
+  return (await tx.query(`SELECT FROM "Task" WHERE ${pushesTo('$1')}`, [channelId])).length > 0
 }
 
 /**
@@ -24,7 +44,6 @@ export function lockChannelsToNotify(tx: Transaction): Promise<Channel[]> {
 export async function takeDigest(tx: Transaction, channelId: string): Promise<Digest> {
   const rows = await tx.query<Listed & { total: number; name: string | null }>(
     `WITH taken AS (DELETE FROM "PendingPush" WHERE "channelId" = $1 RETURNING "notificationId" AS id),
-       stamped AS (UPDATE "Channel" SET "lastPushAt" = $2 WHERE id = $1),
        news AS (
          SELECT n.*, count(*) OVER ()::int AS total, count(*) OVER alike::int AS alike,
            row_number() OVER (alike ORDER BY id DESC) AS nth, min(id) OVER job AS "firstId",
@@ -36,24 +55,32 @@ export async function takeDigest(tx: Transaction, channelId: string): Promise<Di
        SELECT *, row_number() OVER (
          ORDER BY nth, minor, (SELECT "consecutiveLosses" FROM "Lineage" WHERE "lineageId" = n."lineageId"), id) AS rank
        FROM news n) listed
-     WHERE rank <= $3::int + $4::int ORDER BY rank > $3, "allMinor", "firstId", id`,
-    [channelId, tx.now, NOTIFICATIONS_PER_PUSH, NAMES_PER_PUSH],
+     WHERE rank <= $2::int + $3::int ORDER BY rank > $2, "allMinor", "firstId", id`,
+    [channelId, NOTIFICATIONS_PER_PUSH, NAMES_PER_PUSH],
   )
   const unlisted = distinct(rows.splice(NOTIFICATIONS_PER_PUSH).map(({ name }) => name))
   return { listed: rows, total: rows[0]?.total ?? 0, unlisted }
 }
 
-/** Sends the push that is on its way to the channel as that is now, at once. Says whether there was one. */
-export async function redirectPush(tx: Transaction, { id, url, format }: Channel): Promise<boolean> {
-  const { host, lane } = destinationOfUrl(url)
-  const pushes = await tx.query(
-    `UPDATE "Task" SET host = $3, lane = $4, "dueAt" = $5,
-       push = (push::jsonb || jsonb_build_object('url', $2::text, 'body', push->'bodies'->>$6::text))::json
-     WHERE ${pushesTo('$1')} RETURNING id`,
-    [id, url, host, lane, tx.now, format],
+/** Sends the push that is on its way to the channel as that is now, at once, or drops one that its format cannot say. */
+export async function redirectPush(tx: Transaction, channel: Channel): Promise<'none' | 'redirected' | 'dropped'> {
+  const [task] = await tx.query<{ id: string; push: Push }>(
+    `SELECT id, push FROM "Task" WHERE ${pushesTo('$1')} FOR UPDATE`,
+    [channel.id],
+  )
+  if (!task) return 'none'
+  const push = pushOf(channel, task.push.bodies)
+  if (!push) {
+    await tx.query('DELETE FROM "Task" WHERE id = $1', [task.id])
+    return 'dropped'
+  }
+  const { host, lane } = destinationOfChannel(channel)
+  await tx.query(
+    `UPDATE "Task" SET host = $2, lane = $3, "dueAt" = $4, push = $5, "maxAttempts" = attempts + $6 WHERE id = $1`,
+    [task.id, host, lane, tx.now, JSON.stringify(push), attemptsOf(channel)],
   )
   tx.hints.add('tasks')
-  return pushes.length > 0
+  return 'redirected'
 }
 
 export async function countBrokenChannels(sql: Sql, tenantId: string | null): Promise<number> {
@@ -62,13 +89,25 @@ export async function countBrokenChannels(sql: Sql, tenantId: string | null): Pr
   return only(await sql.query<{ count: number }>(text, params.values)).count
 }
 
-/** A channel that has this name already keeps its id. */
-export async function upsertChannel(sql: Sql, channel: Omit<Channel, 'lastPushAt' | 'lastError'>): Promise<Channel> {
-  const { id, name, url, format, tenantId } = channel
+export async function findChannelByName(sql: Sql, tenantId: string | null, name: string): Promise<Channel | undefined> {
+  const params = new Params()
+  const text = `SELECT * FROM "Channel" WHERE ${ownedBy(tenantId, params)} AND name = ${params.add(name)}`
+  return (await sql.query<Channel>(text, params.values))[0]
+}
+
+/** A channel that has this name already keeps its id. It loses what waits for it, and its format cannot say. */
+export async function upsertChannel(sql: Sql, channel: Channel): Promise<Channel> {
+  const { id, name, url, format, tenantId, labels, kinds, secret } = channel
   const rows = await sql.query<Channel>(
-    `INSERT INTO "Channel" (id, name, url, format, "tenantId") VALUES ($1, $2, $3, $4, $5)
-     ON CONFLICT ${sameName(tenantId)} DO UPDATE SET (url, format) = (excluded.url, excluded.format) RETURNING *`,
-    [id, name, url, format, tenantId],
+    `WITH saved AS (
+       INSERT INTO "Channel" (id, name, url, format, "tenantId", labels, kinds, secret)
+       VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+       ON CONFLICT ${sameName(tenantId)} DO UPDATE SET (url, format, labels, kinds, secret) =
+         (excluded.url, excluded.format, excluded.labels, excluded.kinds, excluded.secret) RETURNING *),
+       notices AS (DELETE FROM "Notice" WHERE "channelId" = (SELECT id FROM saved WHERE format = 'JSON')),
+       news AS (DELETE FROM "PendingPush" WHERE "channelId" = (SELECT id FROM saved WHERE format = 'PAGERDUTY'))
+     SELECT * FROM saved`,
+    [id, name, url, format, tenantId, labels, kinds, secret],
   )
   return only(rows)
 }
@@ -76,6 +115,7 @@ export async function upsertChannel(sql: Sql, channel: Omit<Channel, 'lastPushAt
 export async function deleteChannel(tx: Transaction, id: string): Promise<Channel | undefined> {
   const rows = await tx.query<Channel>(
     `WITH news AS (DELETE FROM "PendingPush" WHERE "channelId" = $1),
+       notices AS (DELETE FROM "Notice" WHERE "channelId" = $1),
        pushes AS (DELETE FROM "Task" WHERE ${pushesTo('$1')})
      DELETE FROM "Channel" WHERE id = $1 RETURNING *`,
     [id],

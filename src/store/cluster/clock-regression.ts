@@ -12,6 +12,8 @@ export async function resetOpenWork(tx: Transaction): Promise<void> {
     `WITH time AS MATERIALIZED (SELECT cronfire_now() AS now),
        presence AS (UPDATE "WorkerPresence" SET ${['seenAt', 'returnedAt'].map(capped)} FROM time),
        retry AS (UPDATE "Task" SET "dueAt" = now FROM time WHERE state IN ('READY', 'WAITING') AND "dueAt" > now),
+       notice AS (UPDATE "Notice" SET ${['dueAt', 'toldAt'].map(capped)} FROM time),
+       watch AS (UPDATE "RunWatch" SET ${capped('dueAt')} FROM time),
        task AS (
          UPDATE "Task" SET "checkAt" = now, ${['createdAt', 'dueAt', 'placedUntil'].map(capped)}
          FROM time WHERE "checkAt" IS NOT NULL RETURNING id),

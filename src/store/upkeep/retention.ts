@@ -25,6 +25,16 @@ export const pruneConfirmations = (tx: Transaction, before: Date, limit: number)
 export const pruneBackfills = (tx: Transaction, before: Date, limit: number) =>
   deleteWhere(tx, 'Backfill', '"finishedAt" < $1', before, limit)
 
+export const pruneIncidents = (tx: Transaction, before: Date, limit: number) =>
+  deleteWhere(tx, 'Incident', '"endsAt" < $1', before, limit)
+
+export const pruneMutes = (tx: Transaction, before: Date, limit: number) =>
+  deleteWhere(tx, 'Mute', 'until < $1', before, limit)
+
+/** A loss that is stored while a channel is being deleted can leave one behind. */
+export const pruneLoneNotices = (tx: Transaction, before: Date, limit: number) =>
+  deleteWhere(tx, 'Notice', '"dueAt" < $1 AND "channelId" NOT IN (SELECT id FROM "Channel")', before, limit)
+
 export const pruneTallies = (tx: Transaction, before: Date, limit: number) =>
   deleteWhere(tx, 'Tally', 'minute < $1', before, limit)
 
@@ -150,7 +160,17 @@ export async function pruneEndedJobs(
 export async function deleteLineages(tx: Transaction, ids: string[], limit: number): Promise<boolean> {
   const fires = await count(tx, deleteFires('SELECT id FROM "Fire" WHERE "lineageId" = ANY($1) LIMIT $2'), [ids, limit])
   if (fires === limit) return false
-  const tables = ['CronJob', 'Lineage', 'AuditEntry', 'Notification', 'Confirmation', 'Backfill', 'LogCounter']
+  const tables = [
+    'CronJob',
+    'Lineage',
+    'AuditEntry',
+    'Notification',
+    'Incident',
+    'Mute',
+    'Confirmation',
+    'Backfill',
+    'LogCounter',
+  ]
   const deletes = tables.map((table) => `"gone${table}" AS (DELETE FROM "${table}" WHERE "lineageId" = ANY($1))`)
   // A log may have been begun while the fires were being deleted.
   await tx.query(`WITH ${deletes.join(', ')} UPDATE "Log" SET "isOrphan" = true WHERE "lineageId" = ANY($1)`, [ids])

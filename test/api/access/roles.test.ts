@@ -9,7 +9,7 @@ const [ADMIN, EDITOR, VIEWER, AGENT] = ['ADMIN', 'EDITOR', 'VIEWER', 'AGENT']
 const rules = [
   [
     [ADMIN, EDITOR, VIEWER, AGENT],
-    `backfill backfills backfillChanged
+    `backfill backfills backfillChanged incidents mutes
      actions confirmation confirmations cronJob cronJobByKey cronJobs eventCursor fire fires messages node
      notifications previewSchedule scheduler statistics viewer workflow workflowByName workflowRun workflowRuns
      workflows confirmationChanged cronJobChanged fireHeartbeat fireStatusChanged messageCreated notificationCreated
@@ -26,12 +26,13 @@ const rules = [
     [ADMIN, EDITOR],
     'approveConfirmation principals rejectConfirmation saveWorkflow setGrant savePool deletePool saveCalendar deleteCalendar deleteCronJob',
   ],
+  [[ADMIN, EDITOR], 'acknowledgeIncident mute unmute'],
   [[ADMIN, EDITOR, VIEWER], 'tenants'],
   [
     [ADMIN],
     `adminChanged channels createPrincipal deleteChannel revokePrincipal rotateToken rotateWebhookSigningSecret saveChannel
      setSchedulerSuspended updatePrincipal webhookSigningSecret deleteTenant issueToken saveTenant saveTenantDefaults
-     tenantDefaults`,
+     tenantDefaults testChannel`,
   ],
   [[AGENT], 'appendLog claimFires heartbeatFire recordRunResult recordRunResults releaseFire'],
 ]

@@ -86,7 +86,17 @@ export async function startWorld({ tenant = undefined } = {}) {
   await until(async () => (await server.query(`{ backfill(id: "${backfill.id}") { finishedAt } }`)).backfill.finishedAt)
   const { calendar } = await server.mutate('saveCalendar', { name: 'weekend', weekdays: ['SUNDAY'] }, 'calendar { id }')
   await server.mutate('savePool', { name: 'database', maxRunning: 1 })
+  const once = await server.createJob({
+    name: 'private job',
+    schedule: { once: { runAt: service.inMs(0) } },
+    target: { webhook: { url: `${receiver.url}/400` } },
+  })
+  const incident = await until(async () => (await server.job(once.id, 'incident { id }')).incident)
+  const { mute } = await server.mutate('mute', { cronJobId: once.id, until: service.inMs(86_400_000) }, 'mute { id }')
   const ids = {
+    failedJob: once.id,
+    incident: incident.id,
+    mute: mute.id,
     cronJob: jobs[0].id,
     fire: stored.id,
     message: stored.messageId,

@@ -134,7 +134,7 @@ test('a channel’s URL is checked as a webhook’s is', async () => {
 test('a digest has a line for each job, losses first, so that a noisy job hides no other', async () => {
   const { server, agent, lose } = await startLosing('payroll')
   const [slack, json] = [await startReceiver(), await startReceiver()]
-  await save(server, { name: 'slack', url: slack.url, format: 'SLACK' })
+  await save(server, { name: 'slack', url: slack.url, format: 'SLACK', kinds: ['LOSS', 'SKIP'] })
   await save(server, { name: 'json', url: json.url })
   const noisy = await server.createJob({ name: 'noisy', target: agent.target, enabled: false })
   for (let skips = 0; skips < 26; skips++) {
@@ -146,7 +146,7 @@ test('a digest has a line for each job, losses first, so that a noisy job hides 
   await server.advance(MINUTE)
   expect((await until(() => slack.requests[1])).body.text.split('\n')).toEqual([
     expect.stringMatching(/^payroll: /),
-    expect.stringMatching(/^noisy: .*\(and 24 more like it\)$/),
+    expect.stringMatching(/^noisy: .*\(and 24 more like it\) http\S+$/),
   ])
   const { data } = (await until(() => json.requests[1])).body
   expect(data.count).toBe(26)
