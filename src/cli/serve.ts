@@ -104,7 +104,12 @@ async function startLocalRunner({ url, adminToken, services: { settings, log } }
     import('./runner-token.ts'),
   ])
   const token = await localRunnerToken(createClient({ url, token: adminToken }), settings.dataDir)
-  const runner = startRunner({ url, token, onError: (err) => log.warn({ err }, 'The runner met a problem') })
+  const runner = startRunner({
+    url,
+    token,
+    stateDirectory: join(settings.dataDir, 'commands'),
+    onError: (err) => log.warn({ err }, 'The runner met a problem'),
+  })
   runner.done.catch((err: unknown) => log.error({ err }, 'The runner has stopped'))
   return runner
 }

@@ -217,6 +217,15 @@ export const targets = {
         flag: ['--command <line>', 'a shell command, for "cronfire runner"'],
         editor: { label: 'Shell command' },
       }),
+      directory: field('text', text(4096), {
+        label: 'Working directory',
+        default: null,
+        content: true,
+        description:
+          "Where the command runs, on the runner's machine. A relative path starts at HOME, which is the default.",
+        flag: ['--directory <path>', 'where a command runs (default: HOME)'],
+        editor: { placeholder: '/srv/app' },
+      }),
       stdin: field('prose', verbatim(MAX_TEXT), {
         label: 'Standard input',
         default: null,

@@ -28,7 +28,7 @@ export async function serverWithAgent(options = {}) {
 }
 
 export function stoppedAfterTest(agent) {
-  onTestFinished(() => agent.stop({ graceSeconds: 0 }))
+  onTestFinished(() => agent.endCommands?.() ?? agent.stop({ graceSeconds: 0 }))
   return agent
 }
 

@@ -1,8 +1,8 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { addTo } from '../../src/domain/log/append.ts'
-import { maskWhole, secretsOf } from '../../src/domain/log/mask.ts'
 import { LogShipper } from '../../src/shipping/log-shipper.ts'
+import { maskWhole, secretsOf } from '../../src/shipping/mask.ts'
 
 const MiB = 1024 * 1024
 const newLog = () => ({ received: 0, size: 0, headEnd: 0, held: '' })

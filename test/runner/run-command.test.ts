@@ -1,18 +1,28 @@
 import { spawnSync } from 'node:child_process'
-import { realpathSync } from 'node:fs'
+import { readdirSync, realpathSync, statSync } from 'node:fs'
 import { tmpdir, userInfo } from 'node:os'
 import { afterEach, describe, expect, it, onTestFinished, vi } from 'vitest'
-import { runCommand } from '../../src/runner/run-command.ts'
+import { runCommand } from '../../src/runner/keeper/run-command.ts'
+import { readLogFiles } from '../../src/runner/log-files.ts'
+import { RunDirectory } from '../../src/runner/run-directory.ts'
+import { until } from '../support/api.ts'
+import { scratchDirectory } from '../support/database.ts'
 
-function run(command, { env = {}, signal = new AbortController().signal, progress = () => {}, ...rest } = {}) {
+const newRun = () => new RunDirectory(scratchDirectory())
+const logIn = (kept, from = 0) => readLogFiles(kept, from, 1e9).bytes.toString()
+
+function run(command, { env = {}, kept = newRun(), ...rest } = {}) {
   const variables = Object.entries(env).map(([name, value]) => ({ name, value }))
-  return runCommand({ command: { command, env: variables, ...rest }, signal, progress })
+  return runCommand({ command, env: variables, variables: [], ...rest }, kept)
 }
 
 /** Stops the command at its first output. */
-function runAndStop(command) {
-  const stop = new AbortController()
-  return run(command, { signal: stop.signal, progress: () => stop.abort(new Error('A person asked.')) })
+async function runAndStop(command) {
+  const kept = newRun()
+  const result = run(command, { kept })
+  await until(() => logIn(kept))
+  kept.write('stop', 'A person asked.')
+  return result
 }
 
 const isRunning = (pid) => /^[^Z]/.test(spawnSync('ps', ['-o', 'stat=', '-p', pid.trim()]).stdout.toString().trim())
@@ -21,7 +31,7 @@ afterEach(() => vi.unstubAllEnvs())
 
 describe('a command', () => {
   it('succeeds on exit code 0, with its output kept', async () => {
-    expect(await run('echo out; echo err >&2')).toEqual({
+    expect(await run('echo out; echo err > /dev/stderr')).toEqual({
       status: 'SUCCESS',
       summary: 'Exited with code 0.',
       output: { exitCode: 0, signal: null, stdout: 'out\n', stderr: 'err\n' },
@@ -40,7 +50,7 @@ describe('a command', () => {
     vi.stubEnv('CRONFIRE_TOKEN', 'secret')
     const { output } = await run('env', { env: { GREETING: 'a "b" $c', LOGNAME: 'other' } })
     const { username, homedir } = userInfo()
-    const lines = output.stdout.split('\n').filter((line) => line && !/^(PWD|SHLVL|_)=/.test(line))
+    const lines = output.stdout.split('\n').filter((line) => line && !/^(PWD|SHLVL|_|CRONFIRE_OUTPUT)=/.test(line))
     expect(lines.sort()).toEqual([
       'GREETING=a "b" $c',
       `HOME=${homedir}`,
@@ -73,12 +83,44 @@ describe('a command', () => {
     expect(output.stdout).toMatch(/^….*\n200000\n$/s)
   })
 
-  it('makes progress by its output, and none while it is quiet', async () => {
-    const progress = vi.fn()
-    await run('true', { progress })
-    expect(progress).not.toHaveBeenCalled()
-    await run('echo working >&2', { progress })
-    expect(progress).toHaveBeenCalledWith()
+  it.each(['/usr/bin', 'bin', '~/bin'])('runs in the directory %s', async (directory) => {
+    expect((await run('pwd', { directory, env: { HOME: '/usr' } })).output.stdout).toBe('/usr/bin\n')
+  })
+
+  it.each([
+    ['{"rows": [1]}', { rows: [1] }, ''],
+    ['\uFEFF 42\r\n', 42, ''],
+    ['/tmp/a file\n', '/tmp/a file', ''],
+    ['\n', undefined, ''],
+    ['{"rows": ', undefined, ' CRONFIRE_OUTPUT is not valid JSON, and was left out.'],
+    ['1'.repeat(70_000), undefined, ' CRONFIRE_OUTPUT is larger than 64 KiB, and was left out.'],
+  ])('gives data through CRONFIRE_OUTPUT (%#)', async (stdin, data, note) => {
+    const { summary, output } = await run('cat > "$CRONFIRE_OUTPUT"', { stdin })
+    expect([output.data, summary]).toEqual([data, `Exited with code 0.${note}`])
+  })
+
+  it('logs whole characters and secrets, whatever comes between their halves', async () => {
+    const kept = newRun()
+    const halves = (one, two) => `printf '${one}'; sleep 0.6; echo between >&2; sleep 0.1; printf '${two}'`
+    const command = `${halves('to s3cr', 'et-host \\342\\202')}; sleep 0.1; printf '\\254 hun'; sleep 0.1; echo ter2`
+    const { output } = await run(command, { kept, env: { HOST: 's3cret-host', PASSWORD: 'hunter2' } })
+    expect(logIn(kept).replace('between\n', '')).toBe('to s3cret-host € ***\n')
+    expect(logIn(kept)).toContain('s3cret-host')
+    expect(output.stdout).toBe('to s3cret-host € ***\n')
+  })
+
+  it('keeps only the head and the tail of a flood on the disk', async () => {
+    const kept = newRun()
+    await run('echo first; yes 0123456789 | head -c 55000000; echo last', { kept })
+    const bytes = readdirSync(kept.path).reduce((sum, name) => sum + statSync(kept.pathOf(name)).size, 0)
+    expect(Math.floor(bytes / 2 ** 21)).toBe(8)
+    const head = logIn(kept)
+    const tail = readLogFiles(kept, head.length, 1e9)
+    expect([head.slice(0, 8), tail.bytes.subarray(-7).toString(), tail.offset + tail.bytes.length]).toEqual([
+      'first\n01',
+      '9\nlast\n',
+      55_000_011,
+    ])
   })
 
   it('is ended at its timeout', async () => {

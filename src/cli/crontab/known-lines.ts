@@ -41,8 +41,8 @@ async function hasVariablesOf({ client }: Context, { id, version, target }: Job,
   if (target.__typename !== 'CommandTarget') return true
   const env = variablesOf(entry)
   if (env.length === 0 || env.length !== target.envNames.length) return env.length === target.envNames.length
-  const { agent, stdin, commandTimeoutSeconds: timeoutSeconds } = target
-  const command = { agentId: agent.id, command: target.command ?? '', stdin, timeoutSeconds, env }
+  const { agent, directory, stdin, commandTimeoutSeconds: timeoutSeconds } = target
+  const command = { agentId: agent.id, command: target.command ?? '', directory, stdin, timeoutSeconds, env }
   try {
     const update = { id, expectedVersion: version, patch: { target: { command } }, dryRun: true }
     return (await client.updateCronJob(update)).changedFields.length === 0

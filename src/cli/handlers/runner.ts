@@ -1,3 +1,4 @@
+import { join } from 'node:path'
 import { startRunner } from '../../runner/index.ts'
 import { type Context, refuseInTenant } from '../context.ts'
 import { outcome } from '../output/fires.ts'
@@ -8,16 +9,26 @@ import { localRunnerToken } from '../runner-token.ts'
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP']
 
-export async function runner(context: Context, options: { concurrency?: number; label?: string[]; grace?: number }) {
+interface Options {
+  concurrency?: number
+  label?: string[]
+  grace?: number
+  stateDir?: string
+}
+
+export async function runner(context: Context, options: Options) {
   refuseInTenant(context, 'A tenant never runs commands.')
   const { terminal, url } = context
-  const token = context.io.env.CRONFIRE_TOKEN || (await localRunnerToken(context.client, context.dataDir))
+  const { CRONFIRE_TOKEN, CRONFIRE_STATE_DIR } = context.io.env
+  const token = CRONFIRE_TOKEN || (await localRunnerToken(context.client, context.dataDir))
+  const besideServer = CRONFIRE_TOKEN ? undefined : join(context.dataDir, 'commands')
   const now = () => dim(`${clockTime(new Date())}  `)
   const agent = startRunner({
     url,
     token,
     concurrency: options.concurrency,
     labels: options.label,
+    stateDirectory: options.stateDir || CRONFIRE_STATE_DIR || besideServer,
     onError: (error) => terminal.note([now(), yellow(error.message)]),
     onResult: ({ id, cronJob }, result) =>
       terminal.event({ fireId: id, cronJob, status: result?.status, summary: result?.summary }, [
@@ -29,9 +40,14 @@ export async function runner(context: Context, options: { concurrency?: number; 
   })
 
   let isStopping = false
-  const stop = () => {
-    terminal.note(isStopping ? 'Ending the open commands.' : 'Stopping once open commands end. Ctrl-C again ends them.')
-    void agent.stop({ graceSeconds: isStopping ? 0 : options.grace })
+  const stop = (signal: string) => {
+    if (!isStopping) {
+      terminal.note('Stopping. Commands that outlast the grace go on, for the next runner. Ctrl-C again ends them.')
+      void agent.stop({ graceSeconds: options.grace })
+    } else if (signal === 'SIGINT') {
+      terminal.note('Ending the open commands.')
+      void agent.endCommands()
+    }
     isStopping = true
   }
   for (const signal of SIGNALS) process.on(signal, stop)

@@ -117,7 +117,7 @@ function targetFields(target: CronJobFragment['target']): Field[] {
     url: `${target.method} ${target.url ?? target.origin}`,
     method: null,
   }
-  return inOrder(kind.fields, ['command', 'stdin', 'env'], ['timeoutSeconds']).map((field) => {
+  return inOrder(kind.fields, ['command', 'directory', 'stdin', 'env'], ['timeoutSeconds']).map((field) => {
     const text = fieldText({ ...target, ...request }, field, formats)
     return [LABELS[`${kind.name}.${field.name}`] ?? field.label, ...(text ? linesOf(text) : [])]
   })

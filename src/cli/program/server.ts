@@ -29,7 +29,8 @@ export function defineServerCommands(program: Command, lazy: Lazy, argv: string[
     .description("run the jobs' shell commands on this machine")
     .option('--concurrency <count>', 'how many at once', wholeNumber(1))
     .option('-l, --label <label>', 'only those of jobs with this label', repeated)
-    .option('--grace <duration>', 'how long commands may go on after Ctrl-C or SIGTERM', duration)
+    .option('--grace <duration>', 'how long a stopping runner waits for its commands', duration)
+    .option('--state-dir <path>', 'where it keeps them for the next runner')
     .addHelpText('after', "\nBeside a local server it needs no set-up. Elsewhere CRONFIRE_TOKEN is an agent's.")
     .action(lazy(() => import('../handlers/runner.ts'), 'runner'))
 

@@ -6,8 +6,8 @@ import { CronfireError, isTransient } from '../errors.ts'
 import { handBack } from './hand-back.ts'
 import { createReporter } from './reporter.ts'
 import { throughOutage } from './retry.ts'
-import { type OpenRun, runClaim } from './run-claim.ts'
-import type { Agent, AgentOptions } from './types.ts'
+import { type OpenRun, type RunContext, runClaim } from './run-claim.ts'
+import type { Agent, AgentOptions, ClaimedFire } from './types.ts'
 import { holdWorkerName, type WorkerName } from './worker-name.ts'
 
 /** The server gives fewer where they would not fit in one reply. */
@@ -18,14 +18,29 @@ const WIND_DOWN_MS = 10_000
 /** The least time between polls that bring nothing, should a stopping server answer them at once. */
 const IDLE_PAUSE_MS = 250
 
-/** Claims the fires of this token's agent, and runs the handler on each. */
-export function startAgent(options: AgentOptions): Agent {
-  return startWorker(options, { commands: false })
+/** What a worker claims, and what it does with that. */
+export interface Trade {
+  commands: boolean
+  begin(claim: ClaimedFire): OpenRun
+  /** Takes up the work that other processes have left, and names all claims whose work outlives its process. */
+  takeOver?(): { runs: OpenRun[]; keptClaims: string[] }
 }
 
-export function startWorker(options: AgentOptions, { commands }: { commands: boolean }): Agent {
-  const { handler, labels, onResult, concurrency = 4, waitSeconds = 5 } = options
+/** Claims the fires of this token's agent, and runs the handler on each. */
+export function startAgent(options: AgentOptions): Agent {
+  const { handler } = options
   if (typeof handler !== 'function') throw new CronfireError('BAD_OPTIONS', 'The handler must be a function.')
+  return startWorker(options, (_, context) => ({
+    commands: false,
+    begin: (claim) => runClaim(claim, handler, context),
+  }))
+}
+
+export function startWorker(
+  options: Omit<AgentOptions, 'handler'>,
+  tradeOf: (agentId: string, context: RunContext) => Trade,
+): Agent {
+  const { labels, onResult, concurrency = 4, waitSeconds = 5 } = options
   if (!Number.isInteger(concurrency) || concurrency < 1) {
     throw new CronfireError('BAD_OPTIONS', `The concurrency must be a whole number from 1, but it is ${concurrency}.`)
   }
@@ -40,21 +55,33 @@ export function startWorker(options: AgentOptions, { commands }: { commands: boo
   setMaxListeners(0, interrupted.signal, abandoned.signal, stopped.signal)
 
   const giveUp = abandoned.signal
-  const context = { client, handler, warn, onResult, giveUp, report: createReporter(client, giveUp, warn) }
+  const context = { client, warn, onResult, giveUp, report: createReporter(client, giveUp, warn) }
   const runs = new Set<OpenRun>()
   let onRunEnded = () => {}
 
-  async function keepClaiming(workerName: string) {
+  function track(run: OpenRun) {
+    runs.add(run)
+    if (interrupted.signal.aborted) run.interrupt(interrupted.signal.reason)
+    void run.ended.then(() => {
+      runs.delete(run)
+      onRunEnded()
+    })
+  }
+
+  async function keepClaiming(workerName: string, { commands, begin, takeOver }: Trade) {
     const worker = { workerName, startFingerprint: randomUUID(), labels, commands, waitSeconds }
     // Draining does not abort the poll: its reply may already be on the way, with claims to hand back.
     const patience = { signal: interrupted.signal, timeoutSeconds: waitSeconds + REPLY_MARGIN_SECONDS }
     async function claim() {
+      const { runs: left = [], keptClaims } = takeOver?.() ?? {}
+      for (const run of left) track(run)
       // After an outage the server must hear of the runs that go on, or it would hand out their jobs' next fires.
       while ([...runs].some((run) => run.isUnheard())) {
         await pause(IDLE_PAUSE_MS, draining.signal)
         if (draining.signal.aborted) return { claims: [] }
       }
-      return client.claimFires({ ...worker, limit: Math.min(concurrency - runs.size, MAX_CLAIMS_PER_CALL) }, patience)
+      const limit = Math.min(concurrency - runs.size, MAX_CLAIMS_PER_CALL)
+      return limit > 0 ? client.claimFires({ ...worker, limit, keptClaims }, patience) : { claims: [] }
     }
 
     while (!draining.signal.aborted) {
@@ -64,16 +91,9 @@ export function startWorker(options: AgentOptions, { commands }: { commands: boo
         await Promise.all(claims.map((claimed) => handBack(client, claimed, abandoned.signal, warn)))
         return
       }
-      for (const claimed of claims) {
-        const run = runClaim(claimed, context)
-        runs.add(run)
-        void run.ended.then(() => {
-          runs.delete(run)
-          onRunEnded()
-        })
-      }
+      for (const claimed of claims) track(begin(claimed))
       if (claims.length === 0) await pause(askedAt + IDLE_PAUSE_MS - performance.now(), draining.signal)
-      if (runs.size === concurrency) await new Promise<void>((resolve) => (onRunEnded = resolve))
+      if (runs.size >= concurrency) await new Promise<void>((resolve) => (onRunEnded = resolve))
     }
   }
 
@@ -86,7 +106,7 @@ export function startWorker(options: AgentOptions, { commands }: { commands: boo
         throw new CronfireError('FORBIDDEN', `Only an agent can claim fires, but "${name}" has the role ${role}.`)
       }
       held = options.workerName === undefined ? holdWorkerName(id, warn) : { name: options.workerName, release() {} }
-      await keepClaiming(held.name)
+      await keepClaiming(held.name, tradeOf(id, context))
     } catch (error) {
       const cutShort = draining.signal.aborted && (isTransient(error) || error === interrupted.signal.reason)
       if (cutShort) return

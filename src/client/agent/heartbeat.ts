@@ -18,20 +18,22 @@ export interface Heartbeat {
 /** Keeps a claim alive, and passes on progress only when there was some. Until its first beat it is just a timer. */
 export function startHeartbeat(
   client: Client,
-  claim: ClaimedFire,
+  claim: Pick<ClaimedFire, 'claimToken' | 'heartbeatSeconds' | 'fire'>,
   onStopRequested: (reason: Error) => void,
   warn: (error: Error) => void,
+  /** A claim of an earlier process may have been silent for any time. */
+  { isResumed = false } = {},
 ): Heartbeat {
   const { claimToken, heartbeatSeconds } = claim
   const intervalMs = heartbeatSeconds * 1000
-  let timer = setTimeout(keepBeating, intervalMs)
+  let timer = setTimeout(keepBeating, isResumed ? 0 : intervalMs)
   let request: AbortController | undefined
   let hasEnded = false
   let failures = 0
   let progressMade = 0
   let progressSent = 0
   let note: string | undefined
-  let heardAt = performance.now()
+  let heardAt = isResumed ? Number.NEGATIVE_INFINITY : performance.now()
 
   async function beat() {
     const sending = progressMade

@@ -8,7 +8,7 @@ import { logSender } from './send-log.ts'
 import { storableResult } from './storable.ts'
 import type { AgentOptions, ClaimedFire, Handler, HandlerResult, Run } from './types.ts'
 
-export interface RunContext extends Pick<AgentOptions, 'handler' | 'onResult'> {
+export interface RunContext extends Pick<AgentOptions, 'onResult'> {
   client: Client
   report: Report
   /** Aborts when the server is waited for no longer. */
@@ -26,8 +26,8 @@ export interface OpenRun extends Pick<Heartbeat, 'isUnheard'> {
 }
 
 /** Takes one claim from its handler to its report. */
-export function runClaim(claim: ClaimedFire, context: RunContext): OpenRun {
-  const { client, handler, report, giveUp, warn, onResult } = context
+export function runClaim(claim: ClaimedFire, handler: Handler, context: RunContext): OpenRun {
+  const { client, report, giveUp, warn, onResult } = context
   const { claimToken, heartbeatSeconds: _, ...work } = claim
   const stop = new AbortController()
   const interrupt = (reason: Error) => stop.abort(reason)

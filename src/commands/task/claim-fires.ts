@@ -38,6 +38,7 @@ const claimInput = z.object({
   limit: integer(1, MAX_CLAIMS).nullish(),
   waitSeconds: integer(0, 300).nullish(),
   commands: z.boolean().nullish(),
+  keptClaims: z.array(z.string()).nullish(),
 })
 
 export interface Claim {
@@ -56,10 +57,12 @@ export interface Claim {
   tenantKey?: string
 }
 
-/** A worker that comes back as another process has lost whatever it was running. */
-async function endPredecessorsRuns(tx: Change, agentId: string, worker: Worker): Promise<void> {
+/** A worker that comes back as another process has lost whatever it was running, unless it says otherwise. */
+async function endPredecessorsRuns(tx: Change, agentId: string, worker: z.output<typeof claimInput>): Promise<void> {
+  const kept = new Set(worker.keptClaims?.map((token) => token.split('.')[0]))
+  const held = await findPredecessorsClaims(tx, agentId, worker)
   const lost = unknown('OWNER_LOST', 'its worker came back as a new process')
-  for (let claims = await findPredecessorsClaims(tx, agentId, worker); claims.length > 0; ) {
+  for (let claims = held.filter(({ id }) => !kept.has(id)); claims.length > 0; ) {
     const { works, taken } = await lockTaskWork(tx, claims, () => true)
     for (const work of works.filter(hasJob)) finishWork(tx.changes, work, lost)
     await tx.flush()

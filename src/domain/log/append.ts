@@ -1,6 +1,6 @@
 import type { Log, LogChunk } from '../../generated/client.ts'
 import { characterStart, firstLines, HEAD_BYTES, TAIL_BYTES } from '../../shipping/bytes.ts'
-import { maskSoFar, maskWhole } from './mask.ts'
+import { maskSoFar, maskWhole } from '../../shipping/mask.ts'
 
 export type { Log, LogChunk }
 

@@ -9,6 +9,7 @@ import {
 import type { CommandTarget, Variable } from '../../domain/job/target.ts'
 import type * as Model from '../../domain/model.ts'
 import { heartbeatSeconds } from '../../domain/task/claim.ts'
+import { commandVariables } from '../../domain/task/command-variables.ts'
 import { builder } from '../builder.ts'
 import { clamped, FEW, sentAt } from '../field-options.ts'
 import { Fire, payloadOf } from './refs.ts'
@@ -19,12 +20,18 @@ const EnvVariable = builder.objectRef<Variable>('EnvVariable').implement({
   fields: (t) => ({ name: t.exposeString('name'), value: t.exposeString('value') }),
 })
 
-const ClaimedCommand = builder.objectRef<CommandTarget>('ClaimedCommand').implement({
+const ClaimedCommand = builder.objectRef<CommandTarget & { variables: Variable[] }>('ClaimedCommand').implement({
   description: 'A command, as only its runner gets it.',
   fields: (t) => ({
     command: t.exposeString('command'),
     stdin: t.exposeString('stdin', { nullable: true }),
+    directory: t.exposeString('directory', { nullable: true }),
     env: t.expose('env', { type: [EnvVariable], items: FEW }),
+    variables: t.expose('variables', {
+      type: [EnvVariable],
+      items: FEW,
+      description: 'What the command is told of its try, such as CRONFIRE_FIRE_ID. `env` overrides these.',
+    }),
     timeoutSeconds: t.exposeInt('timeoutSeconds', { nullable: true }),
   }),
 })
@@ -64,7 +71,8 @@ const Claim = builder.objectRef<ClaimShape>('Claim').implement({
     command: t.field({
       type: ClaimedCommand,
       nullable: true,
-      resolve: ({ target }) => (target.kind === 'COMMAND' ? target : null),
+      resolve: ({ target, ...claim }) =>
+        target.kind === 'COMMAND' ? { ...target, variables: commandVariables(claim) } : null,
     }),
     step: t.expose('step', {
       type: ClaimedStep,
@@ -93,6 +101,9 @@ const ClaimFiresInput = builder.inputType('ClaimFiresInput', {
     startFingerprint: t.string({
       required: true,
       description: 'New with each process. Claims held under the same name and another fingerprint end as OWNER_LOST.',
+    }),
+    keptClaims: t.stringList({
+      description: 'The tokens of claims whose work has outlived the earlier process. These do not end as OWNER_LOST.',
     }),
     labels: t.stringList({ description: 'Only fires of jobs with all of these.' }),
     limit: t.int({

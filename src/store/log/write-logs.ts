@@ -1,10 +1,10 @@
 import type { Transaction } from '../../db/db.ts'
 import type { Target } from '../../domain/job/target.ts'
 import { type Addition, addTo, type Log, type LogChunk, middleOf } from '../../domain/log/append.ts'
-import { secretsOf, variablesOf } from '../../domain/log/mask.ts'
 import { storableText } from '../../domain/storable.ts'
 import { fireIdOfTask } from '../../domain/task/task.ts'
 import type { LogCounter } from '../../generated/client.ts'
+import { secretsOf } from '../../shipping/mask.ts'
 import { byId, distinct } from '../tables.ts'
 import { Writes } from '../writes.ts'
 
@@ -66,6 +66,8 @@ async function dropMiddles(tx: Transaction, middles: ReturnType<typeof middleOf>
     [JSON.stringify(middles)],
   )
 }
+
+const variablesOf = (target: Target) => ('env' in target ? target.env : 'headers' in target ? target.headers : [])
 
 const newLog = (id: string, { fireId, lineageId, tenantId }: Writer): Log => ({
   ...{ id, fireId, lineageId, tenantId },

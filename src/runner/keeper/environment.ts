@@ -1,5 +1,5 @@
 import { userInfo } from 'node:os'
-import type { EnvVariable } from '../client/index.ts'
+import type { EnvVariable } from '../../client/index.ts'
 
 /** What cron gives a command. Nothing is inherited, so the runner's token and settings stay out of it. */
 export function cronEnvironment(variables: readonly EnvVariable[]) {

@@ -1,4 +1,4 @@
-import type { Target, Variable } from '../job/target.ts'
+import type { Variable } from '../spec/field.ts'
 
 const MASK = '***'
 /** A shorter value, such as 1 or true, turns up everywhere. Masking it would spoil the log, and give the value away. */
@@ -12,9 +12,6 @@ const CREDENTIAL = /PASS|PWD|SECRET|TOKEN|KEY|AUTH|CREDENTIAL|COOKIE/i
 const PUBLIC = /^(PATH|HOME|SHELL|USER|LOGNAME|TMPDIR|TZ|LANG|LANGUAGE|LC_[A-Z]+|MAILTO|Accept|Content-Type)$/i
 
 export const isCredential = ({ name }: Variable): boolean => CREDENTIAL.test(name)
-
-export const variablesOf = (target: Target): Variable[] =>
-  'env' in target ? target.env : 'headers' in target ? target.headers : []
 
 /** Each line of a value, less any references, and the token of a header or the password of a URL by itself. */
 export function secretsOf(variables: Variable[]): string[] {
@@ -46,7 +43,7 @@ function rangesOf(text: string, secrets: string[]): Range[] {
 }
 
 /** Where the text begins to spell a secret that it does not finish, or else its length. */
-function unfinishedFrom(text: string, secrets: string[]): number {
+export function unfinishedFrom(text: string, secrets: string[]): number {
   const lastLine = text.lastIndexOf('\n') + 1
   let from = text.length
   for (const secret of secrets) {
