@@ -3,13 +3,15 @@ import { ensureFirstAdmin } from './commands/access/first-admin.ts'
 import { parseSettings, type SettingsInput } from './config.ts'
 import { Db } from './db/db.ts'
 import { openDatabase } from './db/open-database.ts'
+import { SecretUrls } from './domain/access/secret-urls.ts'
+import { newToken } from './domain/access/tokens.ts'
 import { SECOND } from './domain/time.ts'
 import { Engine } from './engine/engine.ts'
 import { Api } from './graphql/api.ts'
 import { listen } from './http/listen.ts'
 import { createLog } from './log.ts'
 import type { Services } from './services.ts'
-import { createCluster, readCluster } from './store/cluster/cluster.ts'
+import { createCluster, ensureUrlKey, readCluster } from './store/cluster/cluster.ts'
 import { registerActions } from './targets/action/actions.ts'
 import type { ActionDefinition } from './targets/action/define-action.ts'
 import { createAddressGuard } from './targets/webhook/guard.ts'
@@ -57,8 +59,9 @@ export async function startApp({
     const guard = createAddressGuard(settings.webhookAllow)
     const tenantGuard = createAddressGuard(settings.tenantWebhookAllow, undefined, 'CRONFIRE_TENANT_WEBHOOK_ALLOW')
     const publicUrl = () => settings.publicUrl ?? http?.url ?? ''
-    const services: Services = { db, settings, log, actions, guard, tenantGuard, publicUrl }
     await createCluster(db, newSigningSecret())
+    const secretUrls = new SecretUrls(await ensureUrlKey(db, newToken('')), publicUrl)
+    const services: Services = { db, settings, log, actions, guard, tenantGuard, publicUrl, secretUrls }
     const adminToken = await ensureFirstAdmin(services)
     const { suspended } = await readCluster(db)
     const engine = new Engine(services)

@@ -27,10 +27,14 @@ export const isLive = (job: { status: CronJobStatus }) => LIVE.includes(job.stat
 export const isFireId = (text: string) => isId('fire', text.trim())
 
 /** By id, key or name, in that order. A live job comes before an ended one, and an old id leads to its replacement. */
-export async function findJob(context: Context, reference: string): Promise<CronJobFragment> {
+export async function findJob(context: Context, reference: string, signal?: AbortSignal): Promise<CronJobFragment> {
   const text = reference.trim()
   if (!text) throw new CliError('The name of the job is empty.')
-  const found = await context.client.request(FindJobDocument, { id: text, isId: isId('job', text), text, live: LIVE })
+  const found = await context.client.request(
+    FindJobDocument,
+    { id: text, isId: isId('job', text), text, live: LIVE },
+    { signal },
+  )
   if (found.byId) {
     const { current } = found.byId
     if (current.id !== text) context.terminal.note(dim(`${text} was replaced by ${current.id}.`))

@@ -8,6 +8,7 @@ import { defineFileCommands } from './program/files.ts'
 import { defineFireCommands } from './program/fires.ts'
 import { defineJobCommands } from './program/jobs.ts'
 import type { Lazy } from './program/lazy.ts'
+import { defineMonitorCommands } from './program/monitors.ts'
 import { defineServerCommands } from './program/server.ts'
 import { defineTenantCommands } from './program/tenants.ts'
 import { version } from './version.ts'
@@ -55,6 +56,7 @@ export async function runCli(argv: string[], io: Io): Promise<number> {
     }
   defineJobCommands(program, lazy)
   defineFireCommands(program, lazy)
+  defineMonitorCommands(program, lazy)
   defineFileCommands(program, lazy)
   defineServerCommands(program, lazy, argv)
   defineTenantCommands(program, lazy)

@@ -19,6 +19,16 @@ export const targetKindOf = (target: Part) => kindOf(spec.targets, target)
 
 export const isClaimed = ({ fields }: Kind): boolean => fields.some(({ reference }) => reference === 'agent')
 
+/** Whether a field of the policy has any effect on a target of this kind. A callback is judged by silence, as an agent is. */
+export function governs(
+  { name, agentsOnly }: Field,
+  kind: Kind & { onlyPolicy?: string[] },
+  callsBack = false,
+): boolean {
+  if (kind.onlyPolicy) return kind.onlyPolicy.includes(name)
+  return !agentsOnly || isClaimed(kind) || (callsBack && name === 'silenceTimeoutSeconds')
+}
+
 /** A field's value, with an agent or a workflow by its id or its name. Secrets give their names. */
 export function fieldValue(part: object, field: Field, by: 'id' | 'name'): unknown {
   const value = Reflect.get(part, field.resultKey)
@@ -49,7 +59,7 @@ export function fieldText(part: object, field: Field, formats: Formats): string 
   if (value == null) return ''
   if (field.type === 'json') return formats.json(value)
   if (field.type === 'instant') return formats.time(String(value))
-  if (field.type === 'boolean') return value ? 'Yes' : 'No'
+  if (field.type === 'boolean') return value ? 'Yes' : field.default ? 'No' : ''
   if (field.unit === 'seconds') return value ? formats.seconds(Number(value)) : ''
   return Array.isArray(value) ? value.join(', ') : String(value)
 }

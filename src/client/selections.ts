@@ -19,7 +19,7 @@ function ofKinds(kinds: (Kind & { computed?: object })[]): string {
 export const selections = {
   job: ofFields(spec.job),
   schedule: `${ofKinds(spec.schedules)} ... on IntervalSchedule { startAtGiven }`,
-  target: ofKinds(spec.targets),
+  target: `${ofKinds(spec.targets)} ... on PingTarget { pingUrl: url }`,
   policy: ofFields(spec.policy),
   step: `${ofFields(spec.step.fields)} after target { ${ofKinds(spec.targets)} } policy { ${spec.step.policy.join(' ')} }`,
 }

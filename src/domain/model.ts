@@ -4,6 +4,7 @@ import type { JobFields } from '../spec/job.ts'
 import type { Policy } from '../spec/policy.ts'
 import type { StepFields } from '../spec/step.ts'
 import type { Blocks, LoadedCalendar } from './calendar/calendar.ts'
+import type { Calls } from './call/call.ts'
 import type { Plan } from './job/replan.ts'
 import type { StepTarget, Target, TargetKind } from './job/target.ts'
 import type { Schedule } from './schedule/index.ts'
@@ -98,6 +99,8 @@ export interface Result {
   forAdmins?: true
   /** A reference in its target had no value that could be used. */
   unfilled?: true
+  /** Reported to a secret URL, or concluded from the lack of such a call. */
+  call?: 'REPORTED' | 'NO_CALLBACK' | 'NO_PING' | 'NO_END' | 'UNHEARD'
   /** Of a command. Unlike the rest of its output, no content. */
   exitCode?: number
   /** Our own words, which never hold content. */
@@ -107,7 +110,7 @@ export interface Result {
   output?: unknown
 }
 
-export type Fire = Typed<Row.Fire, { result: Result | null; lateResult: Result | null }>
+export type Fire = Typed<Row.Fire, { result: Result | null; lateResult: Result | null; calls: Calls | null }>
 
 /** What a backfill is asked to run: the occurrences from `from` up to, and not including, `until`. */
 export interface BackfillSpan {
@@ -152,7 +155,13 @@ export interface Step extends StepFields {
 
 export type RunStep = Typed<
   Row.Step,
-  { target: StepTarget; ownPolicy: Partial<Policy> | null; result: Result | null; lateResult: Result | null }
+  {
+    target: StepTarget
+    ownPolicy: Partial<Policy> | null
+    result: Result | null
+    lateResult: Result | null
+    calls: Calls | null
+  }
 >
 
 export type Workflow = Typed<Row.Workflow, { steps: Step[] }>

@@ -3,6 +3,8 @@ import type { Hint } from '../domain/events.ts'
 import { HOUR, MINUTE, SECOND } from '../domain/time.ts'
 import { Loop } from '../loop.ts'
 import type { Services } from '../services.ts'
+import { restartWatch } from '../store/call/monitors.ts'
+import { findPeers } from '../store/cluster/nodes.ts'
 import { mergeFreshTallies } from '../store/fire/statistics.ts'
 import { stampHeartbeats } from '../store/task/pulses.ts'
 import { heartbeatLoop } from './cluster/heartbeat.ts'
@@ -86,6 +88,7 @@ export class Engine {
   async start(): Promise<void> {
     await prepareHolidays(this.services.db)
     await this.#rescheduler.prepare()
+    await this.#noteGap()
     await this.membership.check()
     for (const loop of [this.membership.loop, this.dispatcher.recorder.loop, ...this.#loops]) loop.start()
   }
@@ -116,6 +119,12 @@ export class Engine {
     await this.membership
       .leave()
       .catch((err) => this.services.log.warn({ err }, 'Could not sign off from the database'))
+  }
+
+  /** A restart can be too quick to count as an outage, and still have refused a ping. */
+  async #noteGap(): Promise<void> {
+    const { db } = this.services
+    if ((await findPeers(db, db.nodeId)).every(({ disconnected }) => disconnected)) await restartWatch(db)
   }
 
   #add(loop: Loop, hint?: Hint): void {

@@ -1,8 +1,8 @@
 import type { Caller } from '../commands/caller.ts'
 import type { Sql } from '../db/db.ts'
-import { mayBrowse, mayReadContent } from '../domain/access/access.ts'
+import { mayBrowse, mayManage, mayReadContent } from '../domain/access/access.ts'
 import { scopeOf } from '../domain/access/scope.ts'
-import type { Actor } from '../domain/model.ts'
+import type { Actor, Job } from '../domain/model.ts'
 import type { Feed } from '../feed/feed.ts'
 import type { Services } from '../services.ts'
 import { unauthenticated } from './errors.ts'
@@ -79,6 +79,12 @@ export class Context {
 
   eventCursor(): string | Promise<string> {
     return this.#options.eventCursor ?? this.#options.feed.cursor()
+  }
+
+  /** Whoever has it can report for the job, so reading the job is not enough. */
+  pingUrlOf(job: Job): string | null {
+    if (!job.pingSeed || job.replacedById || !mayManage(this.principal, job)) return null
+    return this.#options.services.secretUrls.ofPing(job.pingSeed)
   }
 
   /** Content is null for viewers. */

@@ -49,3 +49,24 @@ export async function readBody(request: IncomingMessage, limits: Limits, reserva
   reservation.take(weighRequest(text, limits))
   return text
 }
+
+/** Reads a body to its end, and keeps its first `maxBytes`. */
+export async function readStartOfBody(request: IncomingMessage, maxBytes: number, reservation: Reservation) {
+  const chunks: Buffer[] = []
+  let length = 0
+  if (!request.headers['content-length'] && !request.headers['transfer-encoding']) {
+    return { bytes: Buffer.alloc(0), isCut: false }
+  }
+  try {
+    for await (const chunk of request.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
+      if (length < maxBytes) {
+        reservation.take(chunk.length)
+        chunks.push(chunk)
+      }
+      length += chunk.length
+    }
+  } catch (error) {
+    throw request.resume().destroyed ? apiError('BAD_REQUEST', 'The request was cut off.') : error
+  }
+  return { bytes: Buffer.concat(chunks, Math.min(length, maxBytes)), isCut: length > maxBytes }
+}

@@ -3,6 +3,7 @@ import { promptly } from '../db/promptly.ts'
 import type { Api } from '../graphql/api.ts'
 import type { Services } from '../services.ts'
 import { serveBackup } from './backup.ts'
+import { isCallPath, serveCalls } from './calls.ts'
 import { dashboard } from './dashboard.ts'
 import { graphqlOverHttp } from './graphql.ts'
 import { serveMcp } from './mcp.ts'
@@ -31,9 +32,10 @@ export function routes({ db, settings }: Services, api: Api): RequestListener {
       else reply(response, 503, 'the database does not answer')
     },
   }
+  const calls = serveCalls(api)
   return (request, response) => {
     const [path = ''] = (request.url ?? '').split('?', 1)
-    const handler = (path.startsWith('/') && handlers[path]) || fallback
+    const handler = (path.startsWith('/') && handlers[path]) || (isCallPath(path) ? calls : fallback)
     handler(request, response)
   }
 }

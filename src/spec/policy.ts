@@ -110,7 +110,8 @@ export const policy = z.object({
     unit: 'seconds',
     default: 300,
     agentsOnly: true,
-    description: 'A claimed fire times out after this long without a heartbeat. 300 by default.',
+    description:
+      'A claimed fire times out after this long without a heartbeat, and so does a callback without a call. 300 by default.',
     editor: { hint: 'How long a run may send no heartbeat.' },
   }),
   inactivityTimeoutSeconds: field('integer', integer(0, YEAR), {

@@ -13,6 +13,8 @@ interface AboutTarget<Fields> extends AboutKind {
   adminsOnly?: true
   /** Where this kind's defaults differ from the policy's own. */
   policy?: Partial<Policy>
+  /** The policy's fields that have an effect on this kind, if not all do. */
+  onlyPolicy?: string[]
   /** The target in words, without content. By default, the kind and the name of what it refers to. */
   describe?(target: Fields, referenceName: string | null): string
   /** Text that can be read, and follows from the fields. */
@@ -96,6 +98,13 @@ export const targets = {
         flag: ['--body <text>', "a webhook's exact body, in place of --payload"],
         mcp: "The exact request body, for an API that expects its own format, as Slack's does. Not with payload.",
         editor: { hint: 'Optional. Sent exactly as typed, in place of the envelope and its payload.' },
+      }),
+      callback: field('boolean', z.boolean(), {
+        label: 'Callback',
+        default: false,
+        description: 'A 202 leaves the fire running until the receiver calls `data.callbackUrl`.',
+        flag: ['--callback <yes|no>', "a webhook's 202 leaves the fire running until it is called back"],
+        editor: { label: 'After a 202, wait until the receiver calls back' },
       }),
     },
     {
@@ -263,6 +272,31 @@ export const targets = {
       // A command may be quiet for hours and still be working.
       policy: { inactivityTimeoutSeconds: 0, maxAttempts: 1 },
       describe: (_, runner) => `Command on ${runner}`,
+    },
+  ),
+
+  PING: kind(
+    {
+      graceSeconds: field('integer', integer(1, 366 * 86_400), {
+        label: 'Grace',
+        unit: 'seconds',
+        default: 300,
+        description: 'How long a fire waits for a ping, from its time or from its last ping. 300 by default.',
+        flag: ['--ping <grace>', 'watch work that runs elsewhere, and must ping within this long'],
+        editor: { hint: 'How long after its time, or after its last ping, the work may stay silent.' },
+        mcp: 'Watches work that runs elsewhere and calls the `pingUrl` in the answer. It may be silent for this long.',
+      }),
+    },
+    {
+      purpose: 'Watches work that runs elsewhere, and reports by calling a URL.',
+      api: {
+        input: 'Work that runs elsewhere, and reports by calling a URL.',
+        output: 'A monitor: work that runs elsewhere, and reports by calling `url`.',
+      },
+      // A monitor that paused itself would not notice that the work is back.
+      policy: { overlap: 'ALLOW', pauseAfterLosses: 0 },
+      onlyPolicy: ['pauseAfterLosses', 'pauseAfterSeconds', 'warnAfterSeconds'],
+      describe: () => 'Ping from work that runs elsewhere',
     },
   ),
 }

@@ -1,4 +1,5 @@
 import type { Db } from '../db/db.ts'
+import type { SecretUrls } from '../domain/access/secret-urls.ts'
 import type { Actor } from '../domain/model.ts'
 import type { Attempt } from '../domain/task/attempt.ts'
 import type { Invocation } from '../domain/task/invocation.ts'
@@ -11,6 +12,7 @@ import type { ProxySettings } from './webhook/proxy.ts'
 export interface TargetServices {
   /** Where others reach this service, without a final slash. Known once the server listens. */
   publicUrl(): string
+  secretUrls: SecretUrls
   db: Db
   settings: ProxySettings
   actions: Actions

@@ -4,6 +4,7 @@ import { agent } from './agent/handler.ts'
 import { command } from './command/handler.ts'
 import type { TargetHandler } from './handler.ts'
 import { message } from './message/handler.ts'
+import { ping } from './ping/handler.ts'
 import { webhook } from './webhook/handler.ts'
 import { workflow } from './workflow/handler.ts'
 
@@ -14,4 +15,5 @@ export const targetHandlers: { [Kind in TargetKind]: TargetHandler<Kind> } = {
   ACTION: action,
   WORKFLOW: workflow,
   COMMAND: command,
+  PING: ping,
 }

@@ -123,7 +123,7 @@ function scheduleProblem(fields: string[], timezone: string | null): Problem | u
   }
 }
 
-function takeWords(text: string, count: number): [words: string[], rest: string] {
+export function takeWords(text: string, count: number): [words: string[], rest: string] {
   const words: string[] = []
   let rest = text
   while (words.length < count && rest !== '') {

@@ -62,6 +62,7 @@ export async function add(context: Context, name: string, flags: JobFlags & { pa
     ...fields([
       ['Schedule', cronJob.schedule.description],
       ['Target', cronJob.target.description],
+      ['Ping URL', cronJob.target.__typename === 'PingTarget' && ['from ', suggestion('ping-url', handle)]],
       cronJob.enabled ? nextFiresField(nextOccurrences) : ['Paused', ['until ', suggestion('resume', handle)]],
     ]),
   ])

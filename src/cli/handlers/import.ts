@@ -4,6 +4,7 @@ import { checkCron } from '../../domain/schedule/index.ts'
 import { DEFAULT_RUNNER } from '../agents.ts'
 import type { Context } from '../context.ts'
 import { type Destination, importEntries } from '../crontab/import-entries.ts'
+import { importMonitors } from '../crontab/import-monitors.ts'
 import { runnerLabel, sourceLabel } from '../crontab/labels.ts'
 import { type Entry, parseCrontab, type Rejection } from '../crontab/parse.ts'
 import { byLine, describeLines, howToStart } from '../crontab/report.ts'
@@ -22,9 +23,13 @@ interface Options {
   tz?: string
   changed?: Destination['changed']
   dryRun?: boolean
+  monitor?: boolean
+  grace?: number
 }
 
 export async function importCrontab(context: Context, file: string, options: Options) {
+  if (options.monitor) return importAsMonitors(context, file, options)
+  if (options.grace !== undefined) throw new CliError('--grace goes only with --monitor.')
   const { terminal } = context
   const zoning = readZone(options.tz)
   const text = await readInput(context.io, file)
@@ -70,6 +75,25 @@ export async function importCrontab(context: Context, file: string, options: Opt
     ...(toStart.length > 0 ? howToStart(agent, toStart, options.user ?? own[0]?.user) : []),
   ])
   return rejected.length > 0 ? EXIT.failed : EXIT.ok
+}
+
+/** Whatever goes wrong, a whole crontab is printed: an empty one, piped into `crontab -`, would delete every line. */
+async function importAsMonitors(context: Context, file: string, options: Options) {
+  const { terminal, io } = context
+  const text = await readInput(io, file)
+  let crontab = text
+  try {
+    if (options.agent || options.changed) throw new CliError('--agent and --changed do not go with --monitor.')
+    const system = options.system ?? hasUserColumn(file, text)
+    const imported = await importMonitors(context, file, text, { ...options, system, zone: readZone(options.tz).zone })
+    crontab = imported.crontab
+    if (terminal.wantsJson) terminal.report({ ...imported.report, crontab }, () => [], { wholeUrls: true })
+    else terminal.note(...imported.lines)
+    return imported.exitCode
+  } finally {
+    if (!terminal.wantsJson && !io.stdout.isTTY) io.stdout.write(crontab)
+    else if (!terminal.wantsJson && crontab !== text) terminal.document(`\n${crontab.replaceAll('\t', ' ')}`)
+  }
 }
 
 function readZone(given: string | undefined) {

@@ -56,7 +56,8 @@ export function targetSpec(target: TargetFragment, agent?: string): TargetSpec {
   return { [kind.name]: Object.fromEntries(values) }
 }
 
-function written({ secret, required }: Field, value: unknown): unknown {
+function written({ secret, required, default: usual }: Field, value: unknown): unknown {
+  if (value === false && usual === false) return undefined
   if (secret) return placeholders(value as string[])
   if (required && value == null) {
     throw new CliError("This token may not read a job's content. Use an editor's or an admin's.")

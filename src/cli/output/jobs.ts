@@ -74,8 +74,9 @@ function shortSchedule(schedule: ScheduleFragment, usualZone?: string): string {
 export function jobDetails(job: CronJobFragment & Owned): Line[] {
   const { schedule, policy } = job
   const bounds = schedule.__typename === 'OnceSchedule' ? undefined : schedule
+  const { onlyPolicy } = targetKindOf(job.target)
   const settings = Object.entries(policy)
-    .filter(([, value]) => value !== null)
+    .filter(([name, value]) => value !== null && (onlyPolicy?.includes(name) ?? true))
     .map(([name, value]) => `${name} ${value}`)
   return fields([
     ['Name', job.name],
@@ -101,6 +102,7 @@ export function jobDetails(job: CronJobFragment & Owned): Line[] {
     ['Runs', `${job.runCount}${job.maxRuns ? ` of ${job.maxRuns}` : ''} scheduled`],
     ...targetFields(job.target),
     ['References', job.templates && 'filled in'],
+    pingUrlField(job.target),
     ['Policy', ...settings.flatMap((_, index) => (index % 2 ? [] : settings.slice(index, index + 2).join(', ')))],
     ['Diagnosis', ...diagnosisLines(job.diagnosis)],
   ])
@@ -136,3 +138,8 @@ export function suggestion(...words: string[]): Span {
 export function nextFiresField(occurrences: string[]): Field {
   return ['Next', ...occurrences.slice(0, 3).map(when)]
 }
+
+export const pingUrlField = (target: CronJobFragment['target']): Field => [
+  'Ping URL',
+  target.__typename === 'PingTarget' && target.pingUrl,
+]

@@ -1,13 +1,13 @@
 import type { Command } from 'commander'
 import type { Lazy } from './lazy.ts'
-import { choice, examples, repeated } from './values.ts'
+import { choice, duration, examples, repeated } from './values.ts'
 
 export function defineFileCommands(program: Command, lazy: Lazy): void {
   program.commandsGroup('Files:')
 
   program
     .command('import')
-    .description('turn a crontab into paused jobs')
+    .description('turn a crontab into paused jobs, or monitors')
     .argument('<file>', 'a crontab, or - for standard input')
     .option('--system', 'the file has a user column, as /etc/crontab has')
     .option('--no-system', 'it has none, though a command starts like the name of a user')
@@ -20,6 +20,8 @@ export function defineFileCommands(program: Command, lazy: Lazy): void {
       'for a line unlike its earlier job: replace that job, or add one',
       choice('REPLACE', 'ADD'),
     )
+    .option('--monitor', 'leave the work with cron: make monitors, and print the crontab to install')
+    .option('--grace <duration>', 'how long a monitored line may stay silent (default: 5m)', duration)
     .option('--dry-run', 'only read the file; needs no server')
     .addHelpText('after', examples('crontab -l | cronfire import -', 'cronfire import site.cron --system --dry-run'))
     .action(lazy(() => import('../handlers/import.ts'), 'importCrontab'))

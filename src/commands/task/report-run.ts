@@ -58,7 +58,7 @@ async function asHolder<T>(
 }
 
 /** The place that silent work gave up, in its pool or under its tenant's maxRunning, may have been taken since. */
-function hasRoomAgain(tx: Change, work: Work): Promise<boolean> {
+export function hasRoomAgain(tx: Change, work: Work): Promise<boolean> {
   const [{ tenantId }, { pool }] = [work.fire, policyOf(work)]
   const task = { id: progressOf(work).id, tenantId, line: pool && lineOf(tenantId, pool) }
   return withPlaces(tx, [task], (places) => {
@@ -67,7 +67,7 @@ function hasRoomAgain(tx: Change, work: Work): Promise<boolean> {
   })
 }
 
-async function hearAgain(tx: Change, work: Work): Promise<void> {
+export async function hearAgain(tx: Change, work: Work): Promise<void> {
   const unclaimed = (await lockUntriedTasks(tx, [work.job])).filter(
     ({ id, kind, state }) => kind === 'FIRE' && state === 'OFFERED' && !tx.changes.tasks.changed.has(id),
   )
@@ -101,7 +101,7 @@ export async function heartbeatFire(caller: Caller, input: Claimed & { progresse
 }
 
 /** A retry that has not begun has nothing left to make up for. */
-async function callOffRetry(tx: Change, { job, fire }: Work): Promise<void> {
+export async function callOffRetry(tx: Change, { job, fire }: Work): Promise<void> {
   if (!fire.retriedById) return
   const untried = (await lockUntriedTasks(tx, [job])).filter(({ id }) => id === fire.retriedById)
   for (const retry of await loadOpenWork(tx, [job], untried)) stopWork(tx.changes, retry)

@@ -1,4 +1,4 @@
-import { isClaimed, spec } from '../../client/definition.ts'
+import { governs, spec } from '../../client/definition.ts'
 import { inOrder } from '../../client/in-order.ts'
 import type { Field } from '../../spec/index.ts'
 import type { Fields } from '../ui/form.ts'
@@ -17,7 +17,8 @@ const FIELDS = inOrder(
 )
 
 export function PolicyFields({ form }: { form: Fields<Draft> }) {
-  const forAgent = isClaimed(targetKindIn(form.values))
+  const callsBack = form.values.target === 'WEBHOOK' && form.values['target.webhook.callback'] === 'true'
+  const applies = (field: Field) => !spec.policy.includes(field) || governs(field, targetKindIn(form.values), callsBack)
   return (
     <details className="card">
       <summary className="card-header">
@@ -25,7 +26,7 @@ export function PolicyFields({ form }: { form: Fields<Draft> }) {
         <small>Retries, overlaps, downtime and when to stop</small>
       </summary>
       <div className="card-body field-row">
-        {FIELDS.filter(({ agentsOnly }) => forAgent || !agentsOnly).map((field) => (
+        {FIELDS.filter(applies).map((field) => (
           <SpecField key={field.name} form={form} prefix={spec.policy.includes(field) ? 'policy.' : ''} field={field} />
         ))}
       </div>

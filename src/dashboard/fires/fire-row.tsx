@@ -23,6 +23,8 @@ const RowFragment = graphql(`
   }
 `)
 
+const TAGS: Record<string, string> = { BACKFILL: 'backfill', PING: 'off schedule' }
+
 export function FireRow(props: { fire: FragmentType<typeof RowFragment>; showJob: boolean }) {
   const fire = readFragment(RowFragment, props.fire)
   const { result, delivery, workflowRun, startedAt, finishedAt } = fire
@@ -52,7 +54,7 @@ export function FireRow(props: { fire: FragmentType<typeof RowFragment>; showJob
       </td>
       <td className="grow full muted">
         <div className="inline">
-          {fire.manual && <span className="tag">{fire.origin === 'BACKFILL' ? 'backfill' : 'manual'}</span>}
+          {fire.manual && <span className="tag">{TAGS[fire.origin] ?? 'manual'}</span>}
           {delivery.attempts > 1 && <span className="tag">{delivery.attempts} attempts</span>}
           <span className="truncate">{details}</span>
         </div>

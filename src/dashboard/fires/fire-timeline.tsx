@@ -25,7 +25,13 @@ const TimelineFragment = graphql(`
 
 const SCHEDULED: Look = { label: 'Came due', tone: 'neutral', icon: CalendarClock }
 const MANUAL: Look = { label: 'Run by hand', tone: 'neutral', icon: Hand }
-const ORIGINS = { SCHEDULE: SCHEDULED, RUN_NOW: MANUAL, RETRY: MANUAL, BACKFILL: { ...MANUAL, label: 'Backfilled' } }
+const ORIGINS = {
+  SCHEDULE: SCHEDULED,
+  RUN_NOW: MANUAL,
+  RETRY: MANUAL,
+  BACKFILL: { ...MANUAL, label: 'Backfilled' },
+  PING: { ...MANUAL, label: 'Ran off schedule' },
+}
 const NOTHING: Look = { label: 'None yet', tone: 'neutral', icon: CircleDashed }
 
 // Delivered is not green: reaching the target says nothing about the work.
@@ -37,7 +43,7 @@ const DELIVERIES: Record<DeliveryStatus, Look> = {
 }
 
 const SOURCES: Record<ResultSource, Look & { meaning: string }> = {
-  AGENT: { label: 'Agent', tone: 'neutral', icon: Bot, meaning: 'The agent reported this result itself.' },
+  AGENT: { label: 'Agent', tone: 'neutral', icon: Bot, meaning: 'Whoever did the work reported this result.' },
   SYSTEM: {
     label: 'System',
     tone: 'neutral',

@@ -1,5 +1,5 @@
 import { maskUrl, maskUrls } from '../../cli/output/mask.ts'
-import { fieldText, isClaimed, scheduleKindOf, spec, targetKindOf } from '../../client/definition.ts'
+import { fieldText, governs, scheduleKindOf, spec, targetKindOf } from '../../client/definition.ts'
 import { inOrder } from '../../client/in-order.ts'
 import type { Field } from '../../spec/index.ts'
 import { labelsText } from '../editor/labels.ts'
@@ -61,8 +61,10 @@ const PHRASES: Record<string, (policy: Definition['policy'], field: Field) => Se
 }
 
 export function policySettings({ policy, target }: Definition): Settings {
-  const forAgents = isClaimed(targetKindOf(target)) ? spec.policy.filter(({ agentsOnly }) => agentsOnly) : []
-  const fields = [...spec.policy.filter(({ agentsOnly }) => !agentsOnly), ...forAgents]
+  const callsBack = target.__typename === 'WebhookTarget' && target.callback
+  const fields = spec.policy
+    .filter((field) => governs(field, targetKindOf(target), callsBack))
+    .toSorted((a, b) => Number(a.agentsOnly ?? false) - Number(b.agentsOnly ?? false))
   return Object.assign(
     {},
     ...fields.map((field) => PHRASES[field.name]?.(policy, field) ?? settingsOf(policy, [field])),

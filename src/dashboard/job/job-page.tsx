@@ -21,6 +21,7 @@ import { JobActions } from './job-actions.tsx'
 import { JobChanges } from './job-changes.tsx'
 import { JobSettings } from './job-settings.tsx'
 import { NextOccurrences } from './occurrences.tsx'
+import { PingUrl } from './ping-url.tsx'
 
 // Any id in a chain of replacements shows the newest job, so links and open pages outlast an edit.
 const JobQuery = graphql(`
@@ -45,6 +46,7 @@ const JobQuery = graphql(`
         ...DeleteJob_job
         ...Owner_job
         ...NextOccurrences_job
+        ...PingUrl_job
       }
     }
   }
@@ -100,6 +102,7 @@ export function JobPage({ id, tab }: { id: string; tab?: string }) {
             </Notice>
             <div className="columns job-columns">
               <div className="stack">
+                <PingUrl job={job} />
                 <Backfills jobId={id} mayStop={job.availableActions.length > 0} />
                 <Activity jobId={id} />
                 <Tabs

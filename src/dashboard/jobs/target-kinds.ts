@@ -1,5 +1,6 @@
 import {
   Bot,
+  HeartPulse,
   type LucideIcon,
   MessageSquare,
   Send,
@@ -20,6 +21,7 @@ const ICONS: Record<string, LucideIcon> = {
   message: MessageSquare,
   action: SquareFunction,
   workflow: Workflow,
+  ping: HeartPulse,
 }
 
 export const TARGET_KINDS = Object.fromEntries(

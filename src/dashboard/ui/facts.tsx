@@ -16,12 +16,12 @@ export function Fact({ label, children }: { label: string; children: ReactNode }
   )
 }
 
-export function Copyable({ text, label }: { text: string; label: string }) {
+export function Copyable({ text, label, shown = text }: { text: string; label: string; shown?: string }) {
   const [copied, setCopied] = useState(false)
   const copy = () => navigator.clipboard.writeText(text).then(() => setCopied(true))
   return (
     <span className="copyable">
-      <code>{text}</code>
+      <code>{shown}</code>
       {/* Browsers offer no clipboard to a page on plain HTTP. */}
       {isSecureContext && (
         <button

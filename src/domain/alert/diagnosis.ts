@@ -1,4 +1,5 @@
 import { isBlockedForEver } from '../calendar/check.ts'
+import { describeWaitForCall } from '../call/explanations.ts'
 import { isAtWork, isOpen, succeeded } from '../fire/results.ts'
 import { TOO_MANY_LOSSES, UNSERVABLE } from '../job/lifecycle.ts'
 import { isEnabled, isOverdue } from '../job/status.ts'
@@ -44,6 +45,8 @@ function diagnoseOpenFire({ fire, run, steps, wait }: FireAndRun, job: Job, now:
   const step = stepToTellOf(steps)
   const { lastError, attempts } = step ?? fire
   const where = step ? ` at workflow step ${step.name}` : ''
+  const forCall = job.troubledFireId !== fire.id && describeWaitForCall(fire, step, now)
+  if (forCall) return say('HEALTHY', `${subject} ${forCall}.`)
   const place = placeAwaited(wait?.inLine)
   if (place && !lastError) {
     const summary = `${subject} waits${where} for ${place.what}.`
@@ -63,7 +66,7 @@ function diagnoseOpenFire({ fire, run, steps, wait }: FireAndRun, job: Job, now:
       : `${subject} has failed ${tries}${where} (${lastError}), and will be tried again.`
     return say('RESULT', summary, 'Read the output of its tries for the cause.')
   }
-  if (lastError) {
+  if (lastError && !(step ?? fire).calls?.accepted) {
     return say('DELIVERY', `${subject} is not delivered${where} after ${tries} (${lastError}).`, CHECK_TARGET)
   }
   if (wait?.refusal) {

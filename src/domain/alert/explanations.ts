@@ -1,3 +1,4 @@
+import { explainCall } from '../call/explanations.ts'
 import type { Result, ResultReason } from '../model.ts'
 
 export type Stage = 'HEALTHY' | 'STATUS' | 'SCHEDULE' | 'FIRE' | 'DELIVERY' | 'RESULT'
@@ -173,7 +174,7 @@ function explanationOf(result: Result): Explanation {
 
 /** Says what a result means and what to do about it. The words hold no content. */
 export function explain(result: Result): Explanation {
-  const explanation = explanationOf(result)
+  const explanation = explainCall(result) ?? explanationOf(result)
   const cause = result.exitCode ? `exit code ${result.exitCode}` : result.summary
   return cause ? { ...explanation, happened: `${explanation.happened} (${cause})` } : explanation
 }

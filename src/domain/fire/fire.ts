@@ -58,6 +58,7 @@ function addFire(
     heartbeatAt: null,
     progressAt: null,
     finishedAt: null,
+    calls: null,
   })
   changes.announceNew(fire)
   watchRun(changes, fire, source.policy)
@@ -124,7 +125,7 @@ function settleOnceJob(changes: Changes, { job, fire }: Work, result: Result | n
   else if (isEnabled(job) && result.reason !== 'SCHEDULE_EXHAUSTED') {
     endJob(changes, job, 'FAILED')
     // No later occurrence makes up for one that was missed.
-    if (result.reason !== 'MISSED') return
+    if (result.reason !== 'MISSED' || result.call) return
     job.failing = true
     raiseIncident(changes, { job, fire }, 'LOSS', explain(result))
   }

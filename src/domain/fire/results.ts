@@ -32,12 +32,14 @@ export const isAtWork = ({ fire, run, steps }: Pick<Work, 'fire' | 'run' | 'step
 
 export const missedUnclaimed = (): Result => ({ ...skipped('MISSED'), unclaimed: true })
 
-export function originOf({ manual, retryOfId, backfillId }: Fire) {
+export function originOf({ manual, retryOfId, backfillId, calls }: Fire) {
   if (!manual) return 'SCHEDULE'
+  if (calls?.monitor) return 'PING'
   if (backfillId) return 'BACKFILL'
   return retryOfId ? 'RETRY' : 'RUN_NOW'
 }
 
-export function latenessMs({ startedAt, dueAt }: Fire): number | null {
-  return startedAt && Math.max(0, +startedAt - +dueAt)
+/** A monitor's work is not started by us, so it has none. */
+export function latenessMs({ startedAt, dueAt, calls }: Fire): number | null {
+  return calls?.monitor ? null : startedAt && Math.max(0, +startedAt - +dueAt)
 }

@@ -1,5 +1,6 @@
 import { spendFire } from '../access/quota.ts'
 import { servesOwner } from '../access/scope.ts'
+import { awaitPing } from '../call/grace.ts'
 import type { Changes } from '../changes.ts'
 import { isBusy } from '../job/status.ts'
 import { isPulled } from '../job/target.ts'
@@ -60,7 +61,8 @@ export function startFire(changes: Changes, work: Work, references: References, 
     const workflow = references.workflows.get(target.workflowId)
     if (workflow) startRun(changes, work, workflow, target.input, earlier)
     else finishFire(changes, work, skipped('TARGET_UNAVAILABLE', 'the workflow is gone'))
-  } else enqueue(changes, work, target)
+  } else if (target.kind === 'PING') awaitPing(changes, work)
+  else enqueue(changes, work, target)
   const isLimited = references.tenants.get(source.tenantId)?.maxRunning
   if (isLimited && work.task?.state === 'READY') waitInLine(changes, work.task)
 }

@@ -1,5 +1,5 @@
 import type { Changes } from '../changes.ts'
-import { STILL_FIRING } from '../job/status.ts'
+import { RUNS_ELSEWHERE, STILL_FIRING } from '../job/status.ts'
 import type { OpenWork, Result, Work } from '../model.ts'
 import type { UserError } from '../refusal.ts'
 import { endLateRun } from '../task/late-run.ts'
@@ -37,6 +37,7 @@ export function obstacleToFire(
   const open = isAtWork({ fire, run, steps })
   const invalid = (message: string) => ({ code: 'INVALID_INPUT' as const, message })
   if (action === 'STOP') return open ? null : invalid(`This ${run ? 'run' : 'fire'} has already ended.`)
+  if (job.target.kind === 'PING') return RUNS_ELSEWHERE
   if (open) return invalid('This fire is still open. Wait for it to end, or stop it.')
   if (run?.status === 'SUCCEEDED' || (fire.result && succeeded(fire.result))) {
     return invalid('This fire succeeded, so there is nothing to make up for. To repeat the work, run the job now.')

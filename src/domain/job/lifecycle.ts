@@ -1,4 +1,5 @@
 import { ownerIdOf, readersOf } from '../access/access.ts'
+import { newPingSeed } from '../access/secret-urls.ts'
 import { endIncident } from '../alert/incident.ts'
 import { checkExcept, requireFreeOccurrence } from '../calendar/check.ts'
 import type { Changes } from '../changes.ts'
@@ -60,6 +61,7 @@ function versionOf(definition: Definition, author: Principal, now: Date) {
 function addJob(changes: Changes, job: Job): Job {
   job.readers = readersOf(job)
   job.plan = planOf(job, changes.now)
+  if (job.target.kind === 'PING') job.pingSeed ??= newPingSeed()
   changes.jobs.add(job)
   changes.announce(job, 'CREATED')
   settleJob(changes, job)
@@ -110,6 +112,7 @@ export function createJob(
     skips: null,
     plan: null,
     incident: null,
+    pingSeed: null,
     ...noStreak,
   }
   checkExcept(job, job.tenantId, changes.now)

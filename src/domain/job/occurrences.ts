@@ -1,4 +1,5 @@
 import { countBlocked, countDisplaced, noteTrouble } from '../alert/attention.ts'
+import { expectPing } from '../call/expect.ts'
 import type { Changes } from '../changes.ts'
 import { addScheduledFire, finishFire } from '../fire/fire.ts'
 import { skipped } from '../fire/results.ts'
@@ -69,7 +70,8 @@ export function serveJob(changes: Changes, job: Job, past: Past, references: Ref
   const held = hasHeldFireToStart(job) && past.open.find(({ task }) => task?.state === 'HELD')
   if (held) startHeldFire(changes, held, references)
 
-  if (job.nextFireAt && +job.nextFireAt <= now) {
+  if (job.target.kind === 'PING') expectPing(changes, job, now, references, past.fired)
+  else if (job.nextFireAt && +job.nextFireAt <= now) {
     const hadSkips = job.skips !== null
     const due = owedFires(job, +job.nextFireAt, now)
     const last = due.at(-1)?.at

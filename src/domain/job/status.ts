@@ -47,6 +47,11 @@ export const STILL_FIRING = {
   message: 'This job is firing now. Wait for that fire to end, or stop it.',
 } as const
 
+export const RUNS_ELSEWHERE = {
+  code: 'INVALID_INPUT',
+  message: 'This job is a monitor, so cronfire cannot run it. Start the work where it runs.',
+} as const
+
 /** Why the job's state rules the action out, if it does. */
 export function obstacleTo(action: JobAction | 'BACKFILL', job: Job): Pick<UserError, 'code' | 'message'> | null {
   if (action === 'DUPLICATE') return null
@@ -56,6 +61,7 @@ export function obstacleTo(action: JobAction | 'BACKFILL', job: Job): Pick<UserE
       : `This job is ${job.state}, which is final. Duplicate it to start again.`
     return { code: 'JOB_TERMINAL', message }
   }
+  if (job.target.kind === 'PING' && (action === 'RUN_NOW' || action === 'BACKFILL')) return RUNS_ELSEWHERE
   const wouldOverlap = isFiring(job) || (job.policy.overlap !== 'ALLOW' && isBusy(job))
   return action === 'RUN_NOW' && wouldOverlap ? STILL_FIRING : null
 }

@@ -10,7 +10,7 @@ export type CommandTarget = Target<'COMMAND'>
 /** An agent claims these. */
 export type PulledTarget = Extract<Target, { agentId: string }>
 /** A node sends these. */
-export type PushedTarget = Exclude<Target, PulledTarget | Target<'MESSAGE' | 'WORKFLOW'>>
+export type PushedTarget = Exclude<Target, PulledTarget | Target<'MESSAGE' | 'WORKFLOW' | 'PING'>>
 export type StepTarget = PushedTarget | PulledTarget | MessageTarget
 
 export const targetKinds = Object.keys(targetOutlines) as TargetKind[]

@@ -6,8 +6,10 @@ import type { Result } from '../model.ts'
  * `detail` and `output` are content.
  */
 export type Attempt =
-  | { kind: 'success'; summary: string; output: unknown }
-  | ({ kind: 'retry'; retryAfterMs?: number } & Failure)
+  /** `accepted` is a 202, after which the work may go on. */
+  | { kind: 'success'; summary: string; output: unknown; accepted?: boolean }
+  /** `refused` is the target's own word that it did not take the work. */
+  | ({ kind: 'retry'; retryAfterMs?: number; refused?: true } & Failure)
   | ({ kind: 'failed' | 'timeout' | 'unavailable' | 'invalid' } & Failure)
   /** The target answered with a redirect, so its URL must change. */
   | ({ kind: 'redirected' } & Failure)

@@ -1,5 +1,6 @@
 // The tries of a task that a node sends, whatever its kind.
 import { noteTrouble, TROUBLE_AFTER } from '../alert/attention.ts'
+import { acceptsWork, awaitCallback, retireUrl } from '../call/callback.ts'
 import type { Changes } from '../changes.ts'
 import { skipped, unknown } from '../fire/results.ts'
 import { finishWork, isUnstarted, stopWork } from '../fire/stop.ts'
@@ -86,7 +87,9 @@ export function endAttempt(changes: Changes, work: TaskWork, tried: Tried): void
   const { attempt, endedAt } = tried
   parents[work.task.kind].tried(changes, work, tried)
   const retryAt = attempt.kind === 'retry' && retryTime(work, endedAt, attempt.retryAfterMs)
-  retryOrFinish(changes, work, resultOf(attempt), endedAt, retryAt)
+  if (retryAt && hasJob(work)) retireUrl(work, attempt)
+  if (hasJob(work) && acceptsWork(work, attempt)) awaitCallback(changes, work, endedAt)
+  else retryOrFinish(changes, work, resultOf(attempt), endedAt, retryAt)
 }
 
 /** Undoes a lease whose try was never sent. If the job was paused or cancelled meanwhile, it never will be. */

@@ -1,3 +1,5 @@
+import type { CallbackAddress } from '../access/secret-urls.ts'
+import { callsBack, roundOf } from '../call/callback.ts'
 import type { Fire, OpenWork } from '../model.ts'
 import { outputsBefore } from '../workflow/outcome.ts'
 import { isLastTry } from './retry.ts'
@@ -13,17 +15,21 @@ export interface Invocation {
   /** For a step of a workflow. `outputs` are those of the steps that it comes after, by name. */
   step?: { runId: string; name: string; input: unknown; outputs: Record<string, { output: unknown }> }
   isLastTry: boolean
+  /** For a webhook that will be called back. */
+  callback?: CallbackAddress
 }
 
 export function invocationOf(work: OpenWork): Invocation {
   const { fire, run, step, steps } = work
   const deliveryId = fire.deliveryId ?? fire.id
-  if (!run || !step) return { workId: fire.id, deliveryId, fire, isLastTry: isLastTry(work) }
+  const callback = callsBack(work) ? { id: work.task.id, round: roundOf(work) } : undefined
+  if (!run || !step) return { workId: fire.id, deliveryId, fire, isLastTry: isLastTry(work), callback }
   return {
     workId: step.id,
     deliveryId: stepId(deliveryId, step.number),
     fire,
     step: { runId: run.id, name: step.name, input: run.input, outputs: outputsBefore(step, steps) },
     isLastTry: isLastTry(work),
+    callback,
   }
 }

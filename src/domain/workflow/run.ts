@@ -99,6 +99,7 @@ const notBegun = {
   progressAt: null,
   finishedAt: null,
   keptFromId: null,
+  calls: null,
 }
 
 /** A run that goes on from an `earlier` one keeps what succeeded in that. */

@@ -1,9 +1,11 @@
+import { callsBack, judgeCallback } from '../../domain/call/callback.ts'
+import { judgeMonitor } from '../../domain/call/grace.ts'
 import { judge } from '../../domain/task/claim.ts'
 import { hasJob } from '../../domain/task/task.ts'
 import { SECOND } from '../../domain/time.ts'
 import type { Services } from '../../services.ts'
 import { change } from '../../store/change.ts'
-import { readOutages } from '../../store/cluster/cluster.ts'
+import { readCluster, readOutages } from '../../store/cluster/cluster.ts'
 import { byId, distinct } from '../../store/tables.ts'
 import { earliestCheckAt, findAgentSigns, findTasksToJudge } from '../../store/task/claims.ts'
 import { lockTaskWork, withoutRevoked } from '../../store/task/work.ts'
@@ -11,7 +13,7 @@ import { lockTaskWork, withoutRevoked } from '../../store/task/work.ts'
 const POLL_MS = 5 * SECOND
 const BATCH_SIZE = 500
 
-/** Ends the fires whose agents have been silent for too long. */
+/** Ends the fires whose agents, receivers or monitored work have been silent for too long. */
 export async function judgeAgents({ db, settings }: Services): Promise<number> {
   const checkAt = await earliestCheckAt(db)
   if (!checkAt) return POLL_MS
@@ -24,9 +26,12 @@ export async function judgeAgents({ db, settings }: Services): Promise<number> {
     if (works.length === 0) return SECOND / 4
     const agents = byId(await findAgentSigns(tx, distinct(works.map(({ task }) => task.agentId))))
     const evidence = { outages: await readOutages(tx), stallFloorSeconds: settings.stallFloorSeconds }
+    const { watchedSince = null } = works.some(({ task }) => task.state === 'AWAITED') ? await readCluster(tx) : {}
     for (const work of await withoutRevoked(tx, tx.changes, works)) {
       const agent = agents.get(work.task.agentId ?? '') ?? { seenAt: null, revokedAt: tx.now }
-      judge(tx.changes, work, { ...evidence, agent })
+      if (work.task.state === 'AWAITED') judgeMonitor(tx.changes, work, { outages: evidence.outages, watchedSince })
+      else if (callsBack(work)) judgeCallback(tx.changes, work, evidence.outages)
+      else judge(tx.changes, work, { ...evidence, agent })
     }
     return 0
   })

@@ -51,7 +51,7 @@ const CronJobChange = enumOf('CronJobChange', 'What happened to a job.', {
   REPLACED: '',
   PAUSED: '',
   RESUMED: '',
-  GRANTS: '',
+  GRANTS: 'Its grants have changed, or its ping URL.',
   ENDED: 'It became terminal, other than by replacement.',
   FIRING: 'It went from ACTIVE to FIRING.',
   IDLE: 'It went from FIRING to ACTIVE.',

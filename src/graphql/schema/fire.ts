@@ -36,6 +36,7 @@ const FireOrigin = enumOf('FireOrigin', 'What made a fire.', {
   RUN_NOW: '`runCronJobNow`',
   RETRY: '`retryFire`',
   BACKFILL: '`backfillCronJob`',
+  PING: "A monitor's ping that was for none of its occurrences.",
 })
 
 const FireAction = enumOf('FireAction', 'Something that can be done to a fire.', {

@@ -111,7 +111,12 @@ CronJob.implement({
           return last ? blockedBetween(job, +context.now, +last) : []
         }),
     }),
-    target: t.expose('target', { type: Target, description: 'What each fire is delivered to.' }),
+    target: t.field({
+      type: Target,
+      description: 'What each fire is delivered to.',
+      resolve: (job, _, context) =>
+        job.target.kind === 'PING' ? { ...job.target, url: context.pingUrlOf(job) } : job.target,
+    }),
     policy: t.expose('policy', {
       type: Policy,
       description: 'How it deals with downtime, overlap, failure and silence.',

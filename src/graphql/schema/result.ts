@@ -12,7 +12,7 @@ export const ResultStatus = enumOf<Model.ResultStatus>('ResultStatus', 'How the 
 })
 
 const ResultSource = enumOf<Model.Result['source']>('ResultSource', 'Who says so.', {
-  AGENT: 'The agent reported it.',
+  AGENT: 'The agent reported it, or the work itself through a callback or a ping.',
   RUNTIME_FALLBACK: "The agent's runtime released the fire without a report.",
   SYSTEM: 'The server saw or concluded it.',
 })
@@ -24,7 +24,7 @@ const ResultReason = enumOf<Model.ResultReason>('ResultReason', 'Why the server 
   TARGET_UNAVAILABLE: 'The action or agent is gone, or the address is not allowed.',
   TARGET_OFFLINE: 'The agent did not come to claim it.',
   TARGET_ERROR: 'The target refused or threw, its reply could not be read, or the tries ran out.',
-  TIMEOUT: 'A webhook or action passed its timeout, or an agent fell silent.',
+  TIMEOUT: 'A webhook or action passed its timeout, or an agent, a callback or a ping was waited for in vain.',
   SCHEDULE_EXHAUSTED: 'The job expired before the occurrence was served.',
   INVALID_INPUT: 'The stored input no longer fits the action.',
   OVERLAP: 'The previous fire was still open.',

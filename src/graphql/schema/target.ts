@@ -40,6 +40,12 @@ for (const { typeName, api, fields, computed = {} } of targetKinds) {
       }),
     )
   }
+  if (typeName === 'PingTarget') {
+    const description = 'The secret URL to call. Null for a replaced job, and for those who may not manage the job.'
+    builder.objectField(type, 'url', (t) =>
+      t.string({ description, nullable: true, resolve: (ping) => Reflect.get(ping, 'url') }),
+    )
+  }
   for (const [name, { description, of }] of Object.entries(computed)) {
     builder.objectField(type, name, (t) => t.string({ description, resolve: of }))
   }

@@ -11,6 +11,7 @@ export async function resetOpenWork(tx: Transaction): Promise<void> {
   await tx.query(
     `WITH time AS MATERIALIZED (SELECT cronfire_now() AS now),
        presence AS (UPDATE "WorkerPresence" SET ${['seenAt', 'returnedAt'].map(capped)} FROM time),
+       watch AS (UPDATE "Cluster" SET "watchedSince" = now FROM time WHERE "watchedSince" > now),
        retry AS (UPDATE "Task" SET "dueAt" = now FROM time WHERE state IN ('READY', 'WAITING') AND "dueAt" > now),
        notice AS (UPDATE "Notice" SET ${['dueAt', 'toldAt'].map(capped)} FROM time),
        watch AS (UPDATE "RunWatch" SET ${capped('dueAt')} FROM time),

@@ -12,6 +12,12 @@ export async function createCluster(sql: Sql, signingSecret: string): Promise<vo
   )
 }
 
+/** The key of the secret URLs, which is `fresh` at the first start and never changes. */
+export async function ensureUrlKey(sql: Sql, fresh: string): Promise<string> {
+  const text = 'UPDATE "Cluster" SET "urlKey" = coalesce("urlKey", $1) RETURNING "urlKey"'
+  return only(await sql.query<{ urlKey: string }>(text, [fresh])).urlKey
+}
+
 export const readCluster = async (sql: Sql): Promise<Cluster> =>
   only(await sql.query<Cluster>('SELECT * FROM "Cluster" WHERE id = 1'))
 

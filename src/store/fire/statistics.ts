@@ -17,14 +17,15 @@ function sumFires<Extra>(
   where = 'true',
   groupBy: string[] = [],
 ) {
-  const lateness = `CASE WHEN "startedAt" IS NOT NULL THEN greatest(0, extract(epoch FROM "startedAt" - "dueAt") * 1000) END`
+  const lateness = `CASE WHEN "startedAt" IS NOT NULL AND calls->'monitor' IS NULL
+    THEN greatest(0, extract(epoch FROM "startedAt" - "dueAt") * 1000) END`
   const end = `CASE WHEN status = 'FINISHED' THEN "finishedAt"
     ELSE (SELECT "finishedAt" FROM "WorkflowRun" WHERE id = "workflowRunId") END`
   const took = `extract(epoch FROM ${end} - "startedAt") * 1000`
   return sql.query<Sum & Extra>(
     `SELECT ${[bucketOf('"scheduledFor"', period, params), ...groupBy].join(', ')},
        coalesce("resultStatus"::text, CASE WHEN ${RUN_HAS_FAILED} THEN 'RUN_FAILED' ELSE 'HANDED_OFF' END) AS outcome,
-       count(*)::int AS fires, count("startedAt")::int AS started,
+       count(*)::int AS fires, count(${lateness})::int AS started,
        coalesce(sum(${lateness}), 0)::float8 AS "latenessSumMs", max(${lateness})::float8 AS "latenessMaxMs",
        count(${took})::int AS timed, greatest(0, sum(${took}))::float8 AS "runSumMs", max(${took})::float8 AS "runMaxMs"
      FROM "Fire" t WHERE ${where} AND ${inScope(scope, 'Fire', params, 't') || 'true'}

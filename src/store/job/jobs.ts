@@ -54,7 +54,7 @@ async function joined(tx: Transaction, lineages: Lineage[], versions: JobVersion
 }
 
 /** Read after the lock, not joined to it: a join would show the job as it stood before the wait. */
-async function withCurrentJobs(tx: Transaction, lineages: Lineage[]): Promise<Job[]> {
+export async function withCurrentJobs(tx: Transaction, lineages: Lineage[]): Promise<Job[]> {
   return joined(tx, lineages, await findVersions(tx, currentIdsOf(lineages)))
 }
 

@@ -1,6 +1,6 @@
 import { only, type Sql } from '../../db/db.ts'
 
-export const BACKLOG_STATES = ['due', 'later', 'delivering', 'held', 'unclaimed', 'claimed'] as const
+export const BACKLOG_STATES = ['due', 'later', 'delivering', 'held', 'unclaimed', 'claimed', 'awaited'] as const
 
 export interface BacklogShare {
   state: (typeof BACKLOG_STATES)[number]
@@ -18,7 +18,7 @@ export function measureBacklog(sql: Sql): Promise<BacklogShare[]> {
      FROM "Task", time, LATERAL (SELECT CASE state
        WHEN 'HELD' THEN 'held' WHEN 'WAITING' THEN CASE WHEN "dueAt" <= now THEN 'held' ELSE 'later' END
        WHEN 'SENDING' THEN 'delivering' WHEN 'CLAIMED' THEN 'claimed' WHEN 'OFFERED' THEN 'unclaimed'
-       ELSE CASE WHEN "dueAt" <= now THEN 'due' ELSE 'later' END END AS shown) s
+       WHEN 'AWAITED' THEN 'awaited' ELSE CASE WHEN "dueAt" <= now THEN 'due' ELSE 'later' END END AS shown) s
      GROUP BY shown`,
   )
 }
@@ -32,6 +32,6 @@ export async function measureSchedulerLag(sql: Sql): Promise<number> {
 /** How far the newest fire lies ahead of the clock, which it does only after that has jumped back. */
 export async function measureClockRegression(sql: Sql): Promise<number> {
   const text = `SELECT greatest(extract(epoch FROM
-    (SELECT "scheduledFor" FROM "Fire" ORDER BY id DESC LIMIT 1) - cronfire_now()), 0)::float8 AS seconds`
+    (SELECT least("scheduledFor", "createdAt") FROM "Fire" ORDER BY id DESC LIMIT 1) - cronfire_now()), 0)::float8 AS seconds`
   return only(await sql.query<{ seconds: number }>(text)).seconds
 }

@@ -27,7 +27,12 @@ export function outcomeOfReply(origin: string, { head, body, isStep }: Reply, en
   if ('flaw' in text && text.flaw === 'cut off') return unfinished(answer, { cause: 'incomplete compression' }, null)
   // A later step must not take the start of a reply for all of it.
   const { value, note } = isStep && 'isCut' in text && text.isCut ? TOO_LARGE : kept
-  return { kind: 'success', summary: note ? `${answer}; ${note}` : answer, output: value }
+  return {
+    kind: 'success',
+    summary: note ? `${answer}; ${note}` : answer,
+    output: value,
+    ...(status === 202 && { accepted: true }),
+  }
 }
 
 function outputOf(body: BodyText, maxBytes: number): Output {
@@ -49,7 +54,12 @@ function refusal(status: number, head: ReplyHead, failure: { error: string; outp
   // The gateway gave up (524 is Cloudflare's), but the receiver behind it may still be working.
   if (status === 504 || status === 524) return { kind: 'timeout', ...failure }
   if (status === 408 || status === 429 || (status >= 500 && status < 600)) {
-    return { kind: 'retry', ...failure, retryAfterMs: parseRetryAfter(head.values('retry-after')[0]) ?? undefined }
+    return {
+      kind: 'retry',
+      ...failure,
+      refused: true,
+      retryAfterMs: parseRetryAfter(head.values('retry-after')[0]) ?? undefined,
+    }
   }
   const [location] = head.values('location')
   if (status >= 400 || !location) return { kind: 'failed', ...failure }

@@ -11,16 +11,23 @@ import { createWebhookSender, type WebhookSender } from './sender.ts'
 /** Well within the five minutes for which receivers accept a timestamp. */
 const SIGNED_AHEAD_MS = 30 * SECOND
 const ENVELOPE_BYTES = 300
+const CALLBACK_HEADER = 'cronfire-callback-url'
 
 type UnsignedRequest = Omit<WebhookRequest, 'secrets' | 'timestampMs'>
 
-function envelope({ payload }: WebhookTarget, { fire, step }: Invocation, tenant?: string): string {
+function envelope(
+  { payload }: WebhookTarget,
+  { fire, step }: Invocation,
+  tenant?: string,
+  callbackUrl?: string,
+): string {
   const data = {
     fireId: fire.id,
     cronJobId: fire.cronJobId,
     scheduledFor: fire.scheduledFor.toISOString(),
     manual: fire.manual,
     ...(tenant && { tenant }),
+    ...(callbackUrl && { callbackUrl }),
     payload,
     ...(step && { workflowRunId: step.runId, step: step.name, input: step.input, steps: step.outputs }),
   }
@@ -39,19 +46,24 @@ export class Webhooks implements Sender<WebhookTarget> {
   /** With its own guard, and its own connections: one that the service has opened may lead to a private address. */
   readonly #tenantSender: WebhookSender
   readonly #tenantTries: TenantTries
+  readonly #secretUrls: TargetServices['secretUrls']
 
   constructor(
-    { db, guard, tenantGuard, settings }: TargetServices,
+    { db, guard, tenantGuard, settings, secretUrls }: TargetServices,
     private readonly secrets: () => string[],
   ) {
     this.#sender = createWebhookSender(guard, settings)
     this.#tenantSender = createWebhookSender(tenantGuard, settings)
     this.#tenantTries = new TenantTries(db)
+    this.#secretUrls = secretUrls
   }
 
   prepare(target: WebhookTarget, invocation: Invocation): PreparedTry {
     const { url, method, timeoutSeconds, body } = target
-    const headers = headersOf(target)
+    const callbackUrl = invocation.callback && this.#secretUrls.ofCallback(invocation.callback)
+    const headers = callbackUrl
+      ? [...headersOf(target), { name: CALLBACK_HEADER, value: callbackUrl }]
+      : headersOf(target)
     const { deliveryId: id, isLastTry, step } = invocation
     const [timeoutMs, isStep] = [timeoutSeconds * SECOND, step !== undefined]
     const requestOf = (tenant?: string) => {
@@ -60,7 +72,7 @@ export class Webhooks implements Sender<WebhookTarget> {
         url,
         method,
         headers,
-        body: body ?? envelope(target, invocation, tenant),
+        body: body ?? envelope(target, invocation, tenant, callbackUrl),
         timeoutMs,
         isLastTry,
         isStep,

@@ -60,6 +60,7 @@ test('to an agent without a grant, no query, count or mutation shows that a job 
     ['setCronJobEnabled', ids.cronJob, { enabled: true }],
     ['duplicateCronJob', ids.cronJob],
     ['skipNextOccurrence', ids.cronJob],
+    ['rotatePingUrl', ids.cronJob],
     ['restoreSkippedOccurrences', ids.cronJob],
     ['cancelCronJob', ids.cronJob, { expectedVersion: 9 }],
     ['runCronJobNow', ids.cronJob, { expectedVersion: 9 }],

@@ -20,7 +20,7 @@ const rules = [
     `log logAppended
      backfillCronJob stopBackfill resumeWorkflowRun
      cancelCronJob cancelWorkflowRun createCronJob createCronJobs duplicateCronJob retryFire runCronJobNow
-     setCronJobEnabled stopFire updateCronJob skipNextOccurrence restoreSkippedOccurrences`,
+     setCronJobEnabled stopFire updateCronJob skipNextOccurrence restoreSkippedOccurrences rotatePingUrl`,
   ],
   [
     [ADMIN, EDITOR],

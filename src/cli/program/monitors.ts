@@ -1,0 +1,22 @@
+import type { Command } from 'commander'
+import type { Lazy } from './lazy.ts'
+import { examples } from './values.ts'
+
+export function defineMonitorCommands(program: Command, lazy: Lazy): void {
+  program.commandsGroup('Monitors:')
+
+  program
+    .command('wrap')
+    .description('run a command, and report it to a monitor')
+    .usage('JOB -- COMMAND...')
+    .argument('<job>', 'a monitor, or its ping URL, which needs no token')
+    .argument('<command...>', 'the program and its arguments')
+    .addHelpText('after', examples('cronfire wrap backup -- ./backup.sh --full'))
+    .action(lazy(() => import('../handlers/wrap.ts'), 'wrap'))
+
+  program
+    .command('ping-url <job>')
+    .description("print a monitor's secret URL")
+    .option('--rotate', 'make a new one; the old one stops working at once')
+    .action(lazy(() => import('../handlers/monitor.ts'), 'pingUrl'))
+}

@@ -1,0 +1,31 @@
+import type { Changes } from '../changes.ts'
+import { addScheduledFire } from '../fire/fire.ts'
+import { type References, startFire } from '../fire/start.ts'
+import { timelineOfJob } from '../job/timeline.ts'
+import { nextFireAfter, settleJob } from '../job/timing.ts'
+import type { Job, Work } from '../model.ts'
+import { newestBetween } from '../schedule/index.ts'
+
+/**
+ * Makes a monitor's fire for its newest occurrence up to `until`, which stands for any before it. The policies for
+ * overlap and downtime do not apply: the work runs whatever we decide. `fired` are the occurrences that have a fire.
+ */
+export function expectPing(
+  changes: Changes,
+  job: Job,
+  until: number,
+  references: References,
+  fired?: Set<number>,
+): Work | undefined {
+  if (!job.nextFireAt || +job.nextFireAt > until) return undefined
+  const last = Math.min(until, +(job.expiresAt ?? Infinity) - 1)
+  const { count, newest } = newestBetween(timelineOfJob(job), +job.nextFireAt - 1, last, 1)
+  const [at] = newest
+  changes.touch(job)
+  const work = at && !fired?.has(at) ? addScheduledFire(changes, job, new Date(at), fired ? 0 : count - 1) : undefined
+  if (at && at > +(job.lastScheduledFor ?? 0)) job.lastScheduledFor = new Date(at)
+  job.nextFireAt = nextFireAfter(job, new Date(until))
+  if (work) startFire(changes, work, references)
+  settleJob(changes, job)
+  return work
+}

@@ -1,0 +1,134 @@
+import { Webhook } from 'standardwebhooks'
+import { expect, test } from 'vitest'
+import { MINUTE, until } from '../../support/api.ts'
+import { expectFires, startCleanServer, startSilentReceiver, webhook } from '../../support/jobs.ts'
+import { finished, finishedRun, fireNext, letPass, saveWorkflow, yearly } from '../../support/runs.ts'
+import { call } from './support.ts'
+
+async function start(options = {}) {
+  const [server, receiver] = await Promise.all([startCleanServer(options), startSilentReceiver()])
+  const target = webhook(receiver.url, { callback: true })
+  let taken = 0
+  async function nextRequest() {
+    const request = await receiver.request(taken++)
+    const answer = (status) => request.response.writeHead(status).end()
+    return { ...request, url: request.body.data.callbackUrl, answer }
+  }
+  /** Fires a new job, and leaves its request unanswered. */
+  async function send(more = {}) {
+    const job = await server.createJob({ target, schedule: yearly(server, 2000), ...more })
+    return { job, fire: await fireNext(server, job), ...(await nextRequest()) }
+  }
+  async function accept(more = {}) {
+    const sent = await send(more)
+    sent.answer(202)
+    await until(async () => (await server.fire(sent.fire.id)).delivery.status === 'DELIVERED')
+    return sent
+  }
+  return { server, receiver, target, nextRequest, send, accept }
+}
+
+test('a 202 leaves the fire running until its URL is called, and a repeat changes nothing', async () => {
+  const { server, accept, send } = await start()
+  const { fire, url, headers, raw } = await accept()
+  expect(headers['cronfire-callback-url']).toBe(url)
+  new Webhook(server.app.engine.membership.secrets[0]).verify(raw, headers)
+  expect(await call(`${url}/log`, 'one\ntwo of three\n')).toBe(200)
+  expect(await server.fire(fire.id, 'status progressNote diagnosis { summary }')).toEqual({
+    status: 'RUNNING',
+    progressNote: 'two of three',
+    diagnosis: { summary: expect.stringContaining('waits for its callback') },
+  })
+  expect(await Promise.all([call(url, '{"rows":3}'), call(url, '{"rows":3}')])).toEqual([200, 200])
+  expect(await server.fire(fire.id)).toMatchObject({
+    result: { status: 'SUCCESS', source: 'AGENT', output: { rows: 3 } },
+    lateResult: null,
+  })
+
+  const failing = await accept()
+  for (const forged of [
+    failing.url.slice(0, -1),
+    url.replace(fire.id, failing.fire.id),
+    failing.url.replace('-0-', '-1-'),
+  ])
+    expect(await call(forged)).toBe(404)
+  await call(`${failing.url}/3`, 'disk full')
+  expect(await server.fire(failing.fire.id)).toMatchObject({
+    delivery: { status: 'DELIVERED', attempts: 1 },
+    result: { status: 'FAILED', summary: 'exit code 3', output: 'disk full' },
+  })
+
+  const quick = await send()
+  quick.answer(200)
+  expect((await finished(server, quick.fire)).result).toMatchObject({ status: 'SUCCESS', source: 'SYSTEM' })
+  expect(JSON.stringify(server.logs)).not.toContain(url.slice(-32))
+})
+
+test('a call may beat the reply, and the URL of a refused try ends no later one', async () => {
+  const { server, send, nextRequest } = await start()
+  const early = await send()
+  await call(`${early.url}/fail`)
+  early.answer(202)
+
+  const chatty = await send()
+  await call(`${chatty.url}/log`, 'begun')
+  chatty.answer(202)
+  await until(async () => (await server.fire(chatty.fire.id)).delivery.status === 'DELIVERED')
+  expect(await server.fire(chatty.fire.id, 'progressNote')).toEqual({ progressNote: 'begun' })
+  await expectFires(server, early.job, ['FAILED'])
+
+  const first = await send()
+  const retry = async (count) => {
+    await until(async () => (await server.sql(`SELECT FROM "Task" WHERE state = 'READY' AND attempts = ${count}`))[0])
+    await server.advance(5000)
+    return nextRequest()
+  }
+  first.answer(500)
+  const second = await retry(1)
+  expect(await call(`${first.url}/fail`)).toBe(410)
+  second.response.destroy()
+  // The receiver may have got the second try, and then drops the third as a repeat.
+  const third = await retry(2)
+  expect(third.url).toBe(second.url)
+  third.answer(202)
+  await call(second.url)
+  await expectFires(server, first.job, ['SUCCESS'])
+})
+
+test('it is judged by silence, of which our downtime is no part, and a late call is kept', async () => {
+  const { server, accept } = await start()
+  const { job, fire, url } = await accept()
+  for (let hour = 0; hour < 3; hour++) {
+    await server.downFor(60 * MINUTE)
+    await letPass(server, 4 * MINUTE)
+    await call(`${url}/log`, '')
+  }
+  await expectFires(server, job, ['RUNNING'])
+  await letPass(server, 6 * MINUTE)
+  await expectFires(server, job, ['TIMEOUT TIMEOUT'])
+  expect((await server.job(job.id, 'diagnosis { summary }')).diagnosis.summary).toContain('no call for 5 minutes')
+  expect(await call(`${url}/log`, 'still here')).toBe(200)
+  expect(await server.fire(fire.id, 'availableActions')).toEqual({ availableActions: ['STOP'] })
+  await call(url, 'done')
+  expect((await server.fire(fire.id)).lateResult).toMatchObject({ status: 'SUCCESS', output: 'done' })
+  expect(await server.job(job.id, 'failing')).toEqual({ failing: false })
+
+  const stopped = await accept()
+  await server.confirm('stopFire', { id: stopped.fire.id })
+  expect(await call(`${stopped.url}/log`, 'more')).toBe(410)
+})
+
+test("a step's callback outlives a restart, and gives the next step its output", async () => {
+  const { server, receiver, target, send, nextRequest } = await start({ publicUrl: 'https://cron.example.com/ops' })
+  const workflowId = await saveWorkflow(server, { dump: target, load: webhook(receiver.url) })
+  const { fire, url, answer } = await send({ target: { workflow: { workflowId } } })
+  answer(202)
+  await until(async () => (await server.sql(`SELECT FROM "Task" WHERE state = 'CLAIMED'`))[0])
+  await server.restart()
+  expect(await call(url.replace('https://cron.example.com/ops', server.url), '{"file":"a.csv"}')).toBe(200)
+  const load = await nextRequest()
+  expect(load.body.data.steps).toEqual({ dump: { output: { file: 'a.csv' } } })
+  expect(load.url).toBeUndefined()
+  load.answer(202)
+  expect((await finishedRun(server, fire)).status).toBe('SUCCEEDED')
+})
