@@ -23,6 +23,7 @@ import { findMutesOfLineages } from '../store/alert/incidents.ts'
 import { countBrokenChannels } from '../store/alert/pushes.ts'
 import { findCalendarByName } from '../store/calendar/calendars.ts'
 import { readAdminDigest, readCluster, readSchedulerState, type SchedulerState } from '../store/cluster/cluster.ts'
+import { type FileEntry, findFileEntries } from '../store/file/entries.ts'
 import { sumEverything, sumLineages } from '../store/fire/statistics.ts'
 import { findCurrentJobs, findLiveJobsByKey, findNewestJobByKey, findOutlines } from '../store/job/jobs.ts'
 import { countLabels, type LabelCount } from '../store/job/labels.ts'
@@ -56,7 +57,7 @@ import { countLiveJobsOfTenants, sumUsage } from '../store/tenant/usage.ts'
 import { findWorkflowByName } from '../store/workflow/workflows.ts'
 import { type Batches, type Loaders, required } from './loaders.ts'
 
-export type { LabelCount, Listing, LogPage, Place, SchedulerState, Slice }
+export type { FileEntry, LabelCount, Listing, LogPage, Place, SchedulerState, Slice }
 
 export const RECENT_FIRES = 20
 
@@ -152,6 +153,10 @@ export class Finder {
 
   pools(): Promise<Pool[]> {
     return readRows(this.sql, this.scope, poolListing(this.homeId), 'line')
+  }
+
+  fileEntries(): Promise<FileEntry[]> {
+    return findFileEntries(this.sql, this.scope)
   }
 
   async tenantByKey(key: string): Promise<Tenant | undefined> {

@@ -37,7 +37,7 @@ const conditions = {
   Mute: ofCoveredJobs,
   AuditEntry: ofCoveredJobs,
   Principal: ({ agentId }, params, alias) => agentId !== null && `${alias}.id = ${params.add(agentId)}`,
-  Workflow: ({ workflows }) => !workflows && 'false',
+  Workflow: ({ workflows }, _, alias) => (workflows ? `${alias}."deletedAt" IS NULL` : 'false'),
   Calendar: () => false,
   Pool: () => false,
   Channel: ({ channels }) => !channels && 'false',

@@ -5,6 +5,7 @@ import type { Context } from '../context.ts'
 import { jobDefinitions, LIVE } from '../find.ts'
 import type { JobDefinitionFragment } from '../generated/graphql.ts'
 import { changesOf, DEFAULT_POLICY } from '../jobs-file/plan.ts'
+import { exportThings } from '../jobs-file/things/export.ts'
 import { agentOf, toSpec } from '../jobs-file/to-spec.ts'
 import { toYaml } from '../jobs-file/write.ts'
 import { mapWithProgress } from '../paging.ts'
@@ -24,7 +25,7 @@ export async function exportJobs(context: Context, options: { label?: string[] }
     return { ...toSpec(job, key, references.get(agentOf(job.target)?.id)), policy: await ownPolicy(context, job) }
   })
   jobs.sort((a, b) => (a.key < b.key ? -1 : 1))
-  const file = { exported: true, jobs }
+  const file = { exported: true, ...(await exportThings(context, options.label && jobs)), jobs }
   terminal.document(terminal.wantsJson ? stringifyJson(file, undefined, 2) : toYaml(file))
 }
 

@@ -8,6 +8,7 @@ import { inWords } from './in-words.ts'
 import { fieldAt } from './paths.ts'
 import type { Step } from './plan.ts'
 import type { JobSpec } from './schema.ts'
+import { namesCalendarToBe } from './to-be.ts'
 import { toSpec } from './to-spec.ts'
 
 export const enabledChangeOf = (step: Step) =>
@@ -19,7 +20,10 @@ export async function describeSteps({ client, terminal }: Context, steps: Step[]
     const current = step.action === 'create' ? undefined : step.job.id
     const isNew = !current || (step.action === 'update' && step.changedFields.includes('schedule'))
     const { except } = 'input' in step ? step.input : 'patch' in step ? step.patch : {}
-    return describeStep(step, isNew ? `  ${await inWords(client, step.spec.schedule, except, current)}` : '')
+    return describeStep(
+      step,
+      isNew ? `  ${await inWords(client, step.spec.schedule, namesCalendarToBe(except) ? null : except, current)}` : '',
+    )
   })
   return described.flat()
 }
@@ -36,20 +40,26 @@ function describeStep(step: Step, scheduleInWords: string): Line[] {
   // The key that a job gets with its adoption is no news.
   const fields = step.action === 'update' ? step.changedFields.filter((field) => field !== 'dedupeKey') : []
   const changes = fields.flatMap((field): Line[] => {
-    const [was = '', is = ''] = [before, spec].map((side) => shown(valueAt(side, field)))
-    const unseen = `    ${field}: ${field === 'labels' ? 'it now belongs to this file' : 'a value changes'}`
-    return [was === is ? unseen : change(field, was, is), ...(field === 'schedule' ? [`    ${scheduleInWords}`] : [])]
+    const unseen = field === 'labels' ? 'it now belongs to this file' : undefined
+    return [
+      changeLine(field, valueAt(before, field), valueAt(spec, field), unseen),
+      ...(field === 'schedule' ? [`    ${scheduleInWords}`] : []),
+    ]
   })
-  if (enabledChangeOf(step)) changes.push(change('enabled', String(step.job.enabled), String(!step.job.enabled)))
+  if (enabledChangeOf(step)) changes.push(changeLine('enabled', step.job.enabled, !step.job.enabled))
   const note = disagreement(step.job, spec)
   if (changes.length > 0) return [[yellow(`~ ${spec.key}`), dim(note ? `  (${note})` : '')], ...changes]
   return note ? [dim(`  ${spec.key} ${note}`)] : []
 }
 
-const change = (field: string, was: string, is: string): Line => [`    ${field}: `, red(was), ' -> ', green(is)]
+/** `unseen` is said where both sides look the same, as those of a secret do. */
+export function changeLine(field: string, before: unknown, after: unknown, unseen = 'a value changes'): Line {
+  const [was, is] = [shown(before), shown(after)]
+  return was === is ? `    ${field}: ${unseen}` : [`    ${field}: `, red(was), ' -> ', green(is)]
+}
 
 /** By the API's path of a changed field. Of secrets, only the names. */
-function valueAt(spec: JobSpec, field: string): unknown {
+export function valueAt(spec: Pick<JobSpec, 'target'> & Partial<JobSpec>, field: string): unknown {
   const [section = '', name] = field.split('.')
   if (section === 'name') return spec.name ?? spec.key
   if (section !== 'target') return name ? property(property(spec, section), name) : property(spec, section)

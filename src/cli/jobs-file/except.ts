@@ -3,6 +3,7 @@ import type { Client } from '../../client/index.ts'
 import { CliError } from '../errors.ts'
 import type { ExceptFragment, ExceptInput } from '../generated/graphql.ts'
 import type { ExceptSpec } from './schema.ts'
+import { type IsPending, TO_BE } from './to-input.ts'
 
 export class UnknownCalendar extends CliError {
   constructor(
@@ -17,10 +18,11 @@ export class UnknownCalendar extends CliError {
 }
 
 /** Returns a converter that looks each calendar up once. */
-export function exceptConverter(client: Client) {
+export function exceptConverter(client: Client, isPending?: IsPending) {
   const found = new Map<string, ReturnType<Client['calendarByName']>>()
 
   async function idOf(name: string, position: number): Promise<string> {
+    if (isPending?.('calendars', name)) return TO_BE
     if (!found.has(name)) found.set(name, client.calendarByName({ name }))
     const calendar = await found.get(name)
     if (!calendar) throw new UnknownCalendar(name, position)

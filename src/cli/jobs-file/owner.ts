@@ -14,6 +14,9 @@ export interface Owner {
   isCopy: boolean
 }
 
+/** For what is saved outside of any file. It stays with the file that it has. */
+export const NO_OWNER: Owner = { isNamed: false, isCopy: true }
+
 export function ownerOf(path: string, { name, exported = false }: JobsFile): Owner {
   if (name) return { label: ownerLabel(name), isNamed: true, isCopy: false }
   if (path === '-' || path.startsWith('/dev/')) return { isNamed: false, isCopy: exported }

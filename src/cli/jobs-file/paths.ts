@@ -12,7 +12,7 @@ export function fieldAt([section, kind, name]: string[]): Field | undefined {
 }
 
 /** The file has no level for the kind of schedule, and maps where the API has lists of names and values. */
-export function filePath(apiPath: string[], { target }: JobSpec): Path {
+export function filePath(apiPath: string[], { target }: Pick<JobSpec, 'target'>): Path {
   if (apiPath[0] === 'except') return apiPath.map((part) => (part === 'calendarIds' ? 'calendars' : part))
   const field = fieldAt(apiPath)
   const [section = '', kind = '', name, position] = apiPath

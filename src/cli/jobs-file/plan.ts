@@ -1,4 +1,4 @@
-import { RefusedError } from '../../client/index.ts'
+import { accepted, RefusedError } from '../../client/index.ts'
 import type { Context } from '../context.ts'
 import { checkJobs } from '../create-jobs.ts'
 import { findByKey, isLive } from '../find.ts'
@@ -10,7 +10,8 @@ import { filePath } from './paths.ts'
 import type { Problem } from './problem.ts'
 import type { Source } from './read.ts'
 import { type JobSpec, POLICY_FIELDS } from './schema.ts'
-import { isAboutRunnerToBe, MissingReference, scheduleInput, targetConverter } from './to-input.ts'
+import { isAboutWhatIsToBe, namesCalendarToBe } from './to-be.ts'
+import { type IsPending, isAboutRunnerToBe, MissingReference, scheduleInput, targetConverter } from './to-input.ts'
 import { isOwnerLabel, scheduleSpec } from './to-spec.ts'
 
 type Job = JobDefinitionFragment
@@ -24,17 +25,35 @@ export interface PlanOptions {
   /** The label of the jobs that this file makes. */
   owner?: string
   dryRun?: boolean
+  /** Only what can be read is compared, so neither secrets nor the right to save are needed. */
+  onlyReads?: boolean
+  isPending?: IsPending
+  /** Those of the rest of the file, to be reported with the jobs'. */
+  problems?: Problem[]
 }
 
 /** A policy that puts every field back to the server's default. */
 export const DEFAULT_POLICY = Object.fromEntries(POLICY_FIELDS.map((field) => [field, null]))
 
 /** What each job of the file needs. The server has checked every step, and no job has been touched. */
-export async function plan(context: Context, source: Source, { owner, dryRun }: PlanOptions): Promise<Step[]> {
-  const toTarget = targetConverter(context, { dryRun })
-  const toExcept = exceptConverter(context.client)
+export async function plan(context: Context, source: Source, options: PlanOptions): Promise<Step[]> {
+  const { owner, dryRun, onlyReads = false, isPending = () => false } = options
+  const toTarget = targetConverter(context, { dryRun, withoutSecrets: onlyReads, isPending })
+  const toExcept = exceptConverter(context.client, isPending)
   const { jobs: specs, name: fileName } = source.file
-  const problems: Problem[] = []
+  const problems = [...(options.problems ?? [])]
+
+  async function compare(job: Job, patch: CronJobPatch): Promise<string[]> {
+    const readable = async () =>
+      accepted(await context.client.compareCronJob({ input: { id: job.id, patch } })).changedFields
+    if (onlyReads) return readable()
+    return changesOf(context, job, patch).catch((error) => {
+      const isEarly =
+        error instanceof RefusedError &&
+        error.userErrors.every(({ field }) => isAboutWhatIsToBe(patch, field, isPending))
+      return isEarly ? readable() : Promise.reject(error)
+    })
+  }
 
   async function stepFor(spec: JobSpec): Promise<Step> {
     const job = await findByKey(context, spec.key)
@@ -53,8 +72,9 @@ export async function plan(context: Context, source: Source, { owner, dryRun }: 
         ? { labels: [...labels, owner], dedupeKey: job.dedupeKey ?? key }
         : { labels: [...labels, ...job.labels.filter(isOwnerLabel)] }
     const patch = { ...definition, ...belonging, policy: { ...DEFAULT_POLICY, ...policy } }
-    const changedFields = await changesOf(context, job, patch)
-    if (enabledChange(job, spec) === 'resume') await requireOccurrence(context, job, patch)
+    const changedFields = await compare(job, patch)
+    const waits = namesCalendarToBe(except) || isPending('pools', policy?.pool)
+    if (enabledChange(job, spec) === 'resume' && !onlyReads && !waits) await requireOccurrence(context, job, patch)
     return changedFields.length > 0
       ? { action: 'update', spec, job, patch, changedFields }
       : { action: 'unchanged', spec, job }
@@ -72,13 +92,13 @@ export async function plan(context: Context, source: Source, { owner, dryRun }: 
     }),
   )
 
-  const creations = steps.flatMap((step, index) => (step?.action === 'create' ? { ...step, index } : []))
+  const creations = steps.flatMap((step, index) => (step?.action === 'create' && !onlyReads ? { ...step, index } : []))
   const errors = await checkJobs(
     context,
     creations.map(({ input }) => input),
   )
   for (const [position, { index, spec, input }] of creations.entries()) {
-    const real = errors[position]?.filter(({ field }) => !isAboutRunnerToBe(input.target, field)) ?? []
+    const real = errors[position]?.filter(({ field }) => !isAboutWhatIsToBe(input, field, isPending)) ?? []
     problems.push(...real.map((error) => toProblem(error, index, spec)))
   }
   if (problems.length > 0) throw source.failure(problems)
@@ -97,7 +117,12 @@ export async function changesOf({ client }: Context, job: Pick<Job, 'id' | 'vers
 }
 
 async function requireOccurrence({ client }: Context, { id, version }: Job, patch: CronJobPatch) {
-  const update = { id, expectedVersion: version, patch: { ...patch, target: undefined }, dryRun: true }
+  const update = {
+    id,
+    expectedVersion: version,
+    patch: { ...patch, target: undefined, templates: undefined },
+    dryRun: true,
+  }
   if ((await client.updateCronJob(update)).nextOccurrences.length > 0) return
   const message = 'No occurrence is left, so the job cannot be resumed. Give it a later time, or take it out.'
   throw new RefusedError([{ code: 'INVALID_INPUT', field: ['input', 'patch', 'schedule'], message }])

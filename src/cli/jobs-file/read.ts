@@ -3,11 +3,13 @@ import type { z } from 'zod'
 import { CliError } from '../errors.ts'
 import { count } from '../output/text.ts'
 import type { Path, Problem } from './problem.ts'
-import { type JobsFile, jobsFile } from './schema.ts'
-import { commentInJson, NO_COMMENTS, QUOTE_ADVICE, readAsWritten } from './traps.ts'
+import { type JobsFile, jobsFile, workflow } from './schema.ts'
+import { thingsOf } from './things/index.ts'
+import { nounOf } from './things/kind.ts'
+import { BRACES_ADVICE, commentInJson, NO_COMMENTS, QUOTE_ADVICE, readAsWritten } from './traps.ts'
 
-export interface Source {
-  file: JobsFile
+export interface Source<Content = JobsFile> {
+  file: Content
   /** An error that gives each problem's line and field. */
   failure(problems: Problem[]): CliError
 }
@@ -17,7 +19,7 @@ const MOST_PROBLEMS_SHOWN = 50
 const MAX_ALIASES = 100_000
 
 /** Reads YAML, and so JSON too, keeping the places for error messages. */
-export function readJobsFile(text: string, fileName: string): Source {
+function readFile<Content>(schema: z.ZodType<Content>, text: string, fileName: string): Source<Content> {
   const lineCounter = new LineCounter()
   const lines = text.split(/\r\n?|\n/)
   const evened = lines.join('\n')
@@ -56,18 +58,27 @@ export function readJobsFile(text: string, fileName: string): Source {
   const misread = readAsWritten(document, evened)
   if (misread.length > 0) throw failure(misread)
 
-  const { data, error } = jobsFile.safeParse(document.toJS({ maxAliasCount: MAX_ALIASES }), { reportInput: true })
+  const { data, error } = schema.safeParse(document.toJS({ maxAliasCount: MAX_ALIASES }), { reportInput: true })
   if (error) throw failure(error.issues.flatMap(explainIssue))
-  const repeated = repeatedKeys(data)
-  if (repeated.length > 0) throw failure(repeated)
   return { file: data, failure }
 }
+
+export function readJobsFile(text: string, fileName: string): Source {
+  const { file: written, failure } = readFile(jobsFile, text, fileName)
+  const file = { ...written, jobs: written.jobs ?? [] }
+  const repeated = [...repeatedKeys(file), ...repeatedNames(file)]
+  if (repeated.length > 0) throw failure(repeated)
+  return { file, failure }
+}
+
+export const readWorkflowFile = (text: string, fileName: string) => readFile(workflow, text, fileName)
 
 /** What pasting leaves in a line, and the parser's own message would not name. */
 const PASTED: [RegExp, string][] = [
   [/^\s*```/, 'This is a Markdown fence. Take it out, and the closing one too.'],
   [/^\s*\/[/*]/, NO_COMMENTS],
   [/\u00a0/, 'This line has a no-break space where a plain one is needed.'],
+  [/\{\{/, BRACES_ADVICE],
 ]
 
 function explainSyntax({ code, message }: YAMLError, line: string): string {
@@ -88,7 +99,10 @@ function explainIssue(issue: z.core.$ZodIssue): Problem[] {
     if (input === undefined) return [{ path, message: 'This field is missing.' }]
     if (input === null) return [{ path, message: 'This field has no value. Give it one, or leave it out.' }]
   }
-  const message = issue.message.replace(/^Invalid (input|option): e/, 'E').replace(/\.?$/, '.')
+  const message = issue.message
+    .replace(/^Invalid (input|option): e/, 'E')
+    .replace(/^(must|is) /, 'It $1 ')
+    .replace(/\.?$/, '.')
   const wantsQuotes = /^Expected string, received (number|ExactNumber|boolean)/.test(message)
   return [{ path, message: wantsQuotes ? 'Expected text. Put the value in quotes.' : message }]
 }
@@ -97,6 +111,17 @@ function repeatedKeys({ jobs }: JobsFile): Problem[] {
   const seen = new Set<string>()
   return jobs.flatMap(({ key }, index) => {
     if (seen.has(key)) return { path: ['jobs', index, 'key'], message: `An earlier job has the key "${key}" too.` }
+    seen.add(key)
+    return []
+  })
+}
+
+function repeatedNames(file: JobsFile): Problem[] {
+  const seen = new Set<string>()
+  return thingsOf(file).flatMap(({ kind, spec: { name }, path }) => {
+    const key = `${kind.section} ${kind.keyOf(name)}`
+    if (seen.has(key))
+      return { path: [...path, 'name'], message: `An earlier ${nounOf(kind)} has the name "${name}" too.` }
     seen.add(key)
     return []
   })

@@ -3,11 +3,12 @@
 import { z } from 'zod'
 import { inOrder } from '../../client/in-order.ts'
 import { ExactNumber } from '../../json.ts'
-import { shifts } from '../../spec/except.ts'
+import { shifts, weekdays } from '../../spec/except.ts'
 import { type Field, type FieldType, spec } from '../../spec/index.ts'
 import type { JobFields } from '../../spec/job.ts'
+import { pool as poolRules } from '../../spec/pool.ts'
 import { DURATION_ADVICE, durationSeconds } from '../duration.ts'
-import type { PolicyInput, TargetInput } from '../generated/graphql.ts'
+import type { PolicyInput, TargetInput, WorkflowStepInput } from '../generated/graphql.ts'
 import { fileFields } from './order.ts'
 import { STORED } from './stored.ts'
 
@@ -89,17 +90,20 @@ const schedule = oneOf(
   .refine((value) => !value.at || !(value.startAt || value.endAt), '"at" takes neither startAt nor endAt.')
 
 const targets = inOrder(spec.targets, ['command'])
-const target = oneOf(
-  Object.fromEntries(targets.map((kind) => [kind.name, z.strictObject(shapeOf(fileFields(kind)))])),
-  targets.map(({ name }) => name),
-)
+const targetOf = (kinds: typeof targets) =>
+  oneOf(
+    Object.fromEntries(kinds.map((kind) => [kind.name, z.strictObject(shapeOf(fileFields(kind)))])),
+    kinds.map(({ name }) => name),
+  ) as z.ZodType<TargetSpec>
+
+const periods = z
+  .array(z.strictObject({ from: instant, until: instant }))
+  .optional()
+  .describe('Each up to, and not including, "until".')
 
 const except = z.strictObject({
-  calendars: z.array(text).optional().describe('The names of calendars that the server has.'),
-  periods: z
-    .array(z.strictObject({ from: instant, until: instant }))
-    .optional()
-    .describe('Each up to, and not including, "until".'),
+  calendars: z.array(text).optional().describe('The names of calendars that the server or this file has.'),
+  periods,
   shift: tidied((typed) => typed.replace(/[- ]/, '_'), z.enum(shifts)).optional(),
   timezone: text.optional().describe("The zone whose days count. Without it, the schedule's, or else UTC."),
 })
@@ -122,10 +126,81 @@ const job = z.strictObject({
   startPaused: z.boolean().optional().describe('True creates the job paused. It does nothing to one that exists.'),
   schedule: schedule as z.ZodType<ScheduleSpec>,
   except: except.optional().describe('When the job does not run.'),
-  target: target as z.ZodType<TargetSpec>,
+  target: targetOf(targets),
   policy: (z.strictObject(shapeOf(spec.policy)) as z.ZodType<PolicyInput>).optional(),
   ...limits,
 })
+
+const thingName = z.string().trim().min(1, 'Must not be empty.')
+const choiceOf = <const Value extends string>(values: readonly Value[]) =>
+  tidied((typed) => typed.replace(/[- ]/, '_'), z.enum(values))
+
+const calendar = z.strictObject({
+  name: thingName,
+  weekdays: z
+    .array(
+      tidied((typed) => weekdays.find((day) => typed.length > 1 && day.startsWith(typed)) ?? typed, z.enum(weekdays)),
+    )
+    .optional(),
+  holidays: z.array(text).optional().describe('The public holidays of countries or regions, as US or DE-BY.'),
+  dates: z.array(z.iso.date('Write a date such as 2030-12-24.')).optional(),
+  periods,
+  ics: z
+    .union([z.string(), z.strictObject({ fromFile: text })], 'Write the text of an .ics file, or { fromFile: PATH }.')
+    .optional()
+    .describe("The text of an .ics file, or { fromFile: PATH }, which starts from this file's directory."),
+})
+
+const pool = z
+  .strictObject({
+    ...poolRules.shape,
+    maxPerSecond: z
+      .preprocess((value) => (value instanceof ExactNumber ? Number(value) : value), poolRules.shape.maxPerSecond)
+      .optional(),
+  })
+  .refine(({ maxRunning, maxPerSecond }) => maxRunning || maxPerSecond, 'Give maxRunning, maxPerSecond or both.')
+
+const FROM_ENV = `This is a secret, so write { fromEnv: NAME }, or ${STORED} to keep the stored one.`
+const fromEnv = z.strictObject({ fromEnv: text })
+
+const channel = z
+  .strictObject({
+    name: thingName,
+    format: choiceOf(['JSON', 'SLACK', 'EMAIL', 'PAGERDUTY'])
+      .optional()
+      .describe('Without it, JSON, or EMAIL for a mailto: URL.'),
+    url: z
+      .union([z.string().regex(new RegExp(`^(${STORED}$|[Mm][Aa][Ii][Ll][Tt][Oo]:)`), FROM_ENV), fromEnv], FROM_ENV)
+      .optional()
+      .describe(`mailto: and addresses, { fromEnv: NAME }, or ${STORED}.`),
+    secret: z
+      .union([z.literal(STORED), fromEnv], FROM_ENV)
+      .optional()
+      .describe("PagerDuty's routing key."),
+    labels: z.array(text).optional().describe('Only jobs with all of these labels.'),
+    kinds: z.array(choiceOf(['LOSS', 'SKIP', 'AUTO_PAUSE', 'RECOVERY', 'OVERRUN'])).optional(),
+  })
+  .refine(({ format, url }) => url || format === 'PAGERDUTY', { path: ['url'], error: 'This field is missing.' })
+
+type StepFields = Pick<WorkflowStepInput, 'name' | 'when' | 'templates'>
+
+const step = z.strictObject({
+  ...(shapeOf(spec.step.fields) as { name: z.ZodString } & {
+    [Name in 'when' | 'templates']: z.ZodOptional<z.ZodType<NonNullable<StepFields[Name]>>>
+  }),
+  after: z
+    .array(text)
+    .optional()
+    .describe('The steps that must end first. Without it, the step before; with [], none.'),
+  target: targetOf(targets.filter(({ kind }) => spec.step.kinds.includes(kind))),
+  policy: (
+    z.strictObject(shapeOf(spec.policy.filter(({ name }) => spec.step.policy.includes(name)))) as z.ZodType<PolicyInput>
+  ).optional(),
+})
+
+export const workflow = z.strictObject({ name: thingName, steps: z.array(step) })
+
+const SECTIONS = ['calendars', 'pools', 'channels', 'workflows', 'jobs']
 
 export const jobsFile = z
   .strictObject(
@@ -133,14 +208,27 @@ export const jobsFile = z
       $schema: z.string().optional(),
       name: text.optional().describe('Marks the jobs that this file makes, for --prune. Without it, its path does.'),
       exported: z.boolean().optional().describe('Marks an export, which takes over only the jobs that have no file.'),
-      templates: z.unknown().optional().describe('Ignored: a place for YAML anchors.'),
-      jobs: z.array(job),
+      templates: z
+        .unknown()
+        .refine(
+          (value) => value !== true,
+          'This is a place for YAML anchors. Write "templates: true" in each job or step.',
+        )
+        .optional()
+        .describe('Ignored: a place for YAML anchors.'),
+      calendars: z.array(calendar).optional(),
+      pools: z.array(pool).optional(),
+      channels: z.array(channel).optional(),
+      workflows: z.array(workflow).optional(),
+      jobs: z.array(job).optional(),
     },
     { error: (issue) => (issue.code === 'invalid_type' ? 'Expected a "jobs" list at the top level.' : undefined) },
   )
-  .meta({ title: 'cronfire jobs file' })
+  // A file that was cut short must not prune everything.
+  .refine((file) => SECTIONS.some((section) => section in file), { path: ['jobs'], error: 'This field is missing.' })
+  .meta({ title: 'cronfire jobs file', anyOf: SECTIONS.map((section) => ({ required: [section] })) })
 
-export type JobsFile = z.infer<typeof jobsFile>
+export type JobsFile = z.infer<typeof jobsFile> & { jobs: JobSpec[] }
 export type JobSpec = z.infer<typeof job>
 export type Secrets = z.infer<typeof secrets>
 

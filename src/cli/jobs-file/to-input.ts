@@ -7,11 +7,18 @@ import type { Context } from '../context.ts'
 import { durationSeconds } from '../duration.ts'
 import { CliError } from '../errors.ts'
 import type { ScheduleInput, TargetInput } from '../generated/graphql.ts'
-import type { ScheduleSpec, Secrets, TargetSpec } from './schema.ts'
+import type { Io } from '../output/terminal.ts'
+import type { JobsFile, ScheduleSpec, Secrets, TargetSpec } from './schema.ts'
 import { STORED } from './stored.ts'
 
 /** Takes the place of the default runner's id in a dry run, which must not make that agent. */
 export const RUNNER_TO_BE = 'runner-to-be'
+
+/** Takes the place of the id of a calendar or a workflow that the file has yet to make. */
+export const TO_BE = 'to-be'
+
+/** Whether the file has yet to make the thing with this name. */
+export type IsPending = (section: keyof JobsFile, name: string | null | undefined) => boolean
 
 /** Something that a target names, and that does not exist. `path` starts inside the target. */
 export class MissingReference extends CliError {
@@ -36,11 +43,31 @@ export function scheduleInput(schedule: ScheduleSpec): ScheduleInput {
   return Object.fromEntries(inputs)
 }
 
+/** Undefined keeps the stored value. */
+export function secretOf({ env }: Io, path: string[], secret: Secrets[string]): string | undefined {
+  if (typeof secret === 'string') return secret === STORED ? undefined : secret
+  const value = env[secret.fromEnv]
+  if (value) return value
+  throw new MissingReference(path, `The environment variable ${secret.fromEnv} is empty or not set.`)
+}
+
+interface Converting {
+  dryRun?: boolean
+  /** Nothing is read from the environment. */
+  withoutSecrets?: boolean
+  /** Nor is a server asked: no id is real. */
+  offline?: boolean
+  isPending?: IsPending
+}
+
+export type TargetConverter = ReturnType<typeof targetConverter>
+
 /** Returns a converter that looks each agent and workflow up once. */
-export function targetConverter({ client, io }: Context, { dryRun = false } = {}) {
+export function targetConverter(context: Context, { dryRun, withoutSecrets, offline, isPending }: Converting = {}) {
   const lookups = new Map<string, Promise<string>>()
 
   async function idOf(path: string[], name: string, lookUp: () => Promise<string>): Promise<string> {
+    if (offline) return 'unknown'
     const key = `${path.at(-1)} ${name}`
     const id = lookups.get(key) ?? lookUp()
     lookups.set(key, id)
@@ -51,12 +78,15 @@ export function targetConverter({ client, io }: Context, { dryRun = false } = {}
 
   const agent = (path: string[], name = DEFAULT_RUNNER) =>
     idOf(path, name, async () =>
-      dryRun && name === DEFAULT_RUNNER ? ((await findAgent(client, name))?.id ?? RUNNER_TO_BE) : agentId(client, name),
+      dryRun && name === DEFAULT_RUNNER
+        ? ((await findAgent(context.client, name))?.id ?? RUNNER_TO_BE)
+        : agentId(context.client, name),
     )
 
   const workflow = (path: string[], name: string) =>
     idOf(path, name, async () => {
-      const found = await client.workflowByName({ name })
+      if (isPending?.('workflows', name)) return TO_BE
+      const found = await context.client.workflowByName({ name })
       if (!found) throw new CliError(`No workflow is named "${name}".`)
       return found.id
     })
@@ -64,10 +94,8 @@ export function targetConverter({ client, io }: Context, { dryRun = false } = {}
   // Always a list, as leaving it out would keep the stored entries.
   const variables = (path: string[], secrets: Secrets = {}) =>
     Object.entries(secrets).map(([name, secret]) => {
-      if (typeof secret === 'string') return { name, value: secret === STORED ? undefined : secret }
-      const value = io.env[secret.fromEnv]
-      if (value) return { name, value }
-      throw new MissingReference([...path, name], `The environment variable ${secret.fromEnv} is empty or not set.`)
+      const isLeftOut = (withoutSecrets || offline) && typeof secret !== 'string'
+      return { name, value: isLeftOut ? undefined : secretOf(context.io, [...path, name], secret) }
     })
 
   function inputOf({ secret, reference }: Field, path: string[], written: unknown): unknown {

@@ -6,11 +6,12 @@ import type { Field, FieldType } from '../../spec/index.ts'
 import type { Problem } from './problem.ts'
 
 export const QUOTE_ADVICE = 'A value that starts with * or @, as a cron expression may, needs quotes.'
+export const BRACES_ADVICE = 'YAML gives braces a meaning, so put the whole value with its {{ reference }} in quotes.'
 export const NO_COMMENTS = 'JSON has no comments, and those of YAML start with #.'
 
 const JSON_NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?(e[+-]?\d+)?$/i
 
-const FIELDS = [...spec.job, ...spec.policy, ...spec.targets.flatMap(({ fields }) => fields)]
+const FIELDS = [...spec.job, ...spec.policy, ...spec.step.fields, ...spec.targets.flatMap(({ fields }) => fields)]
 const namesOf = (fields: Field[]) => fields.map(({ fileName }) => fileName)
 const ofType = (...types: FieldType[]) => namesOf(FIELDS.filter(({ type }) => types.includes(type)))
 
@@ -21,6 +22,7 @@ const SETTINGS = new Set<unknown>([
   'enabled',
   'startPaused',
   'method',
+  ...'format kinds weekdays holidays dates maxRunning maxPerSecond'.split(' '),
 ])
 /** Fields whose keys are the user's own. */
 const FREE_FORM = new Set<unknown>(ofType('json', 'secrets'))
@@ -30,6 +32,10 @@ const NAMES = new Set<unknown>([
   ...ofType('labels'),
   'key',
   'url',
+  'after',
+  'pool',
+  'fromEnv',
+  'fromFile',
 ])
 
 /** By the keys that lead to the value. A job's `name` is free text, unlike a file's, an action's or a workflow's. */
@@ -68,17 +74,22 @@ export function readAsWritten(document: Document, text: string): Problem[] {
     Value(place, node, ancestors) {
       anchors.set(node.anchor, node)
       if (isMap(node) && node.flow) {
+        if (text.startsWith('{{', node.range?.[0])) {
+          report(node, BRACES_ADVICE)
+          return visit.SKIP
+        }
         const advice = 'Inside { }, a comma ends a value, so text that has one needs quotes.'
         report(node.items.find(({ value }) => !value)?.key, `This key has no value. ${advice}`)
       }
-      if (!isScalar(node)) return
+      if (!isScalar(node)) return undefined
       if (place === 'key') {
         if (typeof node.value !== 'symbol') node.value = node.source
-        return
+        return undefined
       }
       const keys = ancestors.filter(isPair).map(({ key }) => isScalar(key) && key.value)
-      if (SETTINGS.has(keys.at(-1)) && !keys.some((key) => FREE_FORM.has(key))) return
+      if (SETTINGS.has(keys.at(-1)) && !keys.some((key) => FREE_FORM.has(key))) return undefined
       report(node, lostText(node, text, isName(keys)) ?? keepDigits(node, isJson))
+      return undefined
     },
     Alias(_, node, ancestors) {
       const anchored = anchors.get(node.source)

@@ -1,4 +1,4 @@
-import type { Command } from 'commander'
+import { type Command, Option } from 'commander'
 import type { Lazy } from './lazy.ts'
 import { choice, duration, examples, repeated } from './values.ts'
 
@@ -28,17 +28,19 @@ export function defineFileCommands(program: Command, lazy: Lazy): void {
 
   program
     .command('apply')
-    .description('create and update jobs as a YAML or JSON file says')
+    .description('make jobs, workflows and more as a YAML or JSON file says')
     .argument('<file>', 'a jobs file, or - for standard input')
     .option('--dry-run', 'show the difference, and change nothing')
-    .option('--prune', 'cancel the jobs that this file made and no longer lists')
+    .addOption(new Option('--validate', 'only check the file; needs no server').conflicts(['check', 'dryRun', 'prune']))
+    .option('--check', 'fail if the server is not as the file says; needs no admin and no secrets')
+    .option('--prune', 'cancel or delete what this file made and no longer lists')
     .option('-y, --yes', 'prune without asking')
     .addHelpText('after', examples('cronfire export > jobs.yaml', 'cronfire apply jobs.yaml --dry-run'))
     .action(lazy(() => import('../handlers/apply.ts'), 'apply'))
 
   program
     .command('export')
-    .description('print the live jobs as a file for apply')
+    .description('print the jobs, workflows and more as a file for apply')
     .option('-l, --label <label>', 'only those with this label', repeated)
     .action(lazy(() => import('../handlers/export.ts'), 'exportJobs'))
 }

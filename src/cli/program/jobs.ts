@@ -3,6 +3,7 @@ import { defineCalendarCommands, withExceptOptions } from './calendars.ts'
 import { dialectOption, withJobOptions } from './job-options.ts'
 import type { Lazy } from './lazy.ts'
 import { choices, duration, examples, repeated, wholeNumber } from './values.ts'
+import { defineWorkflowCommands } from './workflows.ts'
 
 const JOB_STATUSES = ['ACTIVE', 'FIRING', 'PAUSED', 'COMPLETED', 'FAILED', 'EXPIRED', 'CANCELLED']
 
@@ -103,5 +104,6 @@ export function defineJobCommands(program: Command, lazy: Lazy): void {
     )
     .action(lazy(() => import('../handlers/next.ts'), 'next'))
 
+  defineWorkflowCommands(program.command('workflow').description('list, show, save and delete workflows'), lazy)
   defineCalendarCommands(program.command('calendar').description('list, show, save and delete calendars'), lazy)
 }

@@ -88,9 +88,17 @@ async function merged(caller: Caller, input: ChannelInput): Promise<{ channel: C
   return { channel, stored }
 }
 
-export async function saveChannel(caller: Caller, input: ChannelInput): Promise<Channel> {
+const SETTINGS = ['format', 'url', 'secret', 'labels', 'kinds'] as const
+
+const inAnyOrder = (value: unknown) => JSON.stringify([value].flat().sort())
+
+export async function saveChannel(caller: Caller, input: ChannelInput) {
   const { channel: wanted, stored } = await merged(caller, input)
-  if (input.dryRun) return wanted
+  const changedFields = SETTINGS.filter((field) => stored && inAnyOrder(stored[field]) !== inAnyOrder(wanted[field]))
+  return { channel: input.dryRun ? wanted : await storeChannel(caller, wanted, stored), changedFields }
+}
+
+function storeChannel(caller: Caller, wanted: Channel, stored?: Channel): Promise<Channel> {
   return change(caller.db, 'save channel', async (tx) => {
     await lockHome(caller, tx)
     // The task first, as the recorder of its outcome locks that before the channel.

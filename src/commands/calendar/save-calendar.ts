@@ -1,41 +1,20 @@
 import { coversOwner, scopeOf } from '../../domain/access/scope.ts'
-import { holidayDataVersion, holidayRegions } from '../../domain/calendar/holidays.ts'
+import { holidayDataVersion } from '../../domain/calendar/holidays.ts'
 import { newId } from '../../domain/ids.ts'
 import type { Calendar } from '../../domain/model.ts'
-import { checkEach, found, refuse } from '../../domain/refusal.ts'
-import { quote } from '../../domain/schedule/types.ts'
+import { found, refuse } from '../../domain/refusal.ts'
 import { plural } from '../../domain/time.ts'
-import { calendar as calendarInput } from '../../spec/except.ts'
 import * as calendars from '../../store/calendar/calendars.ts'
 import { nameSomeUsers } from '../../store/calendar/users.ts'
 import { type Caller, homeIdOf, lockHome } from '../caller.ts'
-import { parse } from '../inputs/parse.ts'
-import { readIcs } from './read-ics.ts'
+import { readCalendar } from './read-calendar.ts'
 
 const MAX_CALENDARS = { service: 1000, tenant: 100 }
 const USERS_NAMED = 3
 
-/** The library would take an unknown region for its whole country. */
-async function requireRegion(code: string): Promise<void> {
-  const regions = await holidayRegions()
-  if (regions.some((region) => region.code === code)) return
-  const country = code.split('-')[0]
-  const named = regions.find(
-    ({ name }) => name.toUpperCase().split(': ').at(-1) === (code === 'UK' ? 'UNITED KINGDOM' : code),
-  )
-  const similar = named ? [named] : regions.filter((region) => region.code.split('-')[0] === country)
-  const advice =
-    similar.length > 0 ? `Write ${similar.map((region) => region.code).join(', ')}` : 'Write a code such as US or DE-BY'
-  refuse('INVALID_INPUT', `No holidays are known for ${quote(code)}. ${advice}.`, ['holidays'])
-}
-
 /** Saving under a name that exists replaces that calendar, for every job that uses it. */
-export async function saveCalendar(caller: Caller, input: unknown): Promise<Calendar> {
-  const { name, ics: text, ...given } = parse(calendarInput, input)
-  if (given.weekdays.length === 7) refuse('INVALID_INPUT', 'weekdays leaves no day of the week free.', ['weekdays'])
-  await checkEach(given.holidays, () => [], requireRegion)
-  const ics = text?.trim() ? text : null
-  const blocks = { ...given, events: ics === null ? null : await readIcs(ics, caller.db.clock.now()) }
+export async function saveCalendar(caller: Caller, input: { dryRun?: boolean | null }): Promise<Calendar | null> {
+  const { name, ics, blocks } = await readCalendar(input, caller.db.clock.now())
   const tenantId = homeIdOf(caller)
 
   return caller.db.transaction(async (tx) => {
@@ -53,12 +32,14 @@ export async function saveCalendar(caller: Caller, input: unknown): Promise<Cale
       updatedById: caller.principal.id,
     }
     const old = await calendars.findCalendarByName(tx, tenantId, name)
+    if (old && input.dryRun) return null
     const replaced = old && (await calendars.replaceCalendar(tx, old.id, calendar))
     if (replaced) return replaced
     const most = MAX_CALENDARS[(await lockHome(caller, tx)) ? 'tenant' : 'service']
     if ((await calendars.countCalendars(tx, tenantId)) >= most) {
       refuse('QUOTA_EXCEEDED', `There may be ${plural(most, 'calendar')}. Delete one first.`)
     }
+    if (input.dryRun) return null
     await calendars.insertCalendar(tx, calendar)
     return calendar
   })

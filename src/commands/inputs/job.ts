@@ -6,7 +6,6 @@ import { defaultPolicy } from '../../spec/defaults.ts'
 import { defaultsOf } from '../../spec/field.ts'
 import { type JobFields, job, jobFields } from '../../spec/job.ts'
 import { policy } from '../../spec/policy.ts'
-import type { Caller } from '../caller.ts'
 import { readExcept } from './except.ts'
 import { parse } from './parse.ts'
 import { readSchedule, resolveSchedule, type ScheduleInput } from './schedule.ts'
@@ -24,6 +23,9 @@ export type JobInput = Given<Definition> & {
   policy?: Given<Policy> | null
   enabled?: boolean | null
 }
+
+/** All that reading a job needs of a server. */
+type Reading = { db: { clock: { now(): Date } }; settings: Pick<Policy, 'inactivityTimeoutSeconds'> }
 
 /** A checked input. It still needs the time, and the job whose phase an interval may keep. */
 export type CheckedJob = (now: Date, inPhaseWith?: Definition) => Definition
@@ -43,7 +45,7 @@ const ownPolicy = (stored: Policy, defaults: Policy): Partial<Policy> =>
   Object.fromEntries(Object.entries(stored).filter(([name, value]) => value !== defaults[name as keyof Policy]))
 
 export async function readJob(
-  caller: Caller,
+  caller: Reading,
   readTarget: TargetReader,
   input: JobInput,
   base?: Definition,

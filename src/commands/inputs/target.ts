@@ -4,11 +4,20 @@ import { requireKind } from '../../domain/access/access.ts'
 import { servesOwner } from '../../domain/access/scope.ts'
 import { found, refuse, within } from '../../domain/refusal.ts'
 import { requireUse } from '../../domain/workflow/access.ts'
-import { type GivenTarget, type Target, type TargetKind, targetKinds, targets } from '../../spec/targets.ts'
+import type { GivenSecrets, Variable } from '../../spec/field.ts'
+import {
+  type GivenTarget,
+  type Target,
+  type TargetKind,
+  targetKinds,
+  targetOutlines,
+  targets,
+} from '../../spec/targets.ts'
 import { findPrincipals, findWorkflows } from '../../store/rows.ts'
 import { inOrder } from '../../store/tables.ts'
 import type { Saving } from '../../targets/handler.ts'
 import { targetHandlers } from '../../targets/index.ts'
+import { checkRequest } from '../../targets/webhook/check.ts'
 import { type Caller, homeIdOf } from '../caller.ts'
 import { json, parse } from './parse.ts'
 
@@ -23,6 +32,9 @@ const kinds = targetKinds.map(({ kind, name, fields }) => {
   const schema: z.ZodObject = targets[kind].schema
   return { kind, name, schema: schema.extend(Object.fromEntries(limits)) }
 })
+
+const kindOf = (input: TargetInput | null) =>
+  kinds.find(({ name }) => input?.[name] != null) ?? refuse('INVALID_INPUT', 'target cannot be null.', ['target'])
 
 function check<Kind extends TargetKind>(kind: Kind, fields: object, saving: Saving, previous?: Target) {
   const before = previous?.kind === kind ? (previous as Target<Kind>) : undefined
@@ -46,18 +58,37 @@ export function targetReader(caller: Caller): TargetReader {
     },
     async requireWorkflow(id) {
       const workflow = await workflows.load(id)
-      found(workflow?.tenantId === home.tenantId ? workflow : null, 'workflow', ['workflowId'])
+      found(workflow?.tenantId === home.tenantId && !workflow.deletedAt ? workflow : null, 'workflow', ['workflowId'])
       requireUse(principal, workflow, ['workflowId'])
     },
   }
 
   return async (input, previous, templates) => {
-    const given = kinds.find(({ name }) => input?.[name] != null)
-    if (!given) refuse('INVALID_INPUT', 'target cannot be null.', ['target'])
-    const { kind, name, schema } = given
+    const { kind, name, schema } = kindOf(input)
     requireKind(principal, kind)
     return within(['target', name], () =>
       check(kind, parse(schema, input?.[name]), templates ? { ...saving, templates } : saving, previous),
     )
   }
+}
+
+/**
+ * For a target that is only looked at, and never stored. It applies the rules that need no server and no rights, and
+ * takes each secret to have its stored value, so that nobody can try a guess against one.
+ */
+export const readTargetAlone: TargetReader = async (input, previous, templates) => {
+  const { kind, name, schema } = kindOf(input)
+  return within(['target', name], () => {
+    const target = { kind, ...parse(schema, input?.[name]) } as Target
+    for (const field of targetOutlines[kind].fields.filter(({ secret }) => secret)) {
+      const stored: Variable[] = (previous?.kind === kind && Reflect.get(previous, field.name)) || []
+      const given: GivenSecrets = Reflect.get(target, field.name)
+      const keyOf = (name: string) => (field.secret === 'header' ? name.toLowerCase() : name)
+      const kept = (name: string) => stored.find((each) => keyOf(each.name) === keyOf(name))?.value
+      const values = given?.map(({ name, value }) => ({ name, value: kept(name) ?? value ?? '' }))
+      Reflect.set(target, field.name, given === undefined ? stored : (values ?? []))
+    }
+    if (target.kind === 'WEBHOOK') checkRequest(target, templates)
+    return target
+  })
 }

@@ -10,7 +10,7 @@ import { connectionOf, listPage, pageArgs } from '../connection.ts'
 import { FEW } from '../field-options.ts'
 import { required } from '../loaders.ts'
 import { Period, PeriodInput } from './except.ts'
-import { checkedId, Node, Principal, payloadOf } from './refs.ts'
+import { checkedId, dryRun, Node, Principal, payloadOf } from './refs.ts'
 
 const Weekday = enumOf(
   'Weekday',
@@ -108,6 +108,7 @@ const SaveCalendarInput = builder.inputType('SaveCalendarInput', {
     periods: t.field({ type: [PeriodInput] }),
     holidays: t.stringList({ description: 'The public holidays of countries or regions, as US or DE-BY.' }),
     ics: t.string({ description: 'The text of an .ics file, whose events are blocked.' }),
+    dryRun: t.boolean(dryRun),
   }),
 })
 
@@ -115,7 +116,10 @@ const DeleteCalendarInput = builder.inputType('DeleteCalendarInput', {
   fields: (t) => ({ id: t.id({ required: true }) }),
 })
 
-const CalendarPayload = payloadOf<{ calendar: Model.Calendar }>('CalendarPayload', 'The saved calendar.')
+const CalendarPayload = payloadOf<{ calendar: Model.Calendar | null }>(
+  'CalendarPayload',
+  'The saved calendar, which is null in a dry run.',
+)
 builder.objectField(CalendarPayload, 'calendar', (t) => t.expose('calendar', { type: Calendar, nullable: true }))
 
 const DeleteCalendarPayload = payloadOf<{ id: string }>('DeleteCalendarPayload', 'What was deleted.')

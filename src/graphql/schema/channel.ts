@@ -67,8 +67,17 @@ const SaveChannelInput = builder.inputType('SaveChannelInput', {
 const idInput = (name: string) => builder.inputType(name, { fields: (t) => ({ id: t.id({ required: true }) }) })
 const [DeleteChannelInput, TestChannelInput] = [idInput('DeleteChannelInput'), idInput('TestChannelInput')]
 
-const ChannelPayload = payloadOf<{ channel: Model.Channel }>('ChannelPayload', 'The saved, tested or deleted channel.')
+const ChannelPayload = payloadOf<{ channel: Model.Channel; changedFields: string[] }>(
+  'ChannelPayload',
+  'The saved, tested or deleted channel.',
+)
 builder.objectField(ChannelPayload, 'channel', (t) => t.expose('channel', { type: Channel, nullable: true }))
+builder.objectField(ChannelPayload, 'changedFields', (t) =>
+  t.stringList({
+    description: 'What a save changes in a channel that exists.',
+    resolve: ({ changedFields }) => changedFields ?? [],
+  }),
+)
 
 builder.mutationFields((t) => ({
   saveChannel: t.field({
@@ -76,7 +85,7 @@ builder.mutationFields((t) => ({
     access: 'admins',
     description: 'Adds a channel, or changes the one with this name, which keeps what is left out. For admins.',
     args: { input: t.arg({ type: SaveChannelInput, required: true }) },
-    resolve: async (_, { input }, { caller }) => ({ channel: await saveChannel(caller, input) }),
+    resolve: (_, { input }, { caller }) => saveChannel(caller, input),
   }),
   testChannel: t.field({
     type: ChannelPayload,

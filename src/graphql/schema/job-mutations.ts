@@ -26,7 +26,7 @@ const CronJobInput = builder.inputType('CronJobInput', {
   }),
 })
 
-const CronJobPatch = builder.inputType('CronJobPatch', {
+export const CronJobPatch = builder.inputType('CronJobPatch', {
   description: 'What is left out is kept, and null clears an optional field. A schedule or target is replaced whole.',
   fields: (t) => ({
     ...inputFields(

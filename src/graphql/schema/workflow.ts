@@ -1,11 +1,12 @@
-import { saveWorkflow } from '../../commands/workflow/save-workflow.ts'
+import { deleteWorkflow } from '../../commands/workflow/delete-workflow.ts'
+import { type Saved, saveWorkflow } from '../../commands/workflow/save-workflow.ts'
 import type * as Model from '../../domain/model.ts'
 import { isForAdminsOnly } from '../../domain/workflow/access.ts'
 import { runListing, workflowListing } from '../../store/listings.ts'
 import { builder, enumOf } from '../builder.ts'
 import { connectionOf, listPage, pageArgs } from '../connection.ts'
 import { required } from '../loaders.ts'
-import { checkedId, Fire, Node, payloadOf, Workflow, WorkflowRun } from './refs.ts'
+import { checkedId, dryRun, Fire, Node, payloadOf, Workflow, WorkflowRun } from './refs.ts'
 import { WorkflowRunStep, WorkflowStep, WorkflowStepInput } from './step.ts'
 import { CONTENT } from './target.ts'
 
@@ -126,11 +127,18 @@ const SaveWorkflowInput = builder.inputType('SaveWorkflowInput', {
       type: 'DateTime',
       description: 'The `updatedAt` that you read. If the workflow has changed since, the save is refused as DRIFT.',
     }),
+    dryRun: t.boolean(dryRun),
   }),
 })
 
-const SaveWorkflowPayload = payloadOf<{ workflow: Model.Workflow }>('SaveWorkflowPayload', 'The saved workflow.')
+const SaveWorkflowPayload = payloadOf<Saved>('SaveWorkflowPayload', 'The saved workflow, which is null in a dry run.')
 builder.objectField(SaveWorkflowPayload, 'workflow', (t) => t.expose('workflow', { type: Workflow, nullable: true }))
+builder.objectField(SaveWorkflowPayload, 'changedFields', (t) =>
+  t.stringList({
+    description: '`steps` if any were added, removed or moved, and paths such as `steps.2.target.url`.',
+    resolve: ({ changedFields }) => changedFields ?? [],
+  }),
+)
 
 builder.mutationField('saveWorkflow', (t) =>
   t.field({
@@ -138,6 +146,23 @@ builder.mutationField('saveWorkflow', (t) =>
     access: 'editors',
     description: 'Saves a workflow. Under a name that exists it keeps its id, and only later runs get the new steps.',
     args: { input: t.arg({ type: SaveWorkflowInput, required: true }) },
-    resolve: async (_, { input }, { caller }) => ({ workflow: await saveWorkflow(caller, input) }),
+    resolve: (_, { input }, { caller }) => saveWorkflow(caller, input),
+  }),
+)
+
+const DeleteWorkflowInput = builder.inputType('DeleteWorkflowInput', {
+  fields: (t) => ({ id: t.id({ required: true }) }),
+})
+
+const DeleteWorkflowPayload = payloadOf<{ id: string }>('DeleteWorkflowPayload', 'What was deleted.')
+builder.objectField(DeleteWorkflowPayload, 'deletedId', (t) => t.exposeID('id', { nullable: true }))
+
+builder.mutationField('deleteWorkflow', (t) =>
+  t.field({
+    type: DeleteWorkflowPayload,
+    access: 'editors',
+    description: 'Deletes a workflow that no live job starts. Its runs stay.',
+    args: { input: t.arg({ type: DeleteWorkflowInput, required: true }) },
+    resolve: (_, { input }, { caller }) => deleteWorkflow(caller, input),
   }),
 )

@@ -22,7 +22,7 @@ export async function withReferences<T>(
   const workflowIds = distinct(jobs.map(({ target }) => target.kind === 'WORKFLOW' && target.workflowId))
   const agents = await lockPrincipals(tx, agentIds)
   const tenants = await lockLimitedTenants(tx, distinct(jobs.map(({ tenantId }) => tenantId)))
-  const workflows = await findWorkflows(tx, workflowIds)
+  const workflows = (await findWorkflows(tx, workflowIds)).filter(({ deletedAt }) => !deletedAt)
   const forAdmins = new Set<string | null>(workflows.filter(isForAdminsOnly).map(({ id }) => id))
   const authors = await findPrincipals(tx, distinct(jobs.map((job) => forAdmins.has(job.targetRef) && job.changedById)))
   const result = decide({

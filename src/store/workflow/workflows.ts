@@ -12,7 +12,8 @@ export async function findWorkflowByName(
   name: string,
 ): Promise<Workflow | undefined> {
   const params = new Params()
-  const text = `SELECT * FROM "Workflow" WHERE ${ownedBy(tenantId, params)} AND name = ${params.add(name)}`
+  const text = `SELECT * FROM "Workflow" WHERE ${ownedBy(tenantId, params)} AND name = ${params.add(name)}
+    AND "deletedAt" IS NULL`
   return (await sql.query<Workflow>(text, params.values))[0]
 }
 
@@ -21,13 +22,25 @@ export async function lockWorkflowName(tx: Transaction, tenantId: string | null,
   await tx.query('SELECT pg_advisory_xact_lock(hashtextextended($1, 0))', [`workflow ${tenantId} ${name}`])
 }
 
-/** A workflow that has this name already keeps its id. */
+/** A workflow that has or had this name keeps its id. */
 export async function upsertWorkflow(sql: Sql, workflow: Workflow): Promise<Workflow> {
   const { id, name, steps, updatedAt, tenantId } = workflow
   const rows = await sql.query<{ id: string }>(
     `INSERT INTO "Workflow" (id, name, steps, "updatedAt", "tenantId") VALUES ($1, $2, $3, $4, $5)
-     ON CONFLICT ${sameName(tenantId)} DO UPDATE SET (steps, "updatedAt") = (excluded.steps, excluded."updatedAt") RETURNING id`,
+     ON CONFLICT ${sameName(tenantId)} DO UPDATE
+       SET (steps, "updatedAt", "deletedAt") = (excluded.steps, excluded."updatedAt", NULL) RETURNING id`,
     [id, name, stringifyJson(steps), updatedAt, tenantId],
   )
   return { ...workflow, ...only(rows) }
+}
+
+/** A live job that starts the workflow. */
+export async function findWorkflowUser(sql: Sql, id: string): Promise<{ name: string } | undefined> {
+  const text = `SELECT name FROM "CronJob" WHERE "targetRef" = $1 AND "targetKind" = 'WORKFLOW' AND "endedAt" IS NULL LIMIT 1`
+  return (await sql.query<{ name: string }>(text, [id]))[0]
+}
+
+export async function emptyWorkflow(tx: Transaction, id: string): Promise<void> {
+  await tx.query(`UPDATE "Workflow" SET (steps, "deletedAt") = ('[]', $2) WHERE id = $1`, [id, tx.now])
+  await tx.query('DELETE FROM "FileEntry" WHERE id = $1', [id])
 }

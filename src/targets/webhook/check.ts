@@ -14,7 +14,11 @@ export async function requireReachable({ principal, guard, tenantGuard }: Checki
   if (refusal) refuse('INVALID_INPUT', refusal, ['url'])
 }
 
-function checkContent({ method, payload, body, headers }: WebhookTarget, templates = false): void {
+export function checkRequest({ method, payload, body, headers }: WebhookTarget, templates = false): void {
+  headers.forEach(({ name, value }, index) => {
+    const flaw = checkHeader(name, value)
+    if (flaw) refuse('INVALID_INPUT', flaw, ['headers', String(index), checkHeader(name, '') ? 'name' : 'value'])
+  })
   const given = body !== null ? 'body' : payload !== null && 'payload'
   if (given && (method === 'GET' || method === 'HEAD')) {
     refuse('INVALID_INPUT', `${given} cannot be sent, as a ${method} request has no body.`, [given])
@@ -41,11 +45,7 @@ export async function checkWebhook(
   }
   const stored = isSameOrigin ? previous.headers : []
   const headers = resolveSecrets('headers', given.headers, stored, (name) => name.toLowerCase())
-  headers.forEach(({ name, value }, index) => {
-    const flaw = checkHeader(name, value)
-    if (flaw) refuse('INVALID_INPUT', flaw, ['headers', String(index), checkHeader(name, '') ? 'name' : 'value'])
-  })
-  checkContent({ ...given, headers }, services.templates)
+  checkRequest({ ...given, headers }, services.templates)
   await requireReachable(services, url)
   return { ...given, headers }
 }

@@ -27,6 +27,7 @@ const rules = [
     'approveConfirmation principals rejectConfirmation saveWorkflow setGrant savePool deletePool saveCalendar deleteCalendar deleteCronJob',
   ],
   [[ADMIN, EDITOR], 'acknowledgeIncident mute unmute'],
+  [[ADMIN, EDITOR], 'assignToFile compareCronJob compareWorkflow deleteWorkflow fileEntries'],
   [[ADMIN, EDITOR, VIEWER], 'tenants'],
   [
     [ADMIN],

@@ -122,6 +122,8 @@ export async function startWorld({ tenant = undefined } = {}) {
     log: `(id: "${claim.fire.id}", first: 20)`,
     logAppended: `(id: "${claim.fire.id}")`,
     cronJobByKey: '(dedupeKey: "key0", includeEnded: true)',
+    compareCronJob: `(input: { id: "${ids.cronJob}", patch: {} })`,
+    compareWorkflow: '(input: { name: "other", steps: [] })',
     workflowByName: '(name: "flow")',
     messages: '(conversationId: "room", first: 20)',
     previewSchedule: `(schedule: { interval: { everySeconds: 60 } })`,
