@@ -31,6 +31,8 @@ export function reportOn({ site, landed, evidence, violations }: Trial): string 
       row('occurrences counted as missed', missed),
       row('acknowledged mutations', acknowledged.filter(({ action, fields }) => action ?? fields.resultStatus).length),
       row('events', Object.values(heardByKind(evidence)).flat().length),
+      row('tries that were followed by another', evidence.tries.length),
+      row('readings of the pool', evidence.poolReadings.length),
       row('replies', fires.filter(({ replyTo, messageId }) => replyTo && messageId).length),
       row('erased tenants', evidence.tenancy.erased.length),
       row('notifications', evidence.notifications.length),

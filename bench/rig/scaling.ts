@@ -24,6 +24,7 @@ export function scaling(title: string, count: number, trial: (count: number) => 
 
 interface DueWork {
   target(index: number): object
+  policy?: object
   /** Runs until `count` more items are done, which makes `total`. */
   finish(count: number, total: number): Promise<unknown>
   verify(total: number): Promise<void>
@@ -42,7 +43,7 @@ export const dueTogether =
     system: 'cronfire',
     ...withDueTime({ ...cronfire, jobs: Math.max(count, warmUp) / perJob }, async (scope, createDue) => {
       const server = await startCronfire(scope)
-      const { target, finish, verify } = await prepare(server, scope)
+      const { target, policy, finish, verify } = await prepare(server, scope)
       async function round(phase: string, size: number, total: number) {
         await setSuspended(server, true)
         const { dueAt } = await createDue((dueAt) => {
@@ -50,6 +51,7 @@ export const dueTogether =
             name: `job-${index}`,
             schedule: { cron: dailyAt(dueAt) },
             target: target(index),
+            policy,
           })
           return createJobs(server, range(size / perJob).map(job))
         })

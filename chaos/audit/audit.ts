@@ -6,6 +6,7 @@ import type { Check, Evidence } from './evidence.ts'
 import { checkEndings, checkNotifications, checkResults } from './fires.ts'
 import { checkMutations, checkOccurrences } from './jobs.ts'
 import { checkErasure, checkReplies, checkTenants } from './tenants.ts'
+import { checkPools, checkTries } from './tries.ts'
 
 const targetKinds = ['WEBHOOK', 'MESSAGE', 'ACTION', 'WORKFLOW', 'AGENT', 'COMMAND']
 
@@ -31,6 +32,8 @@ const checks = {
   webhooks: checkWebhooks,
   actions: checkActions,
   'hand-overs': checkHandOvers,
+  tries: checkTries,
+  pools: checkPools,
   causes: checkCauses,
   events: checkEvents,
   notifications: checkNotifications,

@@ -44,6 +44,7 @@ async function readStored(sql: Sql, erased: ErasedTenant[]): Promise<Stored> {
     ),
     notifications: await sql.query('SELECT id, kind, "fireId" FROM "Notification"'),
     tasks: await sql.query('SELECT id FROM "Task"'),
+    tries: await sql.query(`SELECT concat_ws('_', "fireId", nullif(step, 0)) AS id, number FROM "Try" ORDER BY number`),
     feed: await sql.query(
       `SELECT event->>0 AS kind, event->>1 AS id, event->>2 AS "lineageId", 'e' || e.position || '.' || (number - 1) AS cursor
        FROM "Event" e, json_array_elements(events::json) WITH ORDINALITY AS page(event, number)

@@ -70,12 +70,12 @@ export function checkActions(evidence: Evidence): Iterable<string> {
   return checkArrivals(evidence, ['ACTION'], arrivals, ({ name }) => name === 'safe')
 }
 
-/** A message is stored once, a workflow is started once, and an agent is given a fire once. */
+/** A message is stored once, a workflow is started once, and an agent is given no more than its tries. */
 export function* checkHandOvers(evidence: Evidence): Iterable<string> {
   const { claims, tenancy, messages, runs, fires } = evidence
   const kept = claims.filter(({ lineageId }) => !isErased(tenancy, lineageId))
   const arrivals = kept.map(({ fireId }) => ({ id: fireId, accepted: true }))
-  yield* checkArrivals(evidence, ['AGENT', 'COMMAND'], arrivals, () => false)
+  yield* checkArrivals(evidence, ['AGENT', 'COMMAND'], arrivals, () => true)
 
   const stored = groupBy(deliveriesOf(evidence), ({ fire, kind, status }) =>
     kind === 'MESSAGE' && status === 'SUCCESS' ? fire.id : null,

@@ -46,6 +46,9 @@ export interface Claimed {
   tenant: string | null
   /** Whose agent got it: a tenant's, the service's, or the one that all share. */
   serves: string | null
+  attempt: number
+  /** The status that the agent sent, whether or not a reply came. */
+  reported?: string
 }
 
 export const answerTo = (fireId: string) => `The answer to ${fireId}`
@@ -78,6 +81,8 @@ export interface Witnessed {
   stuck: string[]
   claims: Claimed[]
   tenancy: Tenancy
+  /** Each reading of the pool that the harness took. */
+  poolReadings: { running: number; waiting: number; maxRunning: number }[]
   transitions: FireTransition[]
   notificationEvents: NotificationEvent[]
   jobEvents: Heard[]
@@ -158,6 +163,8 @@ export interface Stored {
   messages: StoredMessage[]
   notifications: { id: string; kind: string; fireId: string | null }[]
   tasks: { id: string }[]
+  /** The tries that did not end their work, by the id of its fire or step. */
+  tries: { id: string; number: number }[]
   /** Every event, in order. An erased one has only its cursor. */
   feed: { kind: string | null; id: string | null; cursor: string; lineageId: string | null }[]
   /** What is left of erased tenants. */

@@ -27,6 +27,10 @@ const statements: Partial<Record<Guarantee, string>> = {
       AND coalesce(o."giveUpAt", 'infinity') > o."dueAt" + '3 s' RETURNING f.id`,
   // Frees a running unsafe action for anyone to claim.
   actions: `UPDATE "Task" SET state = 'READY', "leasedTo" = NULL WHERE state = 'SENDING' AND lane LIKE '%unsafe' RETURNING id`,
+  // Forgets a try.
+  tries: `DELETE FROM "Try" WHERE number = 1 AND "fireId" IN (SELECT id FROM "Fire" WHERE attempts > 1) RETURNING "fireId"`,
+  // Lets the pool's line start without places.
+  pools: `UPDATE "Task" SET state = 'READY' WHERE state = 'WAITING' AND line = '/narrow' AND "agentId" IS NULL RETURNING id`,
   // Replays a page of the feed.
   events: `INSERT INTO "Event" (id, at, events)
     SELECT id || '_again', at, events FROM "Event" WHERE events LIKE '%"RUNNING",null%' ORDER BY id DESC LIMIT 1 RETURNING id`,

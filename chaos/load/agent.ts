@@ -5,6 +5,8 @@ import { type Api, unless } from './api.ts'
 
 interface Claim {
   claimToken: string
+  attempt: number
+  maxAttempts: number
   tenant: string | null
   fire: { id: string; cronJob: { lineageId: string } }
 }
@@ -14,7 +16,7 @@ const statuses = ['SUCCESS', 'SUCCESS', 'SUCCESS', 'SUCCESS', 'PARTIAL', 'FAILED
 /** A claim goes with its tenant. */
 const excusesOf = ({ tenant }: Claim) => ['CLAIM_LOST', ...(tenant?.startsWith(ERASED_PREFIX) ? ['NOT_FOUND'] : [])]
 
-/** Claims agent and command fires, heartbeats and reports. */
+/** Claims agent and command fires, heartbeats and reports. Now and then it hands one back. */
 export class Agent {
   /** Each fire that it was given, as often as it was given. */
   readonly claims: Claimed[] = []
@@ -28,17 +30,25 @@ export class Agent {
 
   async takeTurn(commands: boolean): Promise<void> {
     const input = { workerName: `worker-${commands}`, startFingerprint: 'one', commands, limit: 20, waitSeconds: 1 }
-    const selection = 'claims { claimToken tenant fire { id cronJob { lineageId } } }'
+    const selection = 'claims { claimToken attempt maxAttempts tenant fire { id cronJob { lineageId } } }'
     const { claims } = await this.api.mutate<{ claims: Claim[] }>('claimFires', input, selection)
     await Promise.all(claims.map((claim) => this.#work(claim).catch(unless(...excusesOf(claim)))))
   }
 
-  async #work({ claimToken, tenant, fire: { id, cronJob } }: Claim): Promise<void> {
-    this.claims.push({ fireId: id, lineageId: cronJob.lineageId, tenant, serves: this.serves })
+  async #work({ claimToken, attempt, maxAttempts, tenant, fire: { id, cronJob } }: Claim): Promise<void> {
+    if (this.random.between(1, 20) === 1) {
+      // A repeat after a lost reply finds the claim gone.
+      await this.api.mutate('releaseFire', { claimToken, unstarted: true }).catch(unless('NOT_FOUND'))
+      return
+    }
+    const claimed: Claimed = { fireId: id, lineageId: cronJob.lineageId, tenant, serves: this.serves, attempt }
+    this.claims.push(claimed)
     await this.api.mutate('heartbeatFire', { claimToken, progressed: true })
     await sleep(this.random.between(0, 100))
     const status = this.random.pick(statuses)
-    await this.api.mutate('recordRunResult', { claimToken, status, summary: answerTo(id) })
+    claimed.reported = status
+    await this.api.mutate('recordRunResult', { claimToken, status, summary: answerTo(id), retryAfterSeconds: 0 })
+    if (status === 'FAILED' && attempt < maxAttempts) return
     this.acknowledged.push({ lineageId: cronJob.lineageId, id, fields: { resultStatus: status } })
   }
 }

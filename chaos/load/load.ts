@@ -8,6 +8,7 @@ import { followFeeds } from './feeds.ts'
 import { makeTargets, steadyJobs, workflowOf } from './jobs.ts'
 import { awaitBackfill, awaitEndings, awaitServed } from './open-work.ts'
 import { type Job, Operator } from './operator.ts'
+import { startPool } from './pool.ts'
 import { startTenants } from './tenants.ts'
 
 const STEP_MS = 150
@@ -40,7 +41,8 @@ export async function startLoad(site: Site, random: Random) {
   const operator = new Operator(api)
   const agent = new Agent(api.as(token), random)
   const tenants = await startTenants(site, operator, random)
-  const steady = [...(await operator.create(steadyJobs(targets, site.now()))), ...tenants.jobs]
+  const pool = await startPool(api, targets, site.now())
+  const steady = [...(await operator.create([...steadyJobs(targets, site.now()), ...pool.jobs])), ...tenants.jobs]
   const agents = [agent, ...tenants.agents]
   const once = new Set<string>()
   let named = 0
@@ -93,6 +95,7 @@ export async function startLoad(site: Site, random: Random) {
     liveOneLife,
     liveOneLife,
     tenants.liveAndBeErased,
+    pool.read,
   )
   const stopAgent = repeat(
     ...[false, false, true, true].map((commands) => () => agent.takeTurn(commands)),
@@ -131,12 +134,14 @@ export async function startLoad(site: Site, random: Random) {
     await stopAgent()
     await tenants.closeFeeds()
     await closeFeeds(stuck)
+    await pool.read()
     return {
       acknowledged: [...operator.acknowledged, ...agents.flatMap(({ acknowledged }) => acknowledged)],
       timetables: [...operator.timetables.values()],
       stuck,
       claims: agents.flatMap(({ claims }) => claims),
       tenancy: tenants.finish(),
+      poolReadings: pool.readings,
       oddReplies: [...api.oddReplies],
       ...feeds.events,
     }

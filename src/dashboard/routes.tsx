@@ -6,6 +6,7 @@ import {
   EditWorkflowPage,
   NewJobPage,
   NewWorkflowPage,
+  PoolsPage,
   WorkflowPage,
   WorkflowsPage,
 } from './editor/lazy-pages.tsx'
@@ -45,6 +46,7 @@ function OtherPages() {
       <Route path="/workflows/:id/edit">{({ id }) => <EditWorkflowPage key={id} id={id} />}</Route>
       <Route path="/workflows/:id">{({ id }) => <WorkflowPage key={id} id={id} />}</Route>
       <Route path="/calendars" component={CalendarsPage} />
+      <Route path="/pools" component={PoolsPage} />
       <Route path="/inbox/:tab?">{({ tab }) => <InboxPage tab={tab} />}</Route>
       <Route path="/tenants" component={TenantsPage} />
       <Route path="/tenants/:id">{({ id }) => <TenantPage key={id} id={id} />}</Route>

@@ -6,6 +6,7 @@ import type { Client } from '../client/index.ts'
 import { backfillTools } from './backfill-tools.ts'
 import { calendarTools } from './calendar-tools.ts'
 import { logTools } from './log-tools.ts'
+import { poolTools } from './pool-tools.ts'
 import { readTools } from './read-tools.ts'
 import { stdioTransport } from './stdio.ts'
 import { writeTools } from './write-tools.ts'
@@ -21,7 +22,7 @@ export function createMcpServer(client: Client): McpServer {
     { name: 'cronfire', version },
     { instructions, capabilities: { tools: { listChanged: false } } },
   )
-  for (const register of [...readTools, ...logTools, ...writeTools, ...calendarTools, ...backfillTools])
+  for (const register of [...readTools, ...logTools, ...writeTools, ...calendarTools, ...poolTools, ...backfillTools])
     register(server, client)
   return server
 }

@@ -19,7 +19,7 @@ export interface About {
   /** It is a list of names and values, and the values are never read back. */
   secret?: 'header' | 'variable'
   /** It names one of these, by which jobs can be filtered. */
-  reference?: 'agent' | 'workflow' | 'action' | 'conversation'
+  reference?: 'agent' | 'workflow' | 'action' | 'conversation' | 'pool'
   /** Under `templates`, its references are filled in as this place needs. JSON and secrets need not say so. */
   template?: 'text' | 'url' | 'body' | 'input'
   /** It is shown in a fixed-width font. */

@@ -90,11 +90,11 @@ export const policy = z.object({
   }),
   pool: field('text', text(100), {
     label: 'Pool',
+    reference: 'pool',
     default: null,
     description: "A pool's name. The job's fires, or the steps of its runs, wait for a place in it.",
     flag: ['--pool <name>', 'wait for a place in this pool'],
     mcp: 'The name of one of list_pools, which limits how many fires run at once',
-    editor: { hint: 'Limits how many fires run at once, across jobs.' },
   }),
   claimTimeoutSeconds: field('integer', integer(1, YEAR), {
     label: 'Claim timeout',

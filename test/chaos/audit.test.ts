@@ -32,6 +32,17 @@ const violations = {
     ['too many counted as missed', (e) => change(e.fires, 'tick@50', { missedOccurrences: 3 }), /again/],
     ['a fire off the schedule', (e) => change(e.fires, 'tick@20', { scheduledFor: 20_001 }), /no occurrence/],
   ],
+  tries: [
+    ['one handed out twice', (e) => e.claims.push({ ...e.claims[0] }), /handed out 2 times/],
+    ['one after no failure', (e) => e.claims.push({ ...e.claims[0], attempt: 2 }), /followed no failure/],
+    ['one that is not stored', (e) => change(e.fires, 'webhook', { attempts: 2 }), /had 2 tries, and has stored \[\]/],
+    ['a success that is', (e) => e.tries.push({ id: 'webhook', number: 1 }), /has stored \[1\]/],
+  ],
+  pools: [
+    ['a place too many', (e) => e.poolReadings[0].running++, /ran 3 at once/],
+    ['a leaked place', (e) => e.poolReadings[1].running++, /is left with/],
+    ['a pool that limited nothing', (e) => e.poolReadings.shift(), /never seen to be full/],
+  ],
   backfills: [
     ['a doubled fire', (e) => e.fires.push({ ...find(e.fires, 'tick@0'), id: 'twin' }), /made them for \[0,0\]/],
     ['a lost one', (e) => drop(e.fires, 'tick@0'), /made them for \[\]/],
@@ -70,7 +81,6 @@ const violations = {
     ['a message stored twice', (e) => e.messages.push({ fireId: 'tick@10' }), /1 messages, and has 2/],
     ["a step's lost message", (e) => e.messages.pop(), /workflow should have 1 messages, and has 0/],
     ['a workflow started twice', (e) => e.runs.push({ ...e.runs[0], id: 'twin' }), /with 2 runs/],
-    ['a fire claimed twice', (e) => e.claims.push(e.claims[1]), /command .* 2 times/],
   ],
   causes: [
     ['a webhook given up with tries left', (e) => end(e, 'webhook', 'UNKNOWN', 'OWNER_LOST'), /webhook .* try 1 of 3/],

@@ -37,6 +37,13 @@ async function withTools() {
 }
 
 describe('cronfire mcp', () => {
+  it('puts a job in a pool that it has listed', async () => {
+    const { server, call } = await withTools()
+    await server.mutate('savePool', { name: 'model', maxRunning: 2 })
+    const [{ name }] = (await call('list_pools')).pools
+    expect((await call('create_job', { ...job, policy: { pool: name } })).cronJob.policy.pool).toBe('model')
+  })
+
   it('uses calendars, keeps exceptions through a patch, skips and pauses until a time', async () => {
     const { server, call } = await withTools()
     await server.mutate('saveCalendar', { name: 'Japan', holidays: ['JP'] })
@@ -84,7 +91,7 @@ describe('cronfire mcp', () => {
     const { tools } = await mcp.listTools()
     const described = Object.fromEntries(tools.map(({ name, description }) => [name, description]))
     expect(Object.keys(described).sort().join(' ')).toBe(
-      'backfill_job cancel_job create_job get_job list_backfills list_calendars list_fires list_jobs preview_schedule read_log run_now set_enabled skip_next stop_backfill update_job',
+      'backfill_job cancel_job create_job get_job list_backfills list_calendars list_fires list_jobs list_pools preview_schedule read_log run_now set_enabled skip_next stop_backfill update_job',
     )
     expect(described.update_job).toContain('returns a new id')
     expect(described.create_job).toContain('does not mean succeeded')

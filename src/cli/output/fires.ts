@@ -87,12 +87,28 @@ export function fireDetails(fire: FireDetailFragment, maxOutputLines = Number.PO
         dim(result ? ` (source ${result.source}${result.reason ? `, reason ${result.reason}` : ''})` : ''),
       ],
     ],
+    ['Next try', delivery.nextAttemptAt && when(delivery.nextAttemptAt)],
     ['Ran', timeRunning(fire)],
     ['Summary', ...linesOf(result?.summary ?? fire.progressNote ?? '')],
     ['Late report', ...linesOf(fire.lateResult?.summary ?? '')],
     ...outputFields(fire, maxOutputLines),
     ['Steps', ...stepTable(fire)],
+    ['Tries', ...tryTable(fire)],
   ])
+}
+
+/** The tries of the fire or its steps. A single one says nothing new, unless another is to follow. */
+function tryTable({ attempts, result, workflowRun }: FireDetailFragment): Line[] {
+  const rows = (workflowRun?.steps ?? [{ name: '', tries: attempts, result }])
+    .filter(({ tries, result }) => tries.length > 1 || (!result && tries[0]?.finishedAt))
+    .flatMap(({ name, tries }) => tries.map((each) => ({ ...each, name: `${name} ${each.number}`.trim() })))
+  const columns: Column<(typeof rows)[number]>[] = [
+    { title: 'TRY', cell: ({ name }) => name },
+    { title: 'STARTED', cell: ({ startedAt }) => when(startedAt) },
+    { title: 'RESULT', cell: ({ status }) => colourOf(status ?? '')(status ?? 'RUNNING') },
+    { title: 'ERROR', cell: ({ error }) => error?.trim().split('\n')[0] || dim('-'), whenNarrow: 'cut' },
+  ]
+  return rows.length > 0 ? table(rows, columns, STEPS_WIDTH) : []
 }
 
 function stepTable({ workflowRun }: FireDetailFragment): Line[] {

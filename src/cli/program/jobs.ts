@@ -2,6 +2,7 @@ import { type Command, Option } from 'commander'
 import { defineCalendarCommands, withExceptOptions } from './calendars.ts'
 import { dialectOption, withJobOptions } from './job-options.ts'
 import type { Lazy } from './lazy.ts'
+import { definePoolCommands } from './pools.ts'
 import { choices, duration, examples, repeated, wholeNumber } from './values.ts'
 import { defineWorkflowCommands } from './workflows.ts'
 
@@ -106,4 +107,5 @@ export function defineJobCommands(program: Command, lazy: Lazy): void {
 
   defineWorkflowCommands(program.command('workflow').description('list, show, save and delete workflows'), lazy)
   defineCalendarCommands(program.command('calendar').description('list, show, save and delete calendars'), lazy)
+  definePoolCommands(program.command('pool').description('limit how many fires run at once, or start a second'), lazy)
 }

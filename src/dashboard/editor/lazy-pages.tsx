@@ -39,3 +39,4 @@ export const WorkflowsPage = lazyPage<object>(
 )
 export const WorkflowPage = lazyPage(async () => (await import('../workflows/workflow-page.tsx')).WorkflowPage, 'page')
 export const RunGraph = lazyPage(async () => (await import('../workflows/run-graph.tsx')).RunGraph, 'graph')
+export const PoolsPage = lazyPage<object>(async () => (await import('../pools/pools-page.tsx')).PoolsPage, 'page')

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react'
 import type { Field, FieldType } from '../../spec/index.ts'
+import { PoolPicker } from '../pools/pool-picker.tsx'
 import { Checkbox, SelectField, TextArea, TextField, TimeField } from '../ui/fields.tsx'
 import type { Binding, Fields } from '../ui/form.ts'
 import { words } from '../ui/format.ts'
@@ -55,6 +56,7 @@ export function SpecField({ form, prefix = '', field }: { form: Fields<Draft>; p
   if (type === 'secrets') return <SecretsField label={label} noun={field.secret ?? 'value'} {...binding} />
   if (reference === 'agent') return <AgentPicker label={label} {...binding} />
   if (reference === 'workflow') return <WorkflowPicker {...binding} />
+  if (reference === 'pool') return <PoolPicker label={label} {...binding} />
   if (reference === 'action') return <ActionPicker {...binding} />
   return CONTROLS[type]({ label, hint: editor?.hint, required, ...binding }, field)
 }

@@ -17,6 +17,7 @@ import { FireTimeline } from './fire-timeline.tsx'
 import { LinkedMessage } from './linked-message.tsx'
 import { Liveness } from './liveness.tsx'
 import { outcomeOf } from './outcome.ts'
+import { hasTriesToShow, Tries } from './tries.tsx'
 import { WorkflowRun } from './workflow-run.tsx'
 
 const FireQuery = graphql(`
@@ -33,6 +34,7 @@ const FireQuery = graphql(`
       cronJob { id name ...Owner_job schedule { description } target { description } }
       message { ...LinkedMessage_message }
       workflowRun { id ...WorkflowRun_run }
+      attempts { ...Tries_attempt }
       ...Outcome_fire
       ...FireActions_fire
       ...FireTimeline_fire
@@ -73,6 +75,11 @@ export function FirePage({ id }: { id: string }) {
               <div className="stack">
                 <Liveness fire={fire} />
                 <FireTimeline fire={fire} />
+                {hasTriesToShow({ tries: fire.attempts }, fire.status === 'FINISHED') && (
+                  <Card title="Tries">
+                    <Tries tries={fire.attempts} />
+                  </Card>
+                )}
                 {fire.message && <LinkedMessage message={fire.message} />}
                 {fire.workflowRun ? <WorkflowRun run={fire.workflowRun} /> : <Log id={fire.id} />}
               </div>

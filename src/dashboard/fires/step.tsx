@@ -46,7 +46,7 @@ export function Report({ result }: { result: FragmentType<typeof ReportFragment>
 }
 
 /** Text of several lines, such as a command's stderr, is unreadable inside JSON, so it stands by itself. */
-function Output({ output }: { output: NonNullable<unknown> }) {
+export function Output({ output }: { output: NonNullable<unknown> }) {
   if (typeof output !== 'object' || Array.isArray(output) || output instanceof ExactNumber)
     return <pre>{typeof output === 'string' ? output : json(output)}</pre>
   const { texts = [], rest } = Object.groupBy(Object.entries(output), ([, value]) =>

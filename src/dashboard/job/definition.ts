@@ -51,6 +51,11 @@ export function targetSettings({ target, templates }: Pick<Definition, 'target' 
 /** For the policy's fields that read better than as a label and a value. */
 const PHRASES: Record<string, (policy: Definition['policy'], field: Field) => Settings> = {
   maxAttempts: ({ maxAttempts }, { label }) => ({ [label]: `Up to ${maxAttempts}` }),
+  retryDelaySeconds({ maxAttempts, retryDelaySeconds: first, maxRetryDelaySeconds: most }, { label }) {
+    const growth = most > first ? `, doubling up to ${formats.seconds(most)}` : ''
+    return { [label]: maxAttempts > 1 ? formats.seconds(first) + growth : null }
+  },
+  maxRetryDelaySeconds: () => ({}),
   inactivityTimeoutSeconds: (policy, field) => ({ [field.label]: textOf(policy, field) || 'Off' }),
   pauseAfterSeconds: (policy, field) => ({
     'Auto-pause': policy.pauseAfterLosses

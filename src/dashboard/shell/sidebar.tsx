@@ -3,6 +3,7 @@ import {
   Building2,
   CalendarClock,
   CalendarOff,
+  Funnel,
   Gauge,
   Inbox,
   LogOut,
@@ -21,6 +22,7 @@ import { connection } from '../api/socket.ts'
 import { useStore } from '../api/store.ts'
 import { OUTDATED_BY_SAVES } from '../calendars/calendars.ts'
 import { graphql } from '../generated/index.ts'
+import { usePoolNames } from '../pools/pools.ts'
 import { useAnyTenants } from '../tenants/any-tenants.ts'
 import { TenantSwitcher } from '../tenants/switcher.tsx'
 import { words } from '../ui/format.ts'
@@ -52,6 +54,7 @@ const CONNECTION = {
 export function Sidebar() {
   const viewer = useViewer()
   const anyTenants = useAnyTenants()
+  const hasPools = Boolean(usePoolNames()?.length)
   const { label, tone } = CONNECTION[useStore(connection)]
   const waiting = useLiveQuery({ query: WaitingCount }, () => [changes.confirmations]).data?.confirmations.totalCount
   // Most people need none, and the editor is where they make their first.
@@ -97,6 +100,11 @@ export function Sidebar() {
         {hasCalendars && (
           <Section href="/calendars" icon={CalendarOff}>
             Calendars
+          </Section>
+        )}
+        {hasPools && (
+          <Section href="/pools" icon={Funnel}>
+            Pools
           </Section>
         )}
         {anyTenants && (

@@ -12,7 +12,7 @@ import { TargetKind } from './target.ts'
 export const quotaDescriptions: Record<keyof Model.Quotas, { description: string }> = {
   maxLiveJobs: { description: 'How many jobs that are not terminal it may have, whoever made them.' },
   maxFiresPerHour: { description: 'Past this, its fires are skipped, manual ones too.' },
-  maxRunning: { description: 'How many of its fires may be delivered or claimed at once. The others wait.' },
+  maxRunning: { description: 'How many of its fires and steps may be delivered or claimed at once. The others wait.' },
   minIntervalSeconds: { description: 'The least time between two occurrences of a job.' },
   allowedTargets: { description: 'The kinds of target that its jobs and workflow steps may have. Never COMMAND.' },
 }
