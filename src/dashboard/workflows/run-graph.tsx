@@ -2,6 +2,7 @@ import { Hourglass } from 'lucide-react'
 import { Link } from 'wouter'
 import { OUTCOMES, RUN_LOOKS } from '../fires/outcome.ts'
 import { LastError, Report, Step } from '../fires/step.tsx'
+import { hasTriesToShow, Tries } from '../fires/tries.tsx'
 import type { RunGraph_StepFragment as RunStep, WorkflowStepStatus } from '../generated/graphql.ts'
 import { type FragmentType, graphql, readFragment } from '../generated/index.ts'
 import type { Look } from '../ui/badge.tsx'
@@ -17,6 +18,7 @@ const StepFragment = graphql(`
     startedAt
     finishedAt
     attempts
+    tries { ...Tries_attempt }
     lastError
     progressNote
     keptFrom { id }
@@ -88,6 +90,12 @@ function StepDetails({ step }: { step: RunStep }) {
         )}
         {!result && step.progressNote && <p>{step.progressNote}</p>}
         {result ? <Report result={result} /> : <LastError error={step.lastError} />}
+        {hasTriesToShow(step, Boolean(result)) && (
+          <details>
+            <summary>Tries</summary>
+            <Tries tries={step.tries} />
+          </details>
+        )}
       </Step>
       {lateResult && (
         <Step name="Late report" look={OUTCOMES[lateResult.status]}>

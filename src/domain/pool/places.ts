@@ -22,7 +22,7 @@ export interface Limit extends Pick<Pool, 'maxRunning' | 'maxPerSecond' | 'lastT
 export type Placed = Pick<Task, 'line' | 'tenantId'>
 
 /** Whether there is work to run, which a pool could limit. */
-export const takesPlace = ({ kind }: Target): boolean => kind !== 'MESSAGE'
+export const takesPlace = ({ kind }: Target): boolean => kind !== 'MESSAGE' && kind !== 'PING'
 
 /** The next free turn under a limit's rate, and the time from each turn to the next. */
 function paceOf({ maxPerSecond, lastTurnMs }: Limit, now: number): { nextMs: number; everyMs: number } | null {
