@@ -60,13 +60,13 @@ function diagnoseOpenFire({ fire, run, steps, wait }: FireAndRun, job: Job, now:
       `${subject} has failed ${tries}${where} (${lastError}), and waits for ${place.what}.`,
       place.hint,
     )
-  if (lastError && isPulled((step ?? job).target)) {
-    const summary = (step ?? fire).heartbeatAt
-      ? `${subject} is running try ${attempts}${where}, after a failure (${lastError}).`
-      : `${subject} has failed ${tries}${where} (${lastError}), and will be tried again.`
-    return say('RESULT', summary, 'Read the output of its tries for the cause.')
+  const isForWorker = isPulled((step ?? job).target)
+  // A worker's later try is judged like its first, for as long as it is claimed.
+  if (lastError && isForWorker && !(step ?? fire).claimHash) {
+    const summary = `${subject} has failed ${tries}${where} (${lastError}), and will be tried again.`
+    return say('RESULT', summary, 'Read the output of its tries for the cause, and check that its agent is running.')
   }
-  if (lastError && !(step ?? fire).calls?.accepted) {
+  if (lastError && !isForWorker && !(step ?? fire).calls?.accepted) {
     return say('DELIVERY', `${subject} is not delivered${where} after ${tries} (${lastError}).`, CHECK_TARGET)
   }
   if (wait?.refusal) {
