@@ -55,6 +55,10 @@ export interface Routed extends Pick<Job, 'lineageId' | 'tenantId' | 'labels'> {
   kind: NotificationKind
 }
 
+/** One bit for each thing whose change is a HEALTH event. */
+const healthOf = ({ troubledFireId, failing, openLateRuns }: Job): number =>
+  (troubledFireId ? 1 : 0) + (failing ? 2 : 0) + (openLateRuns > 0 ? 4 : 0)
+
 /** What reached its last status, for statistics and metrics. */
 export interface Ended {
   fires: Fire[]
@@ -95,7 +99,7 @@ export class Changes {
   readonly audit: AuditEntry[] = []
   readonly hints = new Set<Hint>()
   /** The newest job of each lineage whose state may have changed. */
-  readonly lineages = new Map<string, { job: Job; wasFiring: boolean; wasTroubled: boolean }>()
+  readonly lineages = new Map<string, { job: Job; wasFiring: boolean; health: number }>()
   readonly ended: Ended = { fires: [], runs: [] }
   /** The work that was given a task, which this node may take on in the same transaction. */
   readonly queued = new Set<Work>()
@@ -112,7 +116,7 @@ export class Changes {
   touch(job: Job): void {
     const known = this.lineages.get(job.lineageId)
     if (known) known.job = job
-    else this.lineages.set(job.lineageId, { job, wasFiring: isFiring(job), wasTroubled: job.troubledFireId !== null })
+    else this.lineages.set(job.lineageId, { job, wasFiring: isFiring(job), health: healthOf(job) })
   }
 
   get events(): readonly StoredEvent[] {
@@ -156,11 +160,11 @@ export class Changes {
     })
   }
 
-  /** Announces each job that began or ceased to fire, or to be in trouble. What did both at once never visibly did. */
+  /** Announces each job that began or ceased to fire, or whose health changed. What did both at once never visibly did. */
   announceStates(): void {
-    for (const { job, wasFiring, wasTroubled } of this.lineages.values()) {
+    for (const { job, wasFiring, health } of this.lineages.values()) {
       if (isEnabled(job) && isFiring(job) !== wasFiring) this.announce(job, wasFiring ? 'IDLE' : 'FIRING')
-      if ((job.troubledFireId !== null) !== wasTroubled) this.announce(job, 'HEALTH')
+      if (healthOf(job) !== health) this.announce(job, 'HEALTH')
     }
   }
 }

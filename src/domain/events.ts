@@ -61,6 +61,8 @@ export type Hint =
   | 'checks'
   /** This lineage has logged more. */
   | `log:${string}`
+  /** A job of this tenant has been deleted. Without a tenant, it may be anyone's. */
+  | `deleted:${string}`
   | 'notifications'
   /** A fire has a time after which it overruns. */
   | 'watches'

@@ -54,6 +54,7 @@ import { findClaimedFires } from '../store/task/claims.ts'
 import { findOldestOpenFires } from '../store/task/tasks.ts'
 import { readDefaultQuotas } from '../store/tenant/tenants.ts'
 import { countLiveJobsOfTenants, sumUsage } from '../store/tenant/usage.ts'
+import { readViewDigest } from '../store/view-digest.ts'
 import { findWorkflowByName } from '../store/workflow/workflows.ts'
 import { type Batches, type Loaders, required } from './loaders.ts'
 
@@ -276,6 +277,10 @@ export class Finder {
 
   async tenantDefaults(): Promise<Quotas> {
     return { ...DEFAULT_QUOTAS, ...(await readDefaultQuotas(this.sql)) }
+  }
+
+  viewDigest(now: Date): Promise<string> {
+    return readViewDigest(this.sql, this.scope, now)
   }
 
   adminDigest(): Promise<string> {

@@ -8,7 +8,7 @@ const FIRES_PER_BATCH = 5000
 
 /** Deletes the lineage of any of its versions. A long history goes in batches, and the job itself last. */
 export async function deleteJob(caller: Caller, { id }: { id: string }): Promise<string> {
-  const { currentJobId, lineageId } = await readManagedJob(caller, id)
+  const { currentJobId, lineageId, tenantId } = await readManagedJob(caller, id)
   for (let isGone = false; !isGone; ) {
     isGone = await caller.db.transaction(async (tx) => {
       const job = await lockManagedJob(caller, tx, currentJobId)
@@ -16,7 +16,9 @@ export async function deleteJob(caller: Caller, { id }: { id: string }): Promise
       if (isBusy(job) || job.heldFires > 0) {
         refuse('JOB_FIRING', 'A fire of this job is still open. Wait for it to end, or stop it.', ['id'])
       }
-      return deleteLineages(tx, [lineageId], FIRES_PER_BATCH)
+      const isDone = await deleteLineages(tx, [lineageId], FIRES_PER_BATCH)
+      if (isDone) tx.hints.add('deleted:').add(`deleted:${tenantId ?? ''}`)
+      return isDone
     })
   }
   while ((await caller.db.transaction(pruneOrphanLogs)) > 0);

@@ -2,6 +2,7 @@ import { useSubscription } from 'urql'
 import type { FireStatus } from '../generated/graphql.ts'
 import { graphql } from '../generated/index.ts'
 import { type Loadable, useOnChange } from './live-query.ts'
+import { useRefreshWhileOpen } from './outdated.ts'
 
 const Heartbeat = graphql(`
   subscription Heartbeat($id: ID!) {
@@ -10,11 +11,9 @@ const Heartbeat = graphql(`
 `)
 
 /** An open fire's heartbeats and attempts are no events, so a view that shows them follows the fire itself. */
-export function useRefreshOnHeartbeat(
-  { refresh }: Loadable<unknown>,
-  fire?: { id: string; status: FireStatus } | null,
-) {
+export function useRefreshOnHeartbeat(result: Loadable<unknown>, fire?: { id: string; status: FireStatus } | null) {
   const open = fire?.status === 'PENDING' || fire?.status === 'RUNNING'
   const [{ data }] = useSubscription({ query: Heartbeat, variables: { id: fire?.id ?? '' }, pause: !open })
-  useOnChange(data ?? null, refresh)
+  useOnChange(data ?? null, result.refresh)
+  useRefreshWhileOpen(result, open)
 }

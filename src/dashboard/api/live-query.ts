@@ -26,6 +26,9 @@ const RESUBSCRIBE_MS = 3000
 export const visible = createStore(!document.hidden)
 document.addEventListener('visibilitychange', () => visible.set(!document.hidden))
 
+/** When the server last said that something has changed which makes no event. */
+export const outdatedAt = createStore<string | undefined>(undefined)
+
 /** Calls `effect` when `value` changes from one known value to another. */
 export function useOnChange(value: unknown, effect: () => void) {
   const previous = useRef(value)
@@ -35,7 +38,10 @@ export function useOnChange(value: unknown, effect: () => void) {
   })
 }
 
-/** A query that keeps its last answer through a failed read, and tries again when the connection is back. */
+/**
+ * A query that keeps its last answer through a failed read, and tries again when the connection is back. It is also
+ * read again after each change that makes no event.
+ */
 export function useSteadyQuery<Data, Variables extends AnyVariables>(args: UseQueryArgs<Variables, Data>) {
   const [result, execute] = useQuery(args)
   const refresh = useCallback(() => execute({ requestPolicy: 'network-only' }), [execute])
@@ -45,6 +51,7 @@ export function useSteadyQuery<Data, Variables extends AnyVariables>(args: UseQu
 
   const live = useStore(connection) === 'live'
   useOnChange(live, () => live && result.error && refresh())
+  useOnChange(useStore(outdatedAt), () => args.pause || refresh())
 
   return { data: result.data ?? last, error: result.error, reading: result.fetching || result.stale, refresh }
 }
@@ -97,8 +104,8 @@ export function useLiveQuery<Data extends { eventCursor: string }, Variables ext
       .filter((change) => change !== false)
       .map((change) =>
         change(client, data.eventCursor).subscribe(({ data: event, error }) => {
-          // A cursor that the server no longer knows is cured by a new read, like any other change.
-          if (!event && !hasCode(error, 'CURSOR_EXPIRED', 'BAD_CURSOR')) return setWatchError(error)
+          // A cursor or a job that the server no longer knows is cured by a new read, like any other change.
+          if (!event && !hasCode(error, 'CURSOR_EXPIRED', 'BAD_CURSOR', 'NOT_FOUND')) return setWatchError(error)
           stop()
           timer = window.setTimeout(refreshUnlessAiming, restUntil.current - performance.now())
         }),

@@ -1,6 +1,7 @@
 import { Zap } from 'lucide-react'
 import * as changes from '../api/changes.ts'
 import { useLiveQuery } from '../api/live-query.ts'
+import { useRefreshWhileOpen } from '../api/outdated.ts'
 import { graphql } from '../generated/index.ts'
 import { Pager, usePage } from '../ui/pager.tsx'
 import { Empty, Loaded } from '../ui/states.tsx'
@@ -11,7 +12,7 @@ const HistoryQuery = graphql(`
   query FireHistory($filter: FireFilter, $first: Int, $after: String, $last: Int, $before: String) {
     eventCursor
     fires(filter: $filter, first: $first, after: $after, last: $last, before: $before) {
-      nodes { id workflowRunId ...FireRow_fire }
+      nodes { id status workflowRunId ...FireRow_fire }
       pageInfo { ...Pager_pageInfo }
     }
   }
@@ -27,6 +28,10 @@ export function FireHistory({ jobId }: { jobId?: string }) {
     // A run that fails makes no event of its fire.
     filter.troubled === true && changes.notifications,
   ])
+  useRefreshWhileOpen(
+    result,
+    result.data?.fires.nodes.some(({ status }) => status === 'RUNNING'),
+  )
 
   return (
     <section className="card" aria-label="History">

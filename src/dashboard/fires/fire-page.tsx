@@ -45,7 +45,13 @@ const FireQuery = graphql(`
 
 function useFire(id: string) {
   const result = useLiveQuery({ query: FireQuery, variables: { id } }, ({ fire }) =>
-    fire ? [changes.firesOf([fire.cronJob]), fire.workflowRun ? changes.workflowRuns(fire.workflowRun.id) : false] : [],
+    fire
+      ? [
+          changes.jobs([fire.cronJob.id]),
+          changes.firesOf([fire.cronJob]),
+          fire.workflowRun ? changes.workflowRuns(fire.workflowRun.id) : false,
+        ]
+      : [],
   )
   useRefreshOnHeartbeat(result, result.data?.fire)
   return result

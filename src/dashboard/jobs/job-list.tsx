@@ -29,10 +29,7 @@ const JobCountQuery = graphql(`
 /** Counting reads every job, so the rows do not wait for it, and it is not read again for each fire. */
 function JobCount() {
   const { filter } = useJobFilter()
-  const result = useLiveQuery({ query: JobCountQuery, variables: { filter } }, () => [
-    changes.jobs(),
-    filter.failing === true && changes.notifications,
-  ])
+  const result = useLiveQuery({ query: JobCountQuery, variables: { filter } }, () => [changes.jobs()])
   useRefreshWhenOverdue(result)
   const count = result.data?.cronJobs.totalCount
   return count ? plural(count, 'job') : null
@@ -45,7 +42,6 @@ export function JobList() {
     ({ cronJobs: { nodes } }) => [
       changes.jobs(),
       changes.firesOf(nodes),
-      filter.failing === true && changes.notifications,
       nodes.some(({ target }) => target.__typename === 'WorkflowTarget') && changes.workflowRuns(),
     ],
   )

@@ -33,10 +33,8 @@ function NewJobLink() {
 }
 
 export function JobsPage() {
-  // A job starts to fail with a notification or a change of its health, and stops with that or one of its own fires.
   const result = useLiveQuery({ query: OverviewQuery }, ({ failing, overdue }) => [
     changes.jobs(),
-    changes.notifications,
     changes.firesOf([...failing.nodes, ...overdue.nodes]),
   ])
   useRefreshWhenOverdue(result)

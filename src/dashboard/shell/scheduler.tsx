@@ -17,7 +17,8 @@ export function SchedulerProvider({ children }: { children: ReactNode }) {
 
 export const useScheduler = () => use(SchedulerContext)
 
-/** Becoming overdue is the absence of an event, so views that show it follow the scheduler's count. */
+/** Becoming overdue is the absence of an event, so views that show it follow the scheduler's count and its life. */
 export function useRefreshWhenOverdue({ refresh }: Loadable<unknown>) {
-  useOnChange(useScheduler()?.overdueJobs, refresh)
+  const scheduler = useScheduler()
+  useOnChange(scheduler && `${scheduler.overdueJobs} ${scheduler.alive}`, refresh)
 }

@@ -2,6 +2,7 @@ import './shell.css'
 import { type ReactNode, useMemo, useRef } from 'react'
 import { useLocation } from 'wouter'
 import { useOnChange, useSteadyQuery } from '../api/live-query.ts'
+import { useFollowOutdated } from '../api/outdated.ts'
 import { graphql, readFragment } from '../generated/index.ts'
 import { Loaded } from '../ui/states.tsx'
 import { Banners } from './banners.tsx'
@@ -18,6 +19,7 @@ const ViewerQuery = graphql(`
 
 export function Shell({ children }: { children: ReactNode }) {
   const result = useSteadyQuery({ query: ViewerQuery })
+  useFollowOutdated()
   const main = useRef<HTMLElement>(null)
 
   // A new page starts at its top, for the eye and for the keyboard. Its tabs are no new page.

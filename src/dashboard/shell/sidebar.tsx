@@ -13,10 +13,9 @@ import {
   Zap,
 } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { useQuery } from 'urql'
 import { Link, useLocation } from 'wouter'
 import * as changes from '../api/changes.ts'
-import { useLiveQuery } from '../api/live-query.ts'
+import { useLiveQuery, useSteadyQuery } from '../api/live-query.ts'
 import { signOut } from '../api/session.ts'
 import { connection } from '../api/socket.ts'
 import { useStore } from '../api/store.ts'
@@ -59,7 +58,7 @@ export function Sidebar() {
   const waiting = useLiveQuery({ query: WaitingCount }, () => [changes.confirmations]).data?.confirmations.totalCount
   // Most people need none, and the editor is where they make their first.
   const hasCalendars = Boolean(
-    useQuery({ query: AnyCalendar, context: OUTDATED_BY_SAVES })[0].data?.calendars.nodes.length,
+    useSteadyQuery({ query: AnyCalendar, context: OUTDATED_BY_SAVES }).data?.calendars.nodes.length,
   )
   const hasWorkflows = Boolean(
     useQuery({ query: AnyWorkflow, context: workflows.OUTDATED_BY_SAVES })[0].data?.workflows.nodes.length,

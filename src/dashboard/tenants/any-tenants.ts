@@ -1,5 +1,4 @@
-import { useLocation } from 'wouter'
-import { useOnChange, useSteadyQuery } from '../api/live-query.ts'
+import { useSteadyQuery } from '../api/live-query.ts'
 import { graphql } from '../generated/index.ts'
 import { useViewer } from '../shell/viewer.ts'
 
@@ -13,9 +12,6 @@ export const aboutTenants = { additionalTypenames: ['Tenant'] }
 /** Whether to speak of tenants at all: only to the service's people, and only once there is one. */
 export function useAnyTenants() {
   const { ofService } = useViewer()
-  const { data, refresh } = useSteadyQuery({ query: AnyTenantQuery, context: aboutTenants, pause: !ofService })
-  const any = Boolean(data?.tenants.nodes.length)
-  // Tenants make no events, so the first is looked for on the way to another page.
-  useOnChange(useLocation()[0], () => ofService && !any && refresh())
-  return any
+  const { data } = useSteadyQuery({ query: AnyTenantQuery, context: aboutTenants, pause: !ofService })
+  return Boolean(data?.tenants.nodes.length)
 }

@@ -56,7 +56,7 @@ const CronJobChange = enumOf('CronJobChange', 'What happened to a job.', {
   FIRING: 'It went from ACTIVE to FIRING.',
   IDLE: 'It went from FIRING to ACTIVE.',
   RESCHEDULED: 'A skip or a saved calendar moved its next fire.',
-  HEALTH: 'One of its open fires began or ceased to need attention, which `failing` shows.',
+  HEALTH: 'It began or ceased to fail, an open fire to need attention, or work to go on after its timeout.',
 })
 
 const CronJobEvent = eventOf<'job'>('CronJobEvent', 'A job was made or changed.')

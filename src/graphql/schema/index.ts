@@ -32,6 +32,7 @@ import './skip.ts'
 import './statistics.ts'
 import './tenant.ts'
 import './tenant-mutations.ts'
+import './view.ts'
 import './workflow.ts'
 
 /** Python's graphql-core 3.2 cannot read a schema that names this newer location, and nothing here uses it. */

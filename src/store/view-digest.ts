@@ -1,0 +1,30 @@
+import { only, type Sql } from '../db/db.ts'
+import type { Scope } from '../domain/access/scope.ts'
+import { inScope, ownedBy } from './scope.ts'
+import { Params } from './tables.ts'
+
+const digestOf = (row: string, from: string) => `(SELECT sum(hashtextextended((${row})::text, 0)) FROM ${from})`
+
+/** Changes with what a reader sees and no event tells of. It reads only tables that are small, or through an index. */
+export async function readViewDigest(sql: Sql, scope: Scope, now: Date): Promise<string> {
+  const params = new Params()
+  const { tenantId, agentId, everyTenant } = scope
+  const isOwn = ownedBy(tenantId, params)
+  const inTable = (table: 'Principal' | 'Confirmation') => inScope(scope, table, params, 't') || 'true'
+  const parts = [
+    '(SELECT suspended FROM "Cluster" WHERE id = 1)',
+    digestOf(
+      'id, name, role, "allowedTargets", "revokedAt"',
+      `"Principal" t WHERE ${isOwn} AND ${inTable('Principal')}`,
+    ),
+    digestOf('id, name, revision, "changedSince"', `"Calendar" WHERE ${isOwn}`),
+    `(SELECT count(*) FROM "Confirmation" t
+      WHERE status = 'PENDING' AND "expiresAt" <= ${params.add(now)} AND ${inTable('Confirmation')})`,
+    tenantId && digestOf('quotas', `"Tenant" WHERE id = ${params.add(tenantId)}`),
+    everyTenant && 'EXISTS (SELECT FROM "Tenant" WHERE key IS NOT NULL)',
+    // An agent gets no event of a job that it may no longer see.
+    agentId && digestOf('"lineageId"', `"CronJob" WHERE readers @> ARRAY[${params.add(agentId)}::text] AND ${isOwn}`),
+  ]
+  const text = `SELECT concat_ws(' ', ${parts.filter(Boolean).join(', ')}) AS digest`
+  return only(await sql.query<{ digest: string }>(text, params.values)).digest
+}
