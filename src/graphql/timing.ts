@@ -5,11 +5,13 @@ import { readExcept } from '../commands/inputs/except.ts'
 import { checkExcept, requireFreeOccurrence } from '../domain/calendar/check.ts'
 import { type Occurring, timelineOfJob, usesCalendars } from '../domain/job/timeline.ts'
 import type { Job } from '../domain/model.ts'
-import { END_OF_TIME, type Schedule } from '../domain/schedule/index.ts'
+import { END_OF_TIME, type Schedule, type Timeline } from '../domain/schedule/index.ts'
+import { DAY } from '../domain/time.ts'
 import type { Finder } from './finder.ts'
 import type { Loaders } from './loaders.ts'
 
 const OCCURRENCES_PER_TURN = 5
+const YEAR = 365 * DAY
 
 /** Calls `read` with the job and its calendars. A job without any waits for nothing. */
 export function withCalendars<Timed extends Pick<Job, 'except' | 'calendars'>, T>(
@@ -31,6 +33,16 @@ export async function lookAhead(job: Occurring, from: Date, count: number): Prom
     time = timeline.next(time, END_OF_TIME)
     if (found % OCCURRENCES_PER_TURN === 0) await yieldToOthers()
   }
+}
+
+/** How many of `runs` are left at `until`. It counts a year at a time, for the same reason. */
+export async function runsLeftAt(timeline: Timeline, runs: number, from: number, until: number): Promise<number> {
+  let left = runs
+  for (let start = from; start < until && left > 0 && left < Infinity; start += YEAR) {
+    left -= timeline.count(start, Math.min(start + YEAR, until))
+    await yieldToOthers()
+  }
+  return left
 }
 
 /** What a job with this schedule and these exceptions would go by, or else the refusal that it would get. */

@@ -1,6 +1,6 @@
 import { expect } from 'vitest'
 import { startReceiver } from '../support/receiver.ts'
-import { addJob, addPrincipal, button, errorAt, field, MESSAGE, shows, test } from './support.ts'
+import { addJob, addPrincipal, button, errorAt, field, link, MESSAGE, shows, test } from './support.ts'
 
 const choose = (page, name) => page.getByRole('radio', { name, exact: true }).check()
 const preview = (page) => page.getByRole('region', { name: 'Preview' })
@@ -149,4 +149,74 @@ test('a schedule that is over is refused at its time, until that is corrected', 
   await page.locator('[aria-invalid=true]').waitFor({ state: 'detached' })
   await button(page, 'Create job').click()
   await shows(page.getByRole('note'), 'Jan 1, 2099')
+})
+
+test('the editor shows a hidden fault, hides secrets, keeps to the limits and owns up to a job that exists', async ({
+  page,
+  open,
+  server,
+  api,
+}) => {
+  await addPrincipal(server, api, 'bot', 'AGENT')
+  const policy = page.getByText('Policy and limits', { exact: true })
+  await open('/jobs/new')
+  await field(page, 'Name').fill('Report')
+  await field(page, 'Expression').fill('0 9 * 1 *')
+  await field(page, 'Starts').fill('2099-01-01T00:00')
+  await policy.click()
+  const dates = () => preview(page).locator('.occurrences li').count()
+  await field(page, 'Run limit').fill('4')
+  await expect.poll(dates).toBe(4)
+  await field(page, 'Expires').fill('2099-01-03T09:00')
+  await expect.poll(dates).toBe(2)
+  await field(page, 'Dedupe key').fill('report')
+
+  // A field for agents only, and then a time that is half typed in a closed section.
+  await choose(page, 'Agent')
+  const forAgents = page.locator('[name="policy.claimTimeoutSeconds"]')
+  await forAgents.fill('soon')
+  await choose(page, 'Webhook')
+  await field(page, 'URL').fill('http://127.0.0.1:8099/')
+  await button(page, 'Create job').click()
+  await forAgents.and(page.locator(':focus')).fill('')
+  await field(page, 'Expires').press('Backspace')
+  await policy.click()
+  await button(page, 'Create job').click()
+  await field(page, 'Expires').and(page.locator(':focus')).fill('')
+
+  await button(page, 'Add a header').click()
+  expect(await field(page, 'Value of header 1').getAttribute('type')).toBe('password')
+  await button(page, 'Show what I type').click()
+  expect(await field(page, 'Value of header 1').getAttribute('type')).toBe('text')
+
+  const twin = {
+    name: 'Report',
+    dedupeKey: 'report',
+    maxRuns: 4,
+    target: { webhook: { url: 'http://127.0.0.1:8099/' } },
+  }
+  await addJob(api, { ...twin, schedule: { cron: { expression: '0 9 * 1 *', startAt: '2099-01-01T00:00:00Z' } } })
+  await button(page, 'Create job').click()
+  await shows(page.getByRole('alert'), 'No new job was made')
+  await field(page, 'Dedupe key').fill('report-2')
+  await button(page, 'Create job').click()
+  await button(page, 'Run now').waitFor()
+  expect((await newest(api)).dedupeKey).toBe('report-2')
+})
+
+test('the editor asks before a link or Back discards what was typed', async ({ page, open }) => {
+  const dialog = page.getByRole('dialog')
+  await open('/')
+  await link(page, 'New job').click()
+  await link(page, 'Discard').click()
+  await link(page, 'New job').click()
+  await field(page, 'Name').fill('Typed with care')
+  for (const name of ['Discard', 'Fires']) {
+    await link(page, name).click()
+    await button(dialog, 'Go back').click()
+  }
+  expect(await field(page, 'Name').inputValue()).toBe('Typed with care')
+  await page.evaluate(() => history.back())
+  await button(dialog, 'Discard').click()
+  await shows(page.getByRole('main'), 'No jobs yet')
 })

@@ -4,11 +4,11 @@ import { createJobs, requestConfirmation, versionOf } from '../support/jobs.ts'
 import { fireNext, letPass, newAgent, runNow, update, yearly } from '../support/runs.ts'
 import { shows, test } from './support.ts'
 
-/** All that a page says, apart from the times that its own clock moves. */
+/** All that a page says, apart from the times that its own clock moves, and spent buttons, which keep their place. */
 const textOf = (page) =>
   page.evaluate(() => {
     const copy = document.body.cloneNode(true)
-    for (const time of copy.querySelectorAll('time')) time.remove()
+    for (const part of copy.querySelectorAll('time, button:disabled')) part.remove()
     return copy.textContent
   })
 
@@ -59,7 +59,7 @@ test('whatever changes behind an open page, it comes to show what a reload shows
   await details.follows(() => server.mutate('setSchedulerSuspended', { suspended: false }), /has not run yet/)
   await details.follows(() => server.mutate('updatePrincipal', { id: agent.id, name: 'planner' }), /Readplanner/)
   await details.follows(() => update(server, job, { name: 'Weekly digest' }), /Weekly digest/)
-  await details.follows(() => server.mutate('updatePrincipal', { id: person.id, role: 'VIEWER' }), /^(?!.*Run now)/s)
+  await details.follows(() => server.mutate('updatePrincipal', { id: person.id, role: 'VIEWER' }), /Viewer/)
   const { current } = await server.job(job.id, 'current { id }')
   const agents = await watch(`/jobs/${job.id}`, agent.token, /Weekly digest/)
   await agents.follows(() => server.mutate('setGrant', { cronJobId: current.id, agentId: agent.id }), /no such job/)

@@ -78,12 +78,12 @@ function withZone(job: JobInput): JobInput {
   return cron ? { ...job, schedule: { cron: { timezone: 'UTC', ...cron } } } : job
 }
 
-/** Creates all the jobs or none. `pathOf` says where in the input each one stands. */
+/** Creates all the jobs or none. `pathOf` says where in the input each one stands. `made` lacks any that existed. */
 export async function createJobs(
   caller: Caller,
   input: Repeatable & { jobs: JobInput[] },
   pathOf: PathOf,
-): Promise<Job[]> {
+): Promise<{ jobs: Job[]; made: Set<Job> }> {
   const { principal } = caller
   if (input.jobs.length > MAX_JOBS_AT_ONCE) {
     refuse('INVALID_INPUT', `jobs has more than ${plural(MAX_JOBS_AT_ONCE, 'item')}; send them in several calls.`, [
@@ -100,7 +100,8 @@ export async function createJobs(
   const keys = distinct(read.map((each) => each.status === 'fulfilled' && each.value(caller.db.clock.now()).dedupeKey))
 
   const repeatable = { ...input, jobs: input.jobs.map(withZone) }
-  return addJobs(caller, 'create', repeatable, pathOf, async (tx, changes) => {
+  const made = new Set<Job>()
+  const jobs = await addJobs(caller, 'create', repeatable, pathOf, async (tx, changes) => {
     const holders = await findLiveJobsByKey(tx, { tenantId: homeIdOf(caller), ownerId: ownerIdOf(principal) }, keys)
     const byKey = new Map(holders.map((job) => [job.dedupeKey, job]))
     const definitions = read.map((each) => (each.status === 'fulfilled' ? each.value(tx.now) : undefined))
@@ -124,9 +125,11 @@ export async function createJobs(
       const job = createJob(changes, principal, definition, input.jobs[index]?.enabled === false ? 'PAUSED' : 'ACTIVE')
       changes.record(job, principal.id, 'CREATE', 'Created')
       if (job.dedupeKey) byKey.set(job.dedupeKey, job)
+      made.add(job)
       return job
     })
   })
+  return { jobs, made }
 }
 
 export async function duplicateJob(given: Caller, input: Repeatable & { id: string }): Promise<Job | undefined> {

@@ -76,6 +76,12 @@ export function readSchedule(draft: Draft) {
   return { schedule: { [kind.name]: fields } as ScheduleInput, except: readExcept(draft, problems), problems }
 }
 
+/** When the job stops. A limit that cannot be read yet counts as none, and is refused on saving. */
+export function readLimits(draft: Draft): Pick<CronJobInput, 'maxRuns' | 'expiresAt'> {
+  const limits = spec.job.filter(({ name }) => name === 'maxRuns' || name === 'expiresAt')
+  return readFields(draft, '', limits, [])
+}
+
 export function readJob(draft: Draft): { job: CronJobInput; problems: Problem[] } {
   const { schedule, except, problems } = readSchedule(draft)
   const target = targetKindIn(draft)

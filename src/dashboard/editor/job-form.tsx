@@ -8,6 +8,7 @@ import { Problems } from '../ui/notice.tsx'
 import { Card } from '../ui/page.tsx'
 import type { Draft } from './draft.ts'
 import { readJob } from './input.ts'
+import { LeaveGuard } from './leave-guard.tsx'
 import { DESCRIPTION, OPENING_FIELDS, PolicyFields } from './policy-fields.tsx'
 import { Preview, usePreview } from './preview.tsx'
 import { ScheduleFields } from './schedule-fields.tsx'
@@ -67,6 +68,7 @@ export function JobForm({ form, jobId, action, submitLabel, backTo, notice, onSa
           </button>
         </div>
       </div>
+      {form.isChanged && <LeaveGuard />}
     </form>
   )
 }

@@ -2,7 +2,8 @@ import { governs, spec } from '../../client/definition.ts'
 import { inOrder } from '../../client/in-order.ts'
 import type { Field } from '../../spec/index.ts'
 import type { Fields } from '../ui/form.ts'
-import { type Draft, targetKindIn } from './draft.ts'
+import { useEverOffered } from '../ui/in-place.ts'
+import { type Draft, pathOf, targetKindIn } from './draft.ts'
 import { SpecField } from './spec-field.tsx'
 
 /** The job's own fields that open the form. Its others are here, with the policy. */
@@ -26,10 +27,17 @@ export function PolicyFields({ form }: { form: Fields<Draft> }) {
         <small>Retries, overlaps, downtime and when to stop</small>
       </summary>
       <div className="card-body field-row">
-        {FIELDS.filter(applies).map((field) => (
-          <SpecField key={field.name} form={form} prefix={spec.policy.includes(field) ? 'policy.' : ''} field={field} />
+        {FIELDS.map((field) => (
+          <PolicyField key={field.name} form={form} field={field} applies={applies(field)} />
         ))}
       </div>
     </details>
   )
+}
+
+/** One that this target has no use for still shows if what it holds is refused, so that it can be put right. */
+function PolicyField({ form, field, applies }: { form: Fields<Draft>; field: Field; applies: boolean }) {
+  const prefix = spec.policy.includes(field) ? 'policy.' : ''
+  const wasRefused = useEverOffered(Boolean(form.bind(pathOf(prefix, field)).error))
+  return (applies || wasRefused) && <SpecField form={form} prefix={prefix} field={field} />
 }

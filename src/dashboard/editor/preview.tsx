@@ -11,12 +11,12 @@ import { Card } from '../ui/page.tsx'
 import { Skeleton } from '../ui/states.tsx'
 import { localZone } from '../ui/zone.ts'
 import type { Draft } from './draft.ts'
-import { readSchedule } from './input.ts'
+import { readLimits, readSchedule } from './input.ts'
 import { MonthView } from './month-view.tsx'
 
 const PreviewQuery = graphql(`
-  query Preview($schedule: ScheduleInput!, $except: ExceptInput, $ahead: Int!, $timezone: String, $jobId: ID) {
-    previewSchedule(schedule: $schedule, except: $except, cronJobId: $jobId, count: 6) {
+  query Preview($schedule: ScheduleInput!, $except: ExceptInput, $ahead: Int!, $timezone: String, $jobId: ID, $maxRuns: Int, $expiresAt: DateTime) {
+    previewSchedule(schedule: $schedule, except: $except, cronJobId: $jobId, maxRuns: $maxRuns, expiresAt: $expiresAt, count: 6) {
       description
       occurrences
       blockedOccurrences { ...Occurrences_blocked }
@@ -28,14 +28,15 @@ const PreviewQuery = graphql(`
 
 /** What the server makes of the schedule as it is being typed. */
 export function usePreview(draft: Draft, jobId?: string) {
-  const { schedule, except, problems: unreadable } = readSchedule(useDebounced(draft))
+  const settled = useDebounced(draft)
+  const { schedule, except, problems: unreadable } = readSchedule(settled)
   const [ahead, setAhead] = useState(0)
   // A schedule with no zone of its own is shown in the reader's.
   const timezone = !except && (schedule.interval || schedule.once) ? localZone : null
   const pause = unreadable.length > 0
   const [{ data, error }] = useQuery({
     query: PreviewQuery,
-    variables: { schedule, except, ahead, timezone, jobId },
+    variables: { schedule, except, ahead, timezone, jobId, ...readLimits(settled) },
     context: OUTDATED_BY_SAVES,
     pause,
     requestPolicy: 'network-only',

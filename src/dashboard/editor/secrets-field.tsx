@@ -1,5 +1,5 @@
-import { Plus, X } from 'lucide-react'
-import { useId } from 'react'
+import { Eye, EyeOff, Plus, X } from 'lucide-react'
+import { useId, useState } from 'react'
 import { Help } from '../ui/fields.tsx'
 import type { Binding } from '../ui/form.ts'
 import type { Secret } from './draft.ts'
@@ -13,6 +13,7 @@ export function SecretsField({
   onChange,
 }: Binding<Secret[]> & { label: string; noun: string }) {
   const id = useId()
+  const [shown, setShown] = useState(false)
   const edit = (key: number, change: Partial<Secret>) =>
     onChange(secrets.map((secret) => (secret.key === key ? { ...secret, ...change } : secret)))
   const add = () => onChange([...secrets, { key: (secrets.at(-1)?.key ?? 0) + 1, name: '', value: '', stored: false }])
@@ -34,6 +35,9 @@ export function SecretsField({
           <input
             {...shared}
             aria-label={`Value of ${noun} ${index + 1}`}
+            type={shown ? 'text' : 'password'}
+            // With `off`, a browser would fill in the token that it has saved for this site.
+            autoComplete="new-password"
             placeholder={stored ? 'Unchanged' : 'Value'}
             value={value}
             onChange={({ target }) => edit(key, { value: target.value })}
@@ -52,6 +56,11 @@ export function SecretsField({
         <button type="button" className="button small" onClick={add}>
           <Plus /> Add a {noun}
         </button>
+        {secrets.length > 0 && (
+          <button type="button" className="button small" onClick={() => setShown(!shown)}>
+            {shown ? <EyeOff /> : <Eye />} {shown ? 'Hide' : 'Show'} what I type
+          </button>
+        )}
         <Help id={id} error={error} hint="Values are secret: once saved, they are never shown again." />
       </div>
     </fieldset>

@@ -1,5 +1,6 @@
 import { type FragmentType, graphql, readFragment } from '../generated/index.ts'
 import { GatedButton } from '../inbox/gated-button.tsx'
+import { useViewer } from '../shell/viewer.ts'
 import { dayAndTime } from '../ui/format.ts'
 import { useEverOffered } from '../ui/in-place.ts'
 
@@ -21,8 +22,9 @@ const RetryFire = graphql(`
 
 export function FireActions({ fire }: { fire: FragmentType<typeof ActionsFragment> }) {
   const { id, availableActions, scheduledFor, cronJob } = readFragment(ActionsFragment, fire)
+  const { mayCreate } = useViewer()
   const subject = `the fire of “${cronJob.name}” for ${dayAndTime(scheduledFor)}`
-  if (!useEverOffered(availableActions.length > 0)) return null
+  if (!useEverOffered(availableActions.length > 0) || !mayCreate) return null
   return (
     <>
       <GatedButton

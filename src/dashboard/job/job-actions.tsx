@@ -4,6 +4,7 @@ import { useAction, useIdempotencyKey } from '../api/action.ts'
 import { BackfillButton } from '../backfill/backfill-button.tsx'
 import { type FragmentType, graphql, readFragment } from '../generated/index.ts'
 import { GatedButton } from '../inbox/gated-button.tsx'
+import { useViewer } from '../shell/viewer.ts'
 import { RefusalDialog } from '../ui/dialog.tsx'
 import { localTimes } from '../ui/format.ts'
 import { useEverOffered } from '../ui/in-place.ts'
@@ -46,6 +47,7 @@ const Cancel = graphql(`
 
 export function JobActions({ job }: { job: FragmentType<typeof ActionsFragment> }) {
   const { id, version, name, draft, availableActions, schedule, target } = readFragment(ActionsFragment, job)
+  const { mayCreate } = useViewer()
   const may = new Set(availableActions)
   const [, navigate] = useLocation()
   const setEnabled = useAction(SetEnabled)
@@ -75,7 +77,7 @@ export function JobActions({ job }: { job: FragmentType<typeof ActionsFragment> 
       <RefusalDialog action={duplicate} />
     </>
   )
-  if (!manages) return copy
+  if (!manages || !mayCreate) return copy
 
   return (
     <>

@@ -1,5 +1,6 @@
 import { type SyntheticEvent, useEffect, useRef, useState } from 'react'
 import type { Problem } from '../api/action.ts'
+import { same } from './changes-to.ts'
 import { localTimes } from './format.ts'
 import { keysOf } from './url-state.ts'
 
@@ -18,7 +19,9 @@ const WRAPPERS = /^(input\.)?(job\.|patch\.)?/
 export function useForm<Values extends object>(initial: Values | (() => Values), problems: Problem[]) {
   type Name = keyof Values & string
   const [values, setValues] = useState(initial)
+  const [opened] = useState(values)
   const [submitted, setSubmitted] = useState(values)
+  const [unseen, setUnseen] = useState<Problem[]>()
   const ref = useRef<HTMLFormElement>(null)
 
   function fieldOf({ field }: Problem) {
@@ -35,6 +38,7 @@ export function useForm<Values extends object>(initial: Values | (() => Values),
     const invalid = [...(ref.current?.querySelectorAll<HTMLElement>('[aria-invalid=true]') ?? [])]
     for (const field of invalid) field.closest('details')?.setAttribute('open', '')
     invalid[0]?.focus()
+    if (invalid.length === 0) setUnseen(problems)
   }, [problems])
 
   /** The fields, also showing problems that were found without submitting. */
@@ -54,6 +58,8 @@ export function useForm<Values extends object>(initial: Values | (() => Values),
 
   const props = (submit: () => void) => ({
     ref,
+    // A browser cannot point at a field in a closed section, and would say nothing.
+    onInvalid: ({ target }: SyntheticEvent) => (target as Element).closest('details')?.setAttribute('open', ''),
     onSubmit(event: SyntheticEvent) {
       event.preventDefault()
       setSubmitted(values)
@@ -61,6 +67,7 @@ export function useForm<Values extends object>(initial: Values | (() => Values),
     },
   })
 
-  const otherProblems = problems.filter((problem) => !fieldOf(problem))
-  return { ...withProblems([]), withProblems, setValues, props, otherProblems }
+  // The field of a problem may not be on show.
+  const otherProblems = problems.filter((problem) => problems === unseen || !fieldOf(problem))
+  return { ...withProblems([]), withProblems, setValues, props, isChanged: !same(values, opened), otherProblems }
 }

@@ -46,3 +46,24 @@ export function newestBetween(
   }
   return { count, newest: listAfter(timeline, early, keep) }
 }
+
+/** The occurrences before `end`. */
+export function endingAt(inner: Timeline, end: Date | null): Timeline {
+  if (!end) return inner
+  const last = +end - 1
+  return {
+    timezone: inner.timezone,
+    next: (after, until) => (after < last ? inner.next(after, Math.min(until, last)) : null),
+    count: (after, until) => (after < last ? inner.count(after, Math.min(until, last)) : 0),
+  }
+}
+
+/** The counts of consecutive spans, when only the first `most` occurrences take place. */
+export function firstOf(counts: number[], most: number): number[] {
+  let left = Math.max(0, most)
+  return counts.map((count) => {
+    const taken = Math.min(count, left)
+    left -= taken
+    return taken
+  })
+}

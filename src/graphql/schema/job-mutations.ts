@@ -100,6 +100,7 @@ const DuplicateCronJobInput = builder.inputType('DuplicateCronJobInput', {
 interface Planned {
   planned: Job
   stored: Job
+  existed: boolean
 }
 
 const planOf = (job: Job | undefined, isDry: boolean | null | undefined) => ({
@@ -121,6 +122,13 @@ function plannedPayload(name: string, description: string) {
 }
 
 const CreateCronJobPayload = plannedPayload('CreateCronJobPayload', 'The new job.')
+builder.objectField(CreateCronJobPayload, 'existed', (t) =>
+  t.boolean({
+    description:
+      'This call made nothing: the job was there, under its `dedupeKey` or from an earlier `idempotencyKey`.',
+    resolve: ({ existed }) => existed ?? false,
+  }),
+)
 
 const UpdateCronJobPayload = plannedPayload('UpdateCronJobPayload', 'The replacement, which has a new id.')
 builder.objectFields(UpdateCronJobPayload, (t) => ({
@@ -176,8 +184,8 @@ builder.mutationFields((t) => ({
     description: 'Creates a job. An enabled one needs a future occurrence.',
     args: { input: t.arg({ type: CreateCronJobInput, required: true }) },
     async resolve(_, { input: { job, ...options } }, { caller }) {
-      const [created] = await createJobs(caller, { ...options, jobs: [job] }, () => ['job'])
-      return planOf(created, options.dryRun)
+      const { jobs, made } = await createJobs(caller, { ...options, jobs: [job] }, () => ['job'])
+      return { ...planOf(jobs[0], options.dryRun), existed: !jobs.some((job) => made.has(job)) }
     },
   }),
   createCronJobs: t.field({
@@ -188,7 +196,7 @@ builder.mutationFields((t) => ({
     checksItself: 'jobs',
     size: ({ input }) => clamped(sentAt(input, 'jobs', 'length'), 1000, 1),
     async resolve(_, { input }, { caller }) {
-      const jobs = await createJobs(caller, input, (index) => ['jobs', String(index)])
+      const { jobs } = await createJobs(caller, input, (index) => ['jobs', String(index)])
       return { jobs: input.dryRun ? [] : jobs }
     },
   }),

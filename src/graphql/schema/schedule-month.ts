@@ -2,11 +2,14 @@ import type { FieldMap, ObjectFieldBuilder } from '@pothos/core'
 import { integer, parse } from '../../commands/inputs/parse.ts'
 import { blockedBetween, type Occurring, timelineOfJob } from '../../domain/job/timeline.ts'
 import { refuse } from '../../domain/refusal.ts'
-import { checkCron, clockIn, type Month, monthOf } from '../../domain/schedule/index.ts'
+import { checkCron, clockIn, endingAt, firstOf, type Month, monthOf } from '../../domain/schedule/index.ts'
 import { builder } from '../builder.ts'
+import { runsLeftAt } from '../timing.ts'
 import { BlockedOccurrence } from './except.ts'
 
 export type Previewed = { job: Occurring; from: number }
+
+export type Limits = { runs: number; expiresAt: Date | null }
 
 const MOST_MONTHS_AHEAD = 1200
 
@@ -56,7 +59,7 @@ const ScheduleMonth = builder.objectRef<Month & Previewed>('ScheduleMonth').impl
   }),
 })
 
-export const monthField = <Preview extends Partial<Previewed>>(
+export const monthField = <Preview extends Partial<Previewed & Limits>>(
   t: ObjectFieldBuilder<typeof builder.$inferSchemaTypes, Preview>,
 ): FieldMap[string] =>
   t.field({
@@ -68,10 +71,22 @@ export const monthField = <Preview extends Partial<Previewed>>(
       ahead: t.arg.int({ required: true, description: 'Months after that of the first occurrence, which is 0.' }),
       timezone: t.arg.string({ description: "The zone whose days are meant; by default, the schedule's." }),
     },
-    resolve({ job, from = 0 }, { ahead, timezone }) {
+    async resolve({ job, from = 0, runs = Infinity, expiresAt = null }, { ahead, timezone }) {
       const flaw = timezone != null && checkCron('@daily', timezone)
       if (flaw) refuse('INVALID_INPUT', flaw.message, ['timezone'])
       const months = parse(integer(-MOST_MONTHS_AHEAD, MOST_MONTHS_AHEAD), ahead, ['ahead'])
-      return job && { ...monthOf(timelineOfJob(job), from, months, timezone ?? undefined), job, from }
+      if (!job) return null
+      const timeline = endingAt(timelineOfJob(job), expiresAt)
+      const month = monthOf(timeline, from, months, timezone ?? undefined)
+      const left = await runsLeftAt(timeline, runs, from, (month.days[0]?.start ?? 0) - 1)
+      const counts = firstOf(
+        month.days.map(({ count }) => count),
+        left,
+      )
+      const days = month.days.map((day, index) => {
+        const count = counts[index] ?? 0
+        return { ...day, count, first: count > 0 ? day.first : null }
+      })
+      return { ...month, days, job, from }
     },
   })

@@ -2,8 +2,9 @@ import { integer, parse } from '../../commands/inputs/parse.ts'
 import { type ScheduleInput as Given, readSchedule, resolveSchedule } from '../../commands/inputs/schedule.ts'
 import { describeTiming } from '../../domain/calendar/describe.ts'
 import { blockedBetween, type Occurring, timelineOfJob } from '../../domain/job/timeline.ts'
+import { runsLeft } from '../../domain/job/timing.ts'
 import { refuse } from '../../domain/refusal.ts'
-import { listAfter, type Schedule as Shape } from '../../domain/schedule/index.ts'
+import { endingAt, listAfter, type Schedule as Shape } from '../../domain/schedule/index.ts'
 import { scheduleKinds } from '../../spec/schedules.ts'
 import { builder } from '../builder.ts'
 import { clamped, FEW, type SentArguments } from '../field-options.ts'
@@ -11,7 +12,7 @@ import { lookAhead, previewed, withCalendars } from '../timing.ts'
 import { BlockedOccurrence, ExceptInput } from './except.ts'
 import { oneOfInput, outputFields } from './from-spec.ts'
 import { payloadOf } from './refs.ts'
-import { monthField, type Previewed } from './schedule-month.ts'
+import { type Limits, monthField, type Previewed } from './schedule-month.ts'
 
 export const Schedule = builder.interfaceRef<Shape & Partial<Pick<Occurring, 'except'>>>('Schedule').implement({
   description: 'When a job fires.',
@@ -51,7 +52,7 @@ export const occurrencesAsked = ({ count }: SentArguments) => clamped(count, MAX
 export const occurrenceCount = (count: number | null | undefined): number =>
   parse(integer(0, MAX_OCCURRENCES), count ?? USUAL_OCCURRENCES, ['count'])
 
-const SchedulePreview = payloadOf<Previewed & { description: string; occurrences: number[] }>(
+const SchedulePreview = payloadOf<Previewed & Limits & { description: string; occurrences: number[] }>(
   'SchedulePreview',
   'What a schedule would do.',
 )
@@ -78,6 +79,8 @@ builder.queryField('previewSchedule', (t) =>
       cronJobId: t.arg.id({
         description: 'Reads the schedule as an update of this job would, which may keep its start, zone and dialect.',
       }),
+      maxRuns: t.arg.int({ description: "As a job's. With `cronJobId`, that job's runs so far count towards it." }),
+      expiresAt: t.arg({ type: 'DateTime', description: "As a job's." }),
       from: t.arg({ type: 'DateTime', description: 'Occurrences are strictly after this; by default, after now.' }),
       count: t.arg.int({ defaultValue: USUAL_OCCURRENCES, description: '1,000 at most.' }),
     },
@@ -89,8 +92,10 @@ builder.queryField('previewSchedule', (t) =>
       const schedule = resolveSchedule(readSchedule(args.schedule, from, updated?.schedule), from, updated?.schedule)
       const [job, count] = [await previewed(find, schedule, args.except, from), occurrenceCount(args.count)]
       await lookAhead(job, from, count)
-      const timeline = timelineOfJob(job)
-      return { description: describeTiming(job), occurrences: listAfter(timeline, +from, count), job, from: +from }
+      const maxRuns = parse(integer(1, 2 ** 31 - 1).nullish(), args.maxRuns, ['maxRuns']) ?? null
+      const [runs, expiresAt] = [runsLeft({ maxRuns, runCount: updated?.runCount ?? 0 }), args.expiresAt ?? null]
+      const occurrences = listAfter(endingAt(timelineOfJob(job), expiresAt), +from, Math.min(count, runs))
+      return { description: describeTiming(job), occurrences, job, from: +from, runs, expiresAt }
     },
   }),
 )

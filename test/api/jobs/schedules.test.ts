@@ -73,3 +73,16 @@ test('a refusal names its job and field, and a preview shows a month', async () 
   expect(month).toEqual({ year: 2030, month: 3, timezone: 'Asia/Tokyo' })
   expect(days.filter(({ count }) => count > 0)).toEqual([{ date: 29, count: 2, firstTime: '00:00:00' }])
 })
+
+test('a preview ends at the run limit or the expiry, in its list and in each month', async () => {
+  const server = await startCleanServer()
+  async function preview(limits) {
+    const { previewSchedule } = await server.query(`{
+      previewSchedule(schedule: { cron: { expression: "0 9,17 * * *" } }, from: "2099-01-30T00:00:00Z", count: 9, ${limits}) {
+        occurrences month(ahead: 1) { days { count } } } }`)
+    return [previewSchedule.occurrences.length, previewSchedule.month.days.slice(0, 3).map(({ count }) => count)]
+  }
+  expect(await preview('maxRuns: 7')).toEqual([7, [2, 1, 0]])
+  expect(await preview('maxRuns: 3')).toEqual([3, [0, 0, 0]])
+  expect(await preview('maxRuns: 7, expiresAt: "2099-02-01T17:00:00Z"')).toEqual([5, [1, 0, 0]])
+})
