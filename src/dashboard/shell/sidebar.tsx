@@ -61,7 +61,7 @@ export function Sidebar() {
     useSteadyQuery({ query: AnyCalendar, context: OUTDATED_BY_SAVES }).data?.calendars.nodes.length,
   )
   const hasWorkflows = Boolean(
-    useQuery({ query: AnyWorkflow, context: workflows.OUTDATED_BY_SAVES })[0].data?.workflows.nodes.length,
+    useSteadyQuery({ query: AnyWorkflow, context: workflows.OUTDATED_BY_SAVES }).data?.workflows.nodes.length,
   )
 
   return (
