@@ -9,6 +9,7 @@ import { makeTargets, steadyJobs, workflowOf } from './jobs.ts'
 import { awaitBackfill, awaitEndings, awaitServed } from './open-work.ts'
 import { type Job, Operator } from './operator.ts'
 import { startPool } from './pool.ts'
+import { templatedJob } from './templates.ts'
 import { startTenants } from './tenants.ts'
 
 const STEP_MS = 150
@@ -43,6 +44,7 @@ export async function startLoad(site: Site, random: Random) {
   const tenants = await startTenants(site, operator, random)
   const pool = await startPool(api, targets, site.now())
   const steady = [...(await operator.create([...steadyJobs(targets, site.now()), ...pool.jobs])), ...tenants.jobs]
+  steady.push(...(await operator.create([templatedJob(site.receiver.url, site.now())])))
   const agents = [agent, ...tenants.agents]
   const once = new Set<string>()
   let named = 0

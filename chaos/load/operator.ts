@@ -12,6 +12,7 @@ export interface JobPlan {
   name: string
   target: object
   policy?: object
+  templates?: boolean
   /** The first occurrence. */
   firstAt: number
   /** Null for a once job. */
@@ -24,12 +25,12 @@ type Made = Record<'fire' | 'backfill', { id: string } | null>
 
 const JOB = 'id lineageId version'
 
-function inputOf({ name, target, policy, firstAt, everySeconds, asCron }: JobPlan) {
+function inputOf({ name, target, policy, templates, firstAt, everySeconds, asCron }: JobPlan) {
   const startAt = new Date(firstAt).toISOString()
   const repeating = asCron
     ? { cron: { expression: `*/${everySeconds} * * * * *`, startAt } }
     : { interval: { everySeconds, startAt } }
-  return { name, target, policy, schedule: everySeconds ? repeating : { once: { runAt: startAt } } }
+  return { name, target, policy, templates, schedule: everySeconds ? repeating : { once: { runAt: startAt } } }
 }
 
 /** Manages jobs through the API, and writes down all that the API acknowledged. */

@@ -41,7 +41,7 @@ export async function startReceiver() {
     if (state.misbehaviour) return misbehaviours[state.misbehaviour](response)
     if (path === '/refuse') response.statusCode = 400
     if (path === '/flaky' && !seen.has(id)) response.statusCode = 503
-    setTimeout(() => response.end(), path === '/slow' ? SLOW_REPLY_MS : 0)
+    setTimeout(() => response.end(path === '/flaky' ? id : undefined), path === '/slow' ? SLOW_REPLY_MS : 0)
     return response.statusCode === 200
   }
 

@@ -110,3 +110,17 @@ test("steps refer to their workflow's input and to earlier outputs, which are no
   expect(await server.sql('SELECT text FROM "Message"')).toEqual([{ text: 'a/b {{ fire.id }}' }])
   expect(await diagnosisOf(server, fire)).toContain('lost: {{ input.nothing }} has no value')
 })
+
+test("a command's second try gets the values of its first, which its log does not mask", async () => {
+  const server = await startCleanServer()
+  const agent = await newAgent(server)
+  const command = { agentId: agent.id, command: 'dump', env: [{ name: 'A', value: '{{ fire.id }}' }] }
+  const first = await agent.startRun({ templates: true, target: { command }, policy: { maxAttempts: 2 } })
+  await agent.mutate('appendLog', { claimToken: first.claimToken, text: `${first.fire.id}\n` })
+  await agent.report(first, 'FAILED', { retryAfterSeconds: 1 })
+  await server.advance(MINUTE)
+  const second = await until(async () => (await agent.claim({ commands: true }))[0])
+  expect(second.command.env).toEqual([{ name: 'A', value: first.fire.id }])
+  const { log } = await server.query(`{ log(id: "${first.fire.id}") { chunks { text } } }`)
+  expect(log.chunks).toEqual([{ text: `${first.fire.id}\n` }])
+})
