@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs'
+import { Client, subscriptionExchange } from 'urql'
 import { expect, onTestFinished, test } from 'vitest'
 import WebSocket from 'ws'
 import { createLiveClient } from '../../src/client/live.ts'
@@ -42,13 +44,20 @@ test('it misses and repeats nothing across restarts, be they before or after its
   const [fresh, given] = [follow(client), follow(client, JOBS, variables)]
   const iterated = client.iterate({ query: JOBS })
   const first = iterated.next()
+  const inUrql = []
+  const [, recipe] = /\| urql \| `(.*)`/.exec(readFileSync('docs/dashboards.md', 'utf8'))
+  const exchange = new Function('subscriptionExchange', 'live', `return ${recipe}`)(subscriptionExchange, client)
+  new Client({ url: server.url, exchanges: [exchange] })
+    .subscription(JOBS, {})
+    .subscribe(({ data }) => inUrql.push(data?.cronJobChanged.cronJob.name))
   for (const name of ['a', 'b']) {
-    await subscribers(server, 3)
+    await subscribers(server, 4)
     await server.restart({ port: await freePort() })
     await server.createJob({ name })
     await server.restart({ port })
-    await until(() => fresh.heard.includes(name) && given.heard.includes(name))
+    await until(() => fresh.heard.includes(name) && given.heard.includes(name) && inUrql.includes(name))
   }
+  expect(inUrql).toEqual(['a', 'b'])
   expect([fresh.heard, given.heard]).toEqual([
     ['a', 'b'],
     ['a', 'b'],
@@ -57,10 +66,12 @@ test('it misses and repeats nothing across restarts, be they before or after its
   expect(results.map(({ value }) => value.data.cronJobChanged.cronJob.name)).toEqual(['a', 'b'])
   await iterated.return()
   fresh.leave()
-  await subscribers(server, 1)
+  await subscribers(server, 2)
 })
 
-test('it replaces an expired token, waits for one that cannot be had yet, and ends with a reason otherwise', async () => {
+test('it replaces an expired token, waits for one that cannot be had yet, and ends with a reason otherwise', {
+  tags: 'long',
+}, async () => {
   const server = await startServer()
   const issue = async () => (await signIn(server, 'alice', 'EDITOR', { expiresInSeconds: 600 })).token
   let asked = 0
