@@ -16,6 +16,7 @@ import { registerActions } from './targets/action/actions.ts'
 import type { ActionDefinition } from './targets/action/define-action.ts'
 import { createAddressGuard } from './targets/webhook/guard.ts'
 import { newSigningSecret } from './targets/webhook/signature.ts'
+import { startTraces } from './traces/start.ts'
 
 export interface ServerOptions extends SettingsInput {
   actions?: ActionDefinition[]
@@ -61,7 +62,9 @@ export async function startApp({
     const publicUrl = () => settings.publicUrl ?? http?.url ?? ''
     await createCluster(db, newSigningSecret())
     const secretUrls = new SecretUrls(await ensureUrlKey(db, newToken('')), publicUrl)
-    const services: Services = { db, settings, log, actions, guard, tenantGuard, publicUrl, secretUrls }
+    const traces = await startTraces(log)
+    if (traces) db.observers.add(traces.observe)
+    const services: Services = { db, settings, log, actions, guard, tenantGuard, publicUrl, secretUrls, traces }
     const adminToken = await ensureFirstAdmin(services)
     const { suspended } = await readCluster(db)
     const engine = new Engine(services)
@@ -83,7 +86,7 @@ export async function startApp({
       const deadline = AbortSignal.timeout(settings.drainSeconds * SECOND)
       await Promise.all([close(deadline), engine.stop(deadline)])
       await api.stop()
-      await database.close()
+      await Promise.all([database.close(), traces?.stop()])
       log.info('Stopped')
     }
     return { url, adminToken, suspended, services, engine, api, stop: () => (stopped ??= stop()) }

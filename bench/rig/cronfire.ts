@@ -16,8 +16,8 @@ export interface Server extends Endpoint {
 }
 
 /** Runs the built server, as shipped. Without `postgres` it uses the embedded database in `directory`. */
-export async function serve(scope: Scope, directory: string, postgres?: Store): Promise<Server> {
-  const inherited = Object.entries(process.env).filter(([name]) => !/^CRONFIRE_|_PROXY$/i.test(name))
+export async function serve(scope: Scope, directory: string, postgres?: Store, env = {}): Promise<Server> {
+  const inherited = Object.entries(process.env).filter(([name]) => !/^CRONFIRE_|^OTEL_|_PROXY$/i.test(name))
   const child = spawn(process.execPath, [...(options.profile ? await profileFlags(scope) : []), BIN, 'serve'], {
     cwd: directory,
     stdio: ['ignore', 'pipe', 'pipe'],
@@ -27,6 +27,7 @@ export async function serve(scope: Scope, directory: string, postgres?: Store): 
       CRONFIRE_WEBHOOK_ALLOW: '127.0.0.1',
       CRONFIRE_TENANT_WEBHOOK_ALLOW: '127.0.0.1',
       CRONFIRE_DATABASE_URL: postgres?.url,
+      ...env,
     },
   })
   scope.defer(() => stop(child))
@@ -41,10 +42,10 @@ export async function serve(scope: Scope, directory: string, postgres?: Store): 
 }
 
 /** A new server on a new PostgreSQL. */
-export async function startCronfire(scope: Scope) {
+export async function startCronfire(scope: Scope, env: Record<string, string> = {}) {
   const postgres = await freshPostgres(scope)
   const directory = await scope.directory()
-  return { ...(await serve(scope, directory, postgres)), postgres, directory }
+  return { ...(await serve(scope, directory, postgres, env)), postgres, directory }
 }
 
 export type Cronfire = Awaited<ReturnType<typeof startCronfire>>

@@ -59,11 +59,16 @@ export interface Routed extends Pick<Job, 'lineageId' | 'tenantId' | 'labels'> {
 const healthOf = ({ troubledFireId, failing, openLateRuns }: Job): number =>
   (troubledFireId ? 1 : 0) + (failing ? 2 : 0) + (openLateRuns > 0 ? 4 : 0)
 
-/** What reached its last status, for statistics and metrics. */
+/** What reached its last status, for statistics, metrics and traces. */
 export interface Ended {
   fires: Fire[]
   runs: { run: Run; fire: Fire }[]
+  /** The steps, and the fires together with their runs. */
+  work: Work[]
+  tries: EndedTry[]
 }
+
+export type EndedTry = Pick<Try, 'number' | 'startedAt' | 'finishedAt' | 'result'> & { work: Work }
 
 /** Hears of each change once it has been committed. It must not throw. */
 export type ChangeObserver = (change: { name: string; ended: Ended }) => void
@@ -100,7 +105,7 @@ export class Changes {
   readonly hints = new Set<Hint>()
   /** The newest job of each lineage whose state may have changed. */
   readonly lineages = new Map<string, { job: Job; wasFiring: boolean; health: number }>()
-  readonly ended: Ended = { fires: [], runs: [] }
+  readonly ended: Ended = { fires: [], runs: [], work: [], tries: [] }
   /** The work that was given a task, which this node may take on in the same transaction. */
   readonly queued = new Set<Work>()
   /** Jobs that were paused or cancelled, whose waiting fires must be skipped. */

@@ -48,7 +48,12 @@ export async function change<T>(db: Db, name: string, decide: (tx: Change) => Pr
     await tx.flush()
     return result
   })
-  const ended = { fires: written.flatMap(({ fires }) => fires), runs: written.flatMap(({ runs }) => runs) }
+  const ended: Ended = {
+    fires: written.flatMap(({ fires }) => fires),
+    runs: written.flatMap(({ runs }) => runs),
+    work: written.flatMap(({ work }) => work),
+    tries: written.flatMap(({ tries }) => tries),
+  }
   for (const observe of db.observers) observe({ name, ended })
   return result
 }

@@ -55,6 +55,7 @@ export interface Claim {
   labels: string[]
   /** Read under the job's lock, so that a deletion cannot leave a claim without it. */
   tenantKey?: string
+  traceparent?: string
 }
 
 /** A worker that comes back as another process has lost whatever it was running, unless it says otherwise. */
@@ -122,7 +123,10 @@ export async function claimFires(caller: Caller, value: unknown, ended: AbortSig
         const works = await takePlaces(tx, offered)
         const tenants = byId(await findTenants(tx, distinct(works.map(({ job }) => job.tenantId))))
         const keyOf = ({ job }: OpenWork) => tenants.get(job.tenantId ?? '')?.key
-        const claims = works.map((work) => claim(tx, work, principal.id, input, keyOf(work)))
+        const claims = works.map((work) => ({
+          ...claim(tx, work, principal.id, input, keyOf(work)),
+          traceparent: caller.traces?.traceparentOf(work),
+        }))
         await sendToLine(
           tx,
           wanted,

@@ -141,6 +141,7 @@ function closeFire(changes: Changes, work: Work, result: Result | null): void {
   const { job, fire } = work
   changes.touch(job)
   changes.ended.fires.push(fire)
+  if (result) changes.ended.work.push(work)
   dequeue(changes, work)
   moveFire(changes, fire, result ? 'FINISHED' : 'HANDED_OFF')
   if (result) countResult(changes, work, result)

@@ -4,6 +4,7 @@ import type { OpenWork, Result, Work } from '../model.ts'
 import type { UserError } from '../refusal.ts'
 import { endLateRun } from '../task/late-run.ts'
 import { progressOf } from '../task/task.ts'
+import { endTry } from '../task/tries.ts'
 import { obstacleToResume } from '../workflow/resume.ts'
 import { finishStep } from '../workflow/run.ts'
 import { finishFire } from './fire.ts'
@@ -11,6 +12,8 @@ import { isAtWork, skipped, succeeded, unknown } from './results.ts'
 
 /** Ends what is open: a fire, a step, or work that goes on after its timeout. */
 export function finishWork(changes: Changes, work: Work, result: Result, at = changes.now): void {
+  const isTrying = work.task?.state === 'SENDING' || work.task?.state === 'CLAIMED'
+  if (isTrying && !progressOf(work).result) endTry(changes, work, result, at)
   if (progressOf(work).result) endLateRun(changes, work, result)
   else if (work.step) finishStep(changes, work, result, at)
   else finishFire(changes, work, result, at)

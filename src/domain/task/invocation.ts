@@ -17,6 +17,8 @@ export interface Invocation {
   isLastTry: boolean
   /** For a webhook that will be called back. */
   callback?: CallbackAddress
+  /** The W3C header that names this try's span, if traces are on. */
+  traceparent?: string
 }
 
 export function invocationOf(work: OpenWork): Invocation {

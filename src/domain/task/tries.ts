@@ -1,6 +1,6 @@
 // The history of a fire's or a step's tries. Only those that did not end the work are stored.
-import type { Changes } from '../changes.ts'
-import type { Fire, OpenWork, Result, RunStep, Task, Try } from '../model.ts'
+import type { Changes, EndedTry } from '../changes.ts'
+import type { Fire, OpenWork, Result, RunStep, Task, Try, Work } from '../model.ts'
 import { resultOf } from './attempt.ts'
 import { progressOf } from './task.ts'
 
@@ -15,15 +15,30 @@ export interface SeenTry {
   result: Result | null
 }
 
+/** Tells observers that the work's latest try has ended. */
+export function endTry(changes: Changes, work: Work, result: Result, finishedAt: Date): EndedTry {
+  const { attempts: number, retriedAt, startedAt: firstAt } = progressOf(work)
+  const ended = {
+    work,
+    number,
+    startedAt: (number > 1 ? retriedAt : null) ?? firstAt ?? finishedAt,
+    finishedAt,
+    result,
+  }
+  changes.ended.tries.push(ended)
+  return ended
+}
+
 /** Stores the work's latest try, as another is to follow. */
 export function keepTry(changes: Changes, work: OpenWork, result: Result, finishedAt: Date): void {
   const { fire, step, task } = work
-  const { retriedAt, startedAt, claimHash } = progressOf(work)
+  const { claimHash } = progressOf(work)
+  const { startedAt } = endTry(changes, work, result, finishedAt)
   changes.tries.push({
     fireId: fire.id,
     step: step?.number ?? 0,
     number: task.attempts,
-    startedAt: (task.attempts > 1 ? retriedAt : null) ?? startedAt ?? finishedAt,
+    startedAt,
     finishedAt,
     result: task.attempts <= TRIES_KEPT_WHOLE ? result : { ...result, detail: undefined, output: undefined },
     claimHash,

@@ -46,6 +46,7 @@ function endRun(changes: Changes, work: Work, run: Run, at: Date): void {
   run.status = succeeded(result) ? 'SUCCEEDED' : failure
   run.finishedAt = at
   changes.ended.runs.push({ run, fire })
+  changes.ended.work.push({ ...work, step: null })
   countResult(changes, work, result)
   clearTrouble(changes, work)
   if (fire.manual) {
@@ -71,7 +72,9 @@ function decide(changes: Changes, work: Work, run: Run, steps: RunStep[]): void 
     )
     if (result) changes.steps.change(Object.assign(step, { result, finishedAt: changes.now }))
     else startStep(changes, work, run, step)
-    if (step.result) queue.push(...waitingFor(step, work.steps))
+    if (!step.result) continue
+    changes.ended.work.push({ ...work, step })
+    queue.push(...waitingFor(step, work.steps))
   }
 }
 
@@ -136,6 +139,7 @@ export function finishStep(changes: Changes, work: Work, result: Result, at: Dat
   if (!run || !step) throw new Error(`The work of ${work.fire.id} is no step`)
   changes.touch(work.job)
   changes.steps.change(Object.assign(step, { result, finishedAt: at, isOpen: false }))
+  changes.ended.work.push(work)
   noteRunChange(changes, run)
   dequeue(changes, work)
   noteProgress(changes, work)

@@ -65,7 +65,9 @@ export class Deliveries {
     const { task } = work
     if (!hasJob(work)) return deliveryOf(work, false, this.#push(work))
     const target = targetOf(work)
-    const prepared = this.#senderOf(target).prepare(target, invocationOf(work))
+    const invocation = invocationOf(work)
+    if (this.services.traces) invocation.traceparent = this.services.traces.traceparentOf(work)
+    const prepared = this.#senderOf(target).prepare(target, invocation)
     const isCancellable = task.attempts === 1 && task.kind === 'FIRE' && !work.fire.manual
     return deliveryOf(work, isCancellable, runsInProcess(task) ? this.#withPulse(work.fire.id, prepared) : prepared)
   }

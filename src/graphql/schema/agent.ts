@@ -58,6 +58,10 @@ const Claim = builder.objectRef<ClaimShape>('Claim').implement({
       description: "The key of the job's tenant. Null for a job of the service.",
       resolve: ({ tenantKey }) => tenantKey,
     }),
+    traceparent: t.exposeString('traceparent', {
+      nullable: true,
+      description: "The W3C header that names this try's span. Null unless the server sends traces.",
+    }),
     labels: t.exposeStringList('labels', { description: "The job's labels." }),
     message: t.string({
       description: "The job's message; empty for a command.",

@@ -10,6 +10,8 @@ export interface ActionContext {
   /** The key of the job's tenant, if it has one. */
   tenant?: string
   scheduledFor: Date
+  /** The W3C header that names this try's span, if the server sends traces. */
+  traceparent?: string
   /** In a workflow: the outputs of the earlier steps, by name. */
   steps: Record<string, { output: unknown }>
   /** In a workflow: the input of the job that started the run. */

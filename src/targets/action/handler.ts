@@ -27,9 +27,10 @@ export const action: TargetHandler<'ACTION'> = {
   sender({ actions, db }) {
     const tenantTries = new TenantTries(db)
     return {
-      prepare({ name, input }, { workId, deliveryId, fire, step }) {
+      prepare({ name, input }, { workId, deliveryId, fire, step, traceparent }) {
         const context = {
           deliveryId,
+          ...(traceparent && { traceparent }),
           fireId: fire.id,
           cronJobId: fire.cronJobId,
           scheduledFor: fire.scheduledFor,

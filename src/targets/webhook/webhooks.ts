@@ -40,6 +40,11 @@ function headersOf({ headers, body }: WebhookTarget): WebhookTarget['headers'] {
   return [...headers, { name: 'content-type', value: impliedType(body) }]
 }
 
+function traced(headers: WebhookTarget['headers'], { traceparent }: Invocation): WebhookTarget['headers'] {
+  if (!traceparent || headers.some(({ name }) => name.toLowerCase() === 'traceparent')) return headers
+  return [...headers, { name: 'traceparent', value: traceparent }]
+}
+
 /** Makes and signs one node's webhooks. */
 export class Webhooks implements Sender<WebhookTarget> {
   readonly #sender: WebhookSender
@@ -61,9 +66,8 @@ export class Webhooks implements Sender<WebhookTarget> {
   prepare(target: WebhookTarget, invocation: Invocation): PreparedTry {
     const { url, method, timeoutSeconds, body } = target
     const callbackUrl = invocation.callback && this.#secretUrls.ofCallback(invocation.callback)
-    const headers = callbackUrl
-      ? [...headersOf(target), { name: CALLBACK_HEADER, value: callbackUrl }]
-      : headersOf(target)
+    const own = traced(headersOf(target), invocation)
+    const headers = callbackUrl ? [...own, { name: CALLBACK_HEADER, value: callbackUrl }] : own
     const { deliveryId: id, isLastTry, step } = invocation
     const [timeoutMs, isStep] = [timeoutSeconds * SECOND, step !== undefined]
     const requestOf = (tenant?: string) => {
