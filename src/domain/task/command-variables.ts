@@ -7,10 +7,11 @@ interface Try {
   fire: Fire
   attempt: number
   step?: { name: string }
+  traceparent?: string
 }
 
 /** What a command is told of its try. */
-export function commandVariables({ job, fire, attempt, step }: Try): Variable[] {
+export function commandVariables({ job, fire, attempt, step, traceparent }: Try): Variable[] {
   const { timezone } = timelineOf(job.schedule)
   const values = {
     FIRE_ID: fire.id,
@@ -23,5 +24,6 @@ export function commandVariables({ job, fire, attempt, step }: Try): Variable[] 
     ATTEMPT: String(attempt),
     ...(step && { STEP: step.name }),
   }
-  return Object.entries(values).map(([name, value]) => ({ name: `CRONFIRE_${name}`, value }))
+  const own = Object.entries(values).map(([name, value]) => ({ name: `CRONFIRE_${name}`, value }))
+  return traceparent ? [...own, { name: 'TRACEPARENT', value: traceparent }] : own
 }

@@ -4,7 +4,10 @@ import { createServer } from 'node:net'
 import { createInterface } from 'node:readline'
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest'
 import { defineAction } from '../../../src/index.ts'
+import { startRunner } from '../../../src/runner/index.ts'
+import { stoppedAfterTest } from '../../client/support.ts'
 import { MINUTE, until } from '../../support/api.ts'
+import { scratchDirectory } from '../../support/database.ts'
 import { createJobs, startStatusReceiver, webhook } from '../../support/jobs.ts'
 import { findNewerProgram } from '../../support/programs.ts'
 import { startReceiver } from '../../support/receiver.ts'
@@ -123,6 +126,27 @@ test.skipIf(!python)(
     expect(JSON.stringify(spans)).not.toContain('SECRET')
   },
 )
+
+test.skipIf(!python)('the try of a command or a callback lasts until its result', { tags: 'long' }, async () => {
+  const { url, spans } = await startCollector()
+  setOtel({ EXPORTER_OTLP_ENDPOINT: url })
+  const server = await startServer()
+  const runner = await server.principal('AGENT')
+  stoppedAfterTest(startRunner({ url: server.url, token: runner.token, stateDirectory: scratchDirectory() }))
+  const command = { agentId: runner.id, command: 'printf %s "$TRACEPARENT"; echo SECRET >&2; exit 3' }
+  const ran = await finished(server, await runNow(server, await server.createJob({ target: { command } })))
+
+  const hook = await startReceiver((_, response) => void response.writeHead(202).end())
+  const called = await runNow(server, await server.createJob({ target: webhook(hook.url, { callback: true }) }))
+  await until(async () => (await server.fire(called.id)).delivery.status === 'DELIVERED')
+  const { headers } = hook.requests[0]
+  await fetch(`${headers['cronfire-callback-url']}/fail`, { method: 'POST', body: 'SECRET' })
+
+  await until(() => spans.length === 4)
+  expect(treeOf(spans, ran)['fire job > try 1']).toEqual([ran.result.output.stdout, expect.stringContaining('3')])
+  expect(treeOf(spans, called)['fire job > try 1']).toEqual([headers.traceparent, expect.any(String)])
+  expect(JSON.stringify(spans)).not.toContain('SECRET')
+})
 
 test('a sampler keeps or drops whole traces, as their headers say, and a stop sends what is queued', async () => {
   const [collector, hook] = [await startReceiver(), await startReceiver()]
