@@ -46,7 +46,7 @@ function steady(shown, { jobs, people }) {
   const acting = ['safe action', 'unsafe action', 'action step'].map((name) => jobs[name].id)
   return JSON.parse(JSON.stringify(shown), (_key, row) => {
     // Agents and commands that held the old default, and never had more than one try, now say so.
-    if (/^(un)?claimed (prompt|command)$/.test(row?.name) && row.policy)
+    if (/^(reported|stopped|(un)?claimed (prompt|command))$/.test(row?.name) && row.policy)
       return { ...row, policy: { ...row.policy, maxAttempts: null } }
     // The zone's rules have changed since the release.
     if (row?.name === 'vancouver' && row.policy) return { ...row, nextFireAt: null, nextOccurrences: null }
