@@ -1,5 +1,6 @@
 import { checkBackfills } from './backfills.ts'
 import { checkCauses } from './causes.ts'
+import { checkCommands } from './commands.ts'
 import { checkActions, checkHandOvers, checkWebhooks, deliveriesOf } from './deliveries.ts'
 import { checkEvents } from './events.ts'
 import type { Check, Evidence } from './evidence.ts'
@@ -34,6 +35,7 @@ const checks = {
   'hand-overs': checkHandOvers,
   tries: checkTries,
   pools: checkPools,
+  commands: checkCommands,
   causes: checkCauses,
   events: checkEvents,
   notifications: checkNotifications,

@@ -31,6 +31,8 @@ export function* checkCauses(evidence: Evidence): Iterable<string> {
   for (const delivery of deliveriesOf(evidence)) {
     const { id, result, attempts, fire } = delivery
     const wasHeldBack = attempts === 0 && hasRefused && NOT_SENT.test(show(result))
+    // A runner may be killed between a claim and its command. One that began is held to its result by `checkCommands`.
+    if (result?.reason === 'OWNER_LOST' && fire.lineageId === evidence.commands.lineageId) continue
     if (isExcused(delivery, wasHeldBack || refusalsOf(id).length > 0)) continue
     yield `${id} ended ${show(result)} without cause: try ${attempts} of ${fire.maxAttempts}, ${fire.overlap}, ${fire.missed}`
   }

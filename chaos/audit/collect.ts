@@ -21,7 +21,7 @@ async function findTraces(sql: Sql, erased: ErasedTenant[]): Promise<Stored['tra
   return sql.query(searches.join(' UNION ALL '), [pattern, erased.flatMap(({ key, ids }) => [key, ...ids])])
 }
 
-async function readStored(sql: Sql, erased: ErasedTenant[]): Promise<Stored> {
+async function readStored(sql: Sql, { tenancy: { erased }, commands }: Witnessed): Promise<Stored> {
   return {
     jobs: await sql.query('SELECT id, name, state, "replacedById" FROM "CronJob"'),
     confirmations: await sql.query('SELECT id, status, "cronJobId" FROM "Confirmation"'),
@@ -43,6 +43,9 @@ async function readStored(sql: Sql, erased: ErasedTenant[]): Promise<Stored> {
       `SELECT id, "fireId", "lineageId", "conversationId", text, ${tenantOf('m')} FROM "Message" m`,
     ),
     notifications: await sql.query('SELECT id, kind, "fireId" FROM "Notification"'),
+    logChunks: await sql.query('SELECT "fireId", text FROM "LogChunk" WHERE "lineageId" = $1 ORDER BY position', [
+      commands.lineageId,
+    ]),
     tasks: await sql.query('SELECT id FROM "Task"'),
     tries: await sql.query(`SELECT concat_ws('_', "fireId", nullif(step, 0)) AS id, number FROM "Try" ORDER BY number`),
     feed: await sql.query(
@@ -57,12 +60,12 @@ async function readStored(sql: Sql, erased: ErasedTenant[]): Promise<Stored> {
 /** Call once the nodes have stopped. */
 export async function collectEvidence(site: Site, witnessed: Witnessed): Promise<Evidence> {
   const lines = (await readFile(site.actionLog, 'utf8')).split('\n').filter(Boolean)
-  const stored = await site.withSql((sql) => readStored(sql, witnessed.tenancy.erased))
+  const stored = await site.withSql((sql) => readStored(sql, witnessed))
   return {
     ...withoutErased(witnessed, stored.feed),
     ...stored,
     requests: site.receiver.requests,
     actionRuns: lines.map((line) => JSON.parse(line)),
-    failures: [...site.failures, ...site.nodes.flatMap(({ deaths }) => deaths)],
+    failures: [...site.failures, ...site.runner.deaths, ...site.nodes.flatMap(({ deaths }) => deaths)],
   }
 }

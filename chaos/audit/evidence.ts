@@ -73,6 +73,19 @@ export interface Tenancy {
 export const isErased = ({ owners }: Tenancy, lineageId: string) =>
   owners[lineageId]?.startsWith(ERASED_PREFIX) === true
 
+export interface LogChunk {
+  cursor: string
+  fireId: string
+  text: string
+}
+
+export interface Commands {
+  lineageId: string
+  /** The fire of each start of the command. */
+  started: string[]
+  followed: Omit<LogChunk, 'cursor'>[]
+}
+
 /** What the API's clients saw. */
 export interface Witnessed {
   acknowledged: Acknowledged[]
@@ -80,6 +93,7 @@ export interface Witnessed {
   /** Fires and runs that were still open long after the last fault. */
   stuck: string[]
   claims: Claimed[]
+  commands: Commands
   tenancy: Tenancy
   /** Each reading of the pool that the harness took. */
   poolReadings: { running: number; waiting: number; maxRunning: number }[]
@@ -165,6 +179,8 @@ export interface Stored {
   tasks: { id: string }[]
   /** The tries that did not end their work, by the id of its fire or step. */
   tries: { id: string; number: number }[]
+  /** Of the real commands, in order. */
+  logChunks: Commands['followed']
   /** Every event, in order. An erased one has only its cursor. */
   feed: { kind: string | null; id: string | null; cursor: string; lineageId: string | null }[]
   /** What is left of erased tenants. */

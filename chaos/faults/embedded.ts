@@ -9,6 +9,7 @@ import type { EmbeddedSite } from '../rig/site.ts'
 import { sleep, waitFor } from '../wait.ts'
 import { forwardJumpMs, freeze, nodeFault, receiverFaults, untilWritesFail } from './common.ts'
 import type { Fault } from './fault.ts'
+import { runnerFaults } from './runner.ts'
 
 /** What a first start makes, in order, each with roughly how long it is until the next. */
 const firstStartStages = Object.entries({ 'pgdata.init': 1500, pgdata: 400, 'admin-token': 5 })
@@ -70,6 +71,7 @@ export async function embeddedFaults(site: EmbeddedSite): Promise<Fault[]> {
       aim: (random: Random) => ({ part: 'first start', land: () => killFirstStart(site, random) }),
     },
     ...receiverFaults(site, 2),
+    ...runnerFaults(site, 3),
   ]
   if (disk) faults.push(fullDisk('full disk', disk.fill, disk.free))
   else if (await canLimitFileSize()) {

@@ -4,6 +4,7 @@ import { type PostgresSite, STALE_SECONDS } from '../rig/site.ts'
 import { sleep, within } from '../wait.ts'
 import { forwardJumpMs, freeze, nodeFault, receiverFaults, untilWritesFail } from './common.ts'
 import { AIM_MS, type Fault } from './fault.ts'
+import { runnerFaults } from './runner.ts'
 
 const HOUR = 3_600_000
 
@@ -61,6 +62,7 @@ export function postgresFaults(site: PostgresSite): Fault[] {
       await site.shiftClock(ms - random.between(0, 1000))
     }),
     ...receiverFaults(site, 3),
+    ...runnerFaults(site, 4),
   ]
   if (!disk) return faults
   const fullDisk = databaseFault('full disk', 2, async (random) => {

@@ -31,6 +31,8 @@ const statements: Partial<Record<Guarantee, string>> = {
   tries: `DELETE FROM "Try" WHERE number = 1 AND "fireId" IN (SELECT id FROM "Fire" WHERE attempts > 1) RETURNING "fireId"`,
   // Lets the pool's line start without places.
   pools: `UPDATE "Task" SET state = 'READY' WHERE state = 'WAITING' AND line = '/narrow' AND "agentId" IS NULL RETURNING id`,
+  // Loses a piece of a log.
+  commands: `DELETE FROM "LogChunk" WHERE ctid = (SELECT ctid FROM "LogChunk" WHERE text LIKE '%é%' LIMIT 1) RETURNING position`,
   // Replays a page of the feed.
   events: `INSERT INTO "Event" (id, at, events)
     SELECT id || '_again', at, events FROM "Event" WHERE events LIKE '%"RUNNING",null%' ORDER BY id DESC LIMIT 1 RETURNING id`,

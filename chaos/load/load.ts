@@ -4,6 +4,7 @@ import { ADMIN_TOKEN, type Site } from '../rig/site.ts'
 import { sleep } from '../wait.ts'
 import { Agent } from './agent.ts'
 import { Api, unless } from './api.ts'
+import { startCommands } from './commands.ts'
 import { followFeeds } from './feeds.ts'
 import { makeTargets, steadyJobs, workflowOf } from './jobs.ts'
 import { awaitBackfill, awaitEndings, awaitServed } from './open-work.ts'
@@ -45,6 +46,8 @@ export async function startLoad(site: Site, random: Random) {
   const pool = await startPool(api, targets, site.now())
   const steady = [...(await operator.create([...steadyJobs(targets, site.now()), ...pool.jobs])), ...tenants.jobs]
   steady.push(...(await operator.create([templatedJob(site.receiver.url, site.now())])))
+  const shell = await startCommands(site, operator)
+  steady.push(shell.job)
   const agents = [agent, ...tenants.agents]
   const once = new Set<string>()
   let named = 0
@@ -134,6 +137,7 @@ export async function startLoad(site: Site, random: Random) {
     await Promise.all(steady.map((job) => operator.setEnabled(job, false)))
     await awaitEndings(api, site.now() + 1, stuck)
     await stopAgent()
+    const commands = await shell.finish()
     await tenants.closeFeeds()
     await closeFeeds(stuck)
     await pool.read()
@@ -141,7 +145,17 @@ export async function startLoad(site: Site, random: Random) {
       acknowledged: [...operator.acknowledged, ...agents.flatMap(({ acknowledged }) => acknowledged)],
       timetables: [...operator.timetables.values()],
       stuck,
-      claims: agents.flatMap(({ claims }) => claims),
+      claims: [
+        ...agents.flatMap(({ claims }) => claims),
+        ...commands.started.map((fireId) => ({
+          fireId,
+          lineageId: commands.lineageId,
+          attempt: 1,
+          tenant: null,
+          serves: null,
+        })),
+      ],
+      commands,
       tenancy: tenants.finish(),
       poolReadings: pool.readings,
       oddReplies: [...api.oddReplies],

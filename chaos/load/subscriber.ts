@@ -15,9 +15,13 @@ export class Subscriber<Event extends { cursor: string }> {
     private readonly api: Api,
     field: string,
     selection: string,
-    start: string,
+    start: string | null,
+    otherArguments = '',
   ) {
-    void this.#follow(`subscription($after: String) { event: ${field}(after: $after) { cursor ${selection} } }`, start)
+    void this.#follow(
+      `subscription($after: String) { event: ${field}(after: $after ${otherArguments}) { cursor ${selection} } }`,
+      start,
+    )
   }
 
   close(): void {
@@ -25,14 +29,14 @@ export class Subscriber<Event extends { cursor: string }> {
     this.#client?.terminate()
   }
 
-  async #follow(query: string, start: string): Promise<void> {
+  async #follow(query: string, start: string | null): Promise<void> {
     for (; !this.#closed; await sleep(RECONNECT_MS)) {
       const url = this.api.pickUrl()
       if (url) await this.#listen(url, { query, variables: { after: this.events.at(-1)?.cursor ?? start } })
     }
   }
 
-  async #listen(url: string, operation: { query: string; variables: { after: string } }): Promise<void> {
+  async #listen(url: string, operation: { query: string; variables: { after: string | null } }): Promise<void> {
     this.#client = createClient({
       url: url.replace('http', 'ws'),
       webSocketImpl: WebSocket,

@@ -12,6 +12,7 @@ import { sleep, within } from '../wait.ts'
 import { type Disk, mountDisk } from './disk.ts'
 import { type DatabaseProxy, startProxy } from './proxy.ts'
 import { type Receiver, startReceiver } from './receiver.ts'
+import { RunnerProcess } from './runner.ts'
 import { ServerNode } from './server-node.ts'
 
 export const ADMIN_TOKEN = 'chaos-admin-token'
@@ -25,6 +26,7 @@ export type SiteName = 'postgres' | 'embedded'
 /** One installation under test: a database on a disk of its own, its nodes, and a webhook receiver. */
 export abstract class Site {
   readonly nodes: ServerNode[] = []
+  readonly runner: RunnerProcess
   readonly actionLog: string
   readonly diskPath: string
   /** What went wrong outside the audit's evidence, such as a first start that never recovered. */
@@ -37,6 +39,7 @@ export abstract class Site {
     readonly disk: Disk | null,
     readonly receiver: Receiver,
   ) {
+    this.runner = new RunnerProcess(directory, this.nodes)
     this.actionLog = join(directory, 'actions.jsonl')
     this.diskPath = join(directory, 'disk')
   }

@@ -107,7 +107,7 @@ async function startLocalRunner({ url, adminToken, services: { settings, log } }
   const runner = startRunner({
     url,
     token,
-    stateDirectory: join(settings.dataDir, 'commands'),
+    stateDirectory: process.env.CRONFIRE_STATE_DIR || join(settings.dataDir, 'commands'),
     onError: (err) => log.warn({ err }, 'The runner met a problem'),
   })
   runner.done.catch((err: unknown) => log.error({ err }, 'The runner has stopped'))

@@ -28,8 +28,7 @@ export async function* subscribe<Result extends object>(
   const askCursor = () => request<EventCursorQuery>(connection, { query: EventCursorDocument.toString() })
   const start = await askCursor()
   let wasRefused = false
-  // A log has cursors of its own, and begins at its beginning.
-  let after = variables.after ?? (/\blogAppended\b/.test(query) ? undefined : start.eventCursor)
+  let after = variables.after ?? start.eventCursor
 
   for (let failures = 0; !signal?.aborted; failures++) {
     try {

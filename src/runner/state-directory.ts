@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, statSync } from 'node:fs'
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, statSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join, resolve } from 'node:path'
 import { CronfireError, messageOf } from '../client/errors.ts'
@@ -6,6 +6,7 @@ import { type KeptClaim, RunDirectory } from './run-directory.ts'
 
 /** A directory that has had no claim for this long was left by a runner that died while making or removing it. */
 const LITTER_MS = 60_000
+const PREFIX = 'run-'
 
 /** Makes the directory. It holds claims and output, so it must be this user's alone. */
 export function prepareStateDirectory(given?: string): string {
@@ -17,7 +18,7 @@ export function prepareStateDirectory(given?: string): string {
   } catch (error) {
     throw new CronfireError(
       'BAD_OPTIONS',
-      `Cannot keep commands in ${path}: ${messageOf(error)}. Name another with --state-dir.`,
+      `Cannot keep commands in ${path}: ${messageOf(error)}. Name another in CRONFIRE_STATE_DIR.`,
     )
   }
 }
@@ -40,9 +41,11 @@ export class AgentRuns {
   add(claim: KeptClaim): RunDirectory {
     // A cleaner of temporary files may have taken it while it was empty.
     mkdirSync(this.#path, { recursive: true, mode: 0o700 })
-    const directory = new RunDirectory(mkdtempSync(join(this.#path, 'run-')))
+    const directory = new RunDirectory(mkdtempSync(join(this.#path, PREFIX)))
     try {
       directory.tryHold('runner')
+      // Taking that lock must not fail later, on a full disk.
+      writeFileSync(directory.pathOf('keeper.lock'), '')
       directory.write('claim', claim)
     } catch (error) {
       directory.remove()
@@ -54,7 +57,8 @@ export class AgentRuns {
 
   /** Those that other processes started. */
   others(): KeptRun[] {
-    const paths = existsSync(this.#path) ? readdirSync(this.#path).map((name) => join(this.#path, name)) : []
+    const names = existsSync(this.#path) ? readdirSync(this.#path) : []
+    const paths = names.filter((name) => name.startsWith(PREFIX)).map((name) => join(this.#path, name))
     for (const path of this.#own) if (!paths.includes(path)) this.#own.delete(path)
     return paths.flatMap((path) => {
       if (this.#own.has(path)) return []

@@ -21,6 +21,12 @@ const violations = {
     ['a job that a retry made twice', (e) => e.jobs.push({ ...e.jobs[0], id: 'twin' }), /twin.*no reply named it/],
     ['an approval carried out twice', (e) => e.auditEntries.push(e.auditEntries[0]), /"APPROVE","APPROVE"/],
   ],
+  commands: [
+    ['a lost exit code', (e) => change(e.fires, 'command', { resultStatus: 'UNKNOWN' }), /command ran.*UNKNOWN/],
+    ['a lost line', (e) => e.logChunks.pop(), /log of command/],
+    ['a line stored twice', (e) => e.logChunks.push(e.logChunks[0]), /log of command/],
+    ['a line that the subscriber missed', (e) => e.commands.followed.pop(), /got 9 chunks/],
+  ],
   occurrences: [
     ['a lost first one', (e) => drop(e.fires, 'tick@10'), /nothing from .*:10\.000Z until .*:20\.000Z/],
     ['a lost middle one', (e) => drop(e.fires, 'tick@20'), /nothing from .*:20\.000Z until .*:30\.000Z/],

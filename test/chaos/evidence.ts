@@ -1,3 +1,4 @@
+import { LINES_OF_COMMAND } from '../../chaos/audit/commands.ts'
 import { answerTo } from '../../chaos/audit/evidence.ts'
 
 const SECOND = 1000
@@ -103,6 +104,8 @@ export function soundEvidence() {
   evidence.messages.splice(1, 0, { id: 'reply', ...reply })
   evidence.tenancy.heard.push({ tenant: 'ada', kind: 'fire', cursors: evidence.feed.slice(-2).map((e) => e.cursor) })
   addFire('command', 'COMMAND')
+  evidence.logChunks = LINES_OF_COMMAND.map((text) => ({ fireId: 'command', text }))
+  evidence.commands = { lineageId: 'command', started: ['command'], followed: [...evidence.logChunks] }
 
   evidence.backfills = [{ id: 'fill', status: 'COMPLETED', from: 0, until: SECOND, succeeded: 1, counted: 1 }]
   evidence.acknowledged.push({ lineageId: 'tick', id: 'fill', fields: { from: 0 } })

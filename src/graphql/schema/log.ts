@@ -12,7 +12,13 @@ import { Fire, payloadOf } from './refs.ts'
 const DEFAULT_PAGE_SIZE = 200
 const MAX_PAGE_SIZE = 1000
 
-const cursorOf = ({ lineageId, position }: Chunk) => Buffer.from(`${lineageId} ${position}`).toString('base64url')
+/** Without its `position`, by which a transport would take it for an event of the feed. */
+function withCursor({ position, ...chunk }: Chunk) {
+  return { ...chunk, cursor: Buffer.from(`${chunk.lineageId} ${position}`).toString('base64url') }
+}
+
+/** Clients that resume by themselves give every subscription an `eventCursor` to start from. */
+const isOfFeed = (cursor?: string | null) => /^e\d+(\.\d+)?$/.test(cursor ?? '')
 
 function positionOf(cursor: string | null | undefined, lineageId: string, field: string): number | undefined {
   if (cursor == null) return undefined
@@ -35,10 +41,10 @@ async function select(find: Finder, { id, step, attempt }: Asked) {
   return owner && { ...owner, step: step?.trim(), attempt }
 }
 
-const LogChunk = builder.objectRef<Chunk>('LogChunk').implement({
+const LogChunk = builder.objectRef<ReturnType<typeof withCursor>>('LogChunk').implement({
   description: 'A piece of the log of one try. It may begin and end inside a line.',
   fields: (t) => ({
-    cursor: t.string({ description: "Serves every log of the job's lineage.", resolve: cursorOf }),
+    cursor: t.exposeString('cursor', { description: "Serves every log of the job's lineage." }),
     at: t.expose('at', { type: 'DateTime', description: 'When it was stored.' }),
     fireId: t.exposeID('fireId'),
     fire: t.field({ type: Fire, nullable: true, resolve: ({ fireId }, _, { load }) => load.fire(fireId) }),
@@ -54,7 +60,7 @@ const LogChunk = builder.objectRef<Chunk>('LogChunk').implement({
 const LogPage = builder.objectRef<Page>('LogPage').implement({
   description: 'Chunks in the order in which they were stored.',
   fields: (t) => ({
-    chunks: t.expose('chunks', { type: [LogChunk], items: 'parentSize' }),
+    chunks: t.field({ type: [LogChunk], items: 'parentSize', resolve: ({ chunks }) => chunks.map(withCursor) }),
     hasMore: t.exposeBoolean('hasMore', { description: 'There are later chunks or, with `last`, earlier ones.' }),
   }),
 })
@@ -115,14 +121,14 @@ builder.subscriptionField('logAppended', (t) =>
     async subscribe(_, args, { find, events, caller }) {
       const selected = async () => found(await select(find, args), 'fire or job')
       const { lineageId } = await selected()
-      let after = positionOf(args.after, lineageId, 'after')
+      let after = isOfFeed(args.after) ? undefined : positionOf(args.after, lineageId, 'after')
       const watch = () => caller.db.hints.watch(`log:${lineageId}`)
       return events.tail(watch, async () => {
         // Selected each time, so that losing a grant takes effect at once. A slow subscriber holds a page, so it is small.
         const slice = { after, end: 'oldest', limit: DEFAULT_PAGE_SIZE, bytes: CHUNK_BYTES } as const
         const { chunks, hasMore } = await find.log(await selected(), slice)
         after = chunks.at(-1)?.position ?? after
-        return { items: chunks, hasMore }
+        return { items: chunks.map(withCursor), hasMore }
       })
     },
     resolve: (chunk) => chunk,

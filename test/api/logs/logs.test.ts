@@ -37,6 +37,17 @@ test('a log takes repeats, masks secrets across appends, is read by pages, and g
     chunks: chunks.slice(1, 3),
   })
 
+  const follow = `subscription { logAppended(id: "${run.job.id}", after: "${chunks[2].cursor}") { text } }`
+  const stream = await fetch(`${server.url}/graphql?query=${encodeURIComponent(follow)}`, {
+    headers: { accept: 'text/event-stream', authorization: `Bearer ${server.token}` },
+  })
+  let sent = ''
+  for await (const text of stream.body.pipeThrough(new TextDecoderStream())) {
+    sent += text
+    if (/data: .*\n\n/s.test(sent)) break
+  }
+  expect(sent).toMatch(/data: {"data":{"logAppended":{"text":"hu"}}}\n\n$/)
+
   const { claimToken } = run
   const refusals = [
     await other.attempt('appendLog', { claimToken, text: 'x' }),
