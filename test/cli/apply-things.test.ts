@@ -100,7 +100,7 @@ test('a file makes what its jobs need, changes it, exports it and prunes only it
   expect(cronJobs.nodes).toContainEqual({ target: { description: 'Workflow etl' } })
 })
 
-test('--check finds drift with an editor’s token and no secrets, and writes nothing', async () => {
+test('--check finds drift with an editor’s token and no secrets, and writes nothing', { tags: 'long' }, async () => {
   const { cronfire, attempt, server } = await startOperator()
   const editor = { env: { CRONFIRE_TOKEN: (await server.principal('EDITOR')).token } }
   const check = (text = FILE) => attempt('apply --check', fileOf(text), editor)
@@ -126,7 +126,7 @@ test('--check finds drift with an editor’s token and no secrets, and writes no
   }
 })
 
-test('a workflow is saved, shown and deleted by itself, and its name can be used again', async () => {
+test('a workflow is saved, shown and deleted by itself, and its name can be used again', { tags: 'long' }, async () => {
   const { cronfire, attempt, json } = await startOperator()
   const stdin = 'name: hi\nsteps:\n  - { name: say, target: { message: { conversationId: ops, text: Hi } } }\n'
   expect((await attempt('workflow save -', { stdin: stdin.replace('say,', 'say, after: [no],') })).err).toMatch(
@@ -166,7 +166,9 @@ test.each([
   expect([code, err]).toEqual([1, expect.stringMatching(problem)])
 })
 
-test('the secrets of a channel come from the environment, are compared, and are never shown', async () => {
+test('the secrets of a channel come from the environment, are compared, and are never shown', {
+  tags: 'long',
+}, async () => {
   const { cronfire, attempt, server } = await startOperator()
   const { url } = await startReceiver()
   const stdin =

@@ -24,7 +24,9 @@ export function TemplatesField({ form }: { form: Fields<Draft> }) {
         <dl className="references">
           {offered.map(([path, meaning]) => (
             <Fragment key={path}>
-              <dt className="mono">{`{{ ${path} }}`}</dt>
+              <dt>
+                <code>{`{{ ${path} }}`}</code>
+              </dt>
               <dd>{meaning}</dd>
             </Fragment>
           ))}

@@ -41,6 +41,6 @@ export async function findWorkflowUser(sql: Sql, id: string): Promise<{ name: st
 }
 
 export async function emptyWorkflow(tx: Transaction, id: string): Promise<void> {
-  await tx.query(`UPDATE "Workflow" SET (steps, "deletedAt") = ('[]', $2) WHERE id = $1`, [id, tx.now])
+  await tx.query(`UPDATE "Workflow" SET (steps, "updatedAt", "deletedAt") = ('[]', $2, $2) WHERE id = $1`, [id, tx.now])
   await tx.query('DELETE FROM "FileEntry" WHERE id = $1', [id])
 }
