@@ -26,6 +26,10 @@ export const fires = {
       `"resultStatus" IN ('FAILED', 'TIMEOUT', 'UNKNOWN') OR id IN (SELECT "fireId" FROM "WorkflowRun" WHERE status = 'FAILED')`,
     ],
     manual: () => [{ manual: true }, 'manual'],
+    'by label': () => [
+      { labels: ['team-7'] },
+      `"lineageId" IN (SELECT "lineageId" FROM "CronJob" WHERE "replacedById" IS NULL AND labels @> '{team-7}')`,
+    ],
     'in a span': ({ span: { since, until, fromId, toId } }) => [
       { since, until },
       `id >= '${fromId}' AND id < '${toId}'`,
@@ -62,3 +66,12 @@ export const jobs = {
     'by kind of target': () => [{ targetKind: 'MESSAGE' }, current(`"targetKind" = 'MESSAGE'`)],
   } satisfies Filters,
 }
+
+const jobsBy = (orderBy: string, key: string) => ({
+  ...jobs,
+  orderBy,
+  sql: (condition: string) => jobs.sql(condition).replace('id DESC', `${key}, id`),
+  filters: { [`in the order ${orderBy}`]: jobs.filters['no filter'] },
+})
+
+export const orderedJobs = [jobsBy('NAME', 'lower(name)'), jobsBy('NEXT_FIRE', '"nextFireAt"')]

@@ -8,7 +8,7 @@ import { startCronfire } from '../rig/cronfire.ts'
 import { restingJobs } from '../rig/jobs.ts'
 import { format } from '../rig/numbers.ts'
 import { size } from '../rig/options.ts'
-import { type Filters, fires, jobs, type Known } from '../rig/page-filters.ts'
+import { type Filters, fires, jobs, type Known, orderedJobs } from '../rig/page-filters.ts'
 import { startProcess } from '../rig/process.ts'
 import { startReceiver } from '../rig/receiver.ts'
 import { sample } from '../rig/sample.ts'
@@ -45,10 +45,10 @@ async function fill(scope: Scope) {
 
 let filled: ReturnType<typeof fill> | undefined
 
-type Connection = Omit<typeof fires, 'filters'> & { filters: Filters }
+type Connection = Omit<typeof fires, 'filters'> & { filters: Filters; orderBy?: string }
 type Row = { id: string }
 
-const pageTrials = ({ field, filterType, selection, sql, filters }: Connection) =>
+const pageTrials = ({ field, filterType, selection, sql, filters, orderBy }: Connection) =>
   Object.entries(filters).map(
     ([name, describe]): Trial => ({
       name: `${field}, ${name}`,
@@ -58,12 +58,13 @@ const pageTrials = ({ field, filterType, selection, sql, filters }: Connection) 
         filled ??= fill(shared)
         const { server, known, bare } = await filled
         const [filter, condition] = describe(known)
+        const order = orderBy ? `orderBy: ${orderBy}` : ''
 
         const page = (after?: string) =>
           call<{ nodes: Row[] }>(
             server,
             `query($filter: ${filterType}, $after: String) {
-              ${field}(filter: $filter, first: 50, after: $after) { nodes { ${selection} } pageInfo { hasNextPage endCursor } }
+              ${field}(${order} filter: $filter, first: 50, after: $after) { nodes { ${selection} } pageInfo { hasNextPage endCursor } }
             }`,
             { filter, after },
           )
@@ -74,7 +75,7 @@ const pageTrials = ({ field, filterType, selection, sql, filters }: Connection) 
 
         const { edges } = await call<{ edges: { cursor: string; node: Row }[] }>(
           server,
-          `query($filter: ${filterType}) { ${field}(filter: $filter, last: 51) { edges { cursor node { id } } } }`,
+          `query($filter: ${filterType}) { ${field}(${order} filter: $filter, last: 51) { edges { cursor node { id } } } }`,
           { filter },
         )
         const lastPage = edges.length === 51 ? [() => page(edges[0]?.cursor)] : []
@@ -95,7 +96,7 @@ const pageTrials = ({ field, filterType, selection, sql, filters }: Connection) 
     }),
   )
 
-const trials = [...pageTrials(fires), ...pageTrials(jobs)]
+const trials = [fires, jobs, ...orderedJobs].flatMap(pageTrials)
 
 export default {
   title: `a page of 50, among ${format(JOBS)} jobs and ${format(JOBS * FIRES_PER_JOB)} fires`,
