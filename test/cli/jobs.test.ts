@@ -75,7 +75,7 @@ describe('edit', () => {
       dedupeKey: null,
       labels: [],
       target: { envNames: [], commandTimeoutSeconds: null },
-      policy: { overlap: 'SKIP', maxAttempts: 15 },
+      policy: { overlap: 'SKIP', maxAttempts: 1 },
     })
   })
 
