@@ -155,6 +155,7 @@ test.each([
   ['"{{ fire.date }}"', '{{ fire.date }}', /:11: .*reference }} in quotes/],
   ['text: Begun', 'text: On {{ fire.date }}', /:14: .*reference }} in quotes/],
   ['maxAttempts: 3', 'maxAttempts: 0', /:12: .*maxAttempts must be from 1/],
+  ['maxRunning: 2', 'maxRunning: "2"', /:5: pools\[0\]\.maxRunning: Expected number/],
   ['maxRunning: 2', 'maxRunning: 0', /:5: pools\[0\]\.maxRunning: It must be from 1/],
   [', maxRunning: 2, maxPerSecond: 0.5', '', /:5: pools\[0\]: Give maxRunning/],
   ['pools:', 'pools:\n  - { name: DB, maxRunning: 1 }', /:6: pools\[1\]\.name: An earlier pool/],

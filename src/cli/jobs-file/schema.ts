@@ -153,7 +153,8 @@ const calendar = z.strictObject({
 
 const pool = z
   .strictObject({
-    ...poolRules.shape,
+    name: thingName.pipe(poolRules.shape.name),
+    maxRunning: z.int32().pipe(poolRules.shape.maxRunning.unwrap().unwrap()).optional(),
     maxPerSecond: z
       .preprocess((value) => (value instanceof ExactNumber ? Number(value) : value), poolRules.shape.maxPerSecond)
       .optional(),
