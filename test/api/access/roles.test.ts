@@ -9,7 +9,7 @@ const [ADMIN, EDITOR, VIEWER, AGENT] = ['ADMIN', 'EDITOR', 'VIEWER', 'AGENT']
 const rules = [
   [
     [ADMIN, EDITOR, VIEWER, AGENT],
-    `backfill backfills backfillChanged incidents mutes viewOutdated
+    `backfill backfills backfillChanged labels incidents mutes viewOutdated
      actions confirmation confirmations cronJob cronJobByKey cronJobs eventCursor fire fires messages node
      notifications previewSchedule scheduler statistics viewer workflow workflowByName workflowRun workflowRuns
      workflows confirmationChanged cronJobChanged fireHeartbeat fireStatusChanged messageCreated notificationCreated
