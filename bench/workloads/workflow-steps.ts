@@ -12,18 +12,24 @@ const OPEN_RUN = '{ workflowRuns(filter: { status: [PENDING, RUNNING] }, first: 
 
 const COUNT = size(1000, 10)
 const WARM_UP = size(3000, 10)
+const GRAPH_RUNS = size(100, 2)
 
-const runs = scaling(
-  `making the fires and taking every run through its ${STEPS} webhook steps`,
-  COUNT,
+/** The numbers of the steps that step `n` of a graph comes after. */
+type Shape = (n: number, steps: number) => number[]
+
+const long: Shape = (n) => (n === 0 ? [] : [n - 1])
+const wide: Shape = (n, steps) => (n === 0 ? [] : n === steps - 1 ? range(n).slice(1) : [0])
+
+const webhookRuns = (items: string, warmUp: number, count: number, shape: Shape) =>
   dueTogether(
-    'workflow steps',
-    WARM_UP,
+    items,
+    warmUp,
     async (server, scope) => {
       const receiver = await startReceiver(scope)
-      const steps = range(STEPS).map((step) => ({
+      const steps = range(count).map((step) => ({
         name: `step${step}`,
-        target: { webhook: { url: `${receiver.origin()}/steps/${step}` } },
+        after: shape(step, count).map((earlier) => `step${earlier}`),
+        target: { webhook: { url: `${receiver.origin()}/steps/${step % STEPS}` } },
       }))
       type Saved = { workflow: { id: string } }
       const { workflow } = await mutate<Saved>(server, 'saveWorkflow', { name: 'report', steps }, 'workflow { id }')
@@ -35,14 +41,27 @@ const runs = scaling(
           await untilCount('looks found every run ended', 1, allEnded)
         },
         async verify(total) {
-          assert.equal(await countNodes(server, 'workflowRuns', 'filter: { status: [SUCCEEDED] }'), total / STEPS)
+          assert.equal(await countNodes(server, 'workflowRuns', 'filter: { status: [SUCCEEDED] }'), total / count)
           assert.equal((await receiver.arrivals()).length, total)
         },
       }
     },
-    STEPS,
-  ),
+    count,
+  )
+
+const runs = scaling(
+  'making the fires and taking every run through its webhook steps',
+  COUNT,
+  webhookRuns('workflow steps', WARM_UP, STEPS, long),
 )
+
+/** The same number of runs, of 10 steps and of 100. */
+const graphs = Object.entries({ long, wide }).map(([name, shape]) => {
+  const trial = (steps: number) =>
+    webhookRuns(`steps of ${name} graphs of ${steps}`, size(WARM_UP, steps), steps, shape)(GRAPH_RUNS * steps)
+  const { trials, targets } = scaling(name, 10, trial)
+  return { trials, targets: targets.map((target) => ({ ...target, name: `${name} graphs: ${target.name}` })) }
+})
 
 const plain = dueTogether('plain fires', WARM_UP, async (server, scope) => {
   const receiver = await startReceiver(scope)
@@ -58,9 +77,10 @@ const plain = dueTogether('plain fires', WARM_UP, async (server, scope) => {
 
 export default {
   ...runs,
-  trials: [...runs.trials, plain],
+  trials: [...runs.trials, plain, ...graphs.flatMap(({ trials }) => trials)],
   targets: [
     ...runs.targets,
+    ...graphs.flatMap(({ targets }) => targets),
     {
       name: 'steps ÷ plain fires, per second',
       value: ratio('per second', runs.trials.at(-1) as Trial, plain),

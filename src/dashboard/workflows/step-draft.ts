@@ -30,11 +30,11 @@ export const STEP_POLICY = spec.policy.filter(({ name }) => spec.step.policy.inc
 /** `after` holds keys, so that a step can be renamed. */
 export type StepDraft = Draft & { key: number; after: number[]; when: StepCondition }
 
-const CONDITIONS = { SUCCEEDED: '', FAILED: ', on failure', ALWAYS: ', always' }
+const CONDITIONS = { SUCCEEDED: null, FAILED: 'On failure', ALWAYS: 'Always' }
 
 export function lookOfStep(kind: TargetKind, when: StepCondition): Look {
   const { label, icon } = TARGET_KINDS[kind]
-  return { label: label + CONDITIONS[when], icon, tone: 'neutral' }
+  return { label: CONDITIONS[when] ?? label, icon, tone: 'neutral' }
 }
 
 export function blankStep(others: StepDraft[], after: number[], target: TargetKind): StepDraft {

@@ -19,6 +19,7 @@ import { Webhooks } from '../../targets/webhook/webhooks.ts'
 const OVERHEAD_BYTES = 4000
 /** The rows of a larger request are read again, since parsed JSON can take twenty times as much as its text. */
 const MAX_REMEMBERED_BYTES = 4096
+const STEP_BYTES = 1024
 const PUSH_TIMEOUT_MS = 30 * SECOND
 const MAX_NOTE_LENGTH = 1000
 
@@ -34,15 +35,35 @@ export interface Delivery extends Remembered, Pick<Task, 'attempts'> {
 function deliveryOf(work: TaskWork, isCancellable: boolean, { bytes, send }: PreparedTry): Delivery {
   const { id, lineageId, attempts } = work.task
   // The heartbeats of work that runs here change its fire without its lineage.
-  const isRemembered = hasJob(work) && !runsInProcess(work.task) && bytes + weightOfRest(work) <= MAX_REMEMBERED_BYTES
-  const held = OVERHEAD_BYTES + bytes * (isRemembered ? 2 : 1)
+  const rest = hasJob(work) && !runsInProcess(work.task) ? weightOfRest(work) : Infinity
+  // A run's rows get room of their own, or each step of a long one would read them all again.
+  const rows = hasJob(work) ? work.steps.length * STEP_BYTES : 0
+  const isRemembered = bytes + rest <= MAX_REMEMBERED_BYTES + rows
+  const held = OVERHEAD_BYTES + bytes + (isRemembered ? bytes + rest + rows : 0)
   return { id, lineageId, attempts, isCancellable, bytes: held, send, work: isRemembered ? work : null, revision: null }
 }
 
-/** What the work holds beside its request: its job's newer target, and its run's other steps. */
-function weightOfRest({ job, source, steps }: OpenWork): number {
-  if (job === source && steps.length === 0) return 0
-  return JSON.stringify([job === source || job.target, steps.map(({ target }) => target)]).length
+const weights = new WeakMap<object, number>()
+
+/** Of a target or a result, which never change. */
+function weightOf(part: object | null): number {
+  if (!part) return 0
+  const weight = weights.get(part) ?? JSON.stringify(part).length
+  weights.set(part, weight)
+  return weight
+}
+
+/**
+ * What the work holds beside its request: its job's newer target, and its run's other steps. Beside another open step
+ * it is not worth holding, as the first outcome makes the rows stale.
+ */
+function weightOfRest({ job, source, step, steps }: OpenWork): number {
+  let weight = job === source ? 0 : weightOf(job.target)
+  for (const other of steps) {
+    if (other.isOpen && other !== step) return Infinity
+    weight += weightOf(other.target) + weightOf(other.result)
+  }
+  return weight
 }
 
 /** Turns leased tasks into deliveries, through the sender of each kind of target. */

@@ -28,14 +28,14 @@ const BYTES_OF_JOB = `octet_length(j.target::text)
   + CASE WHEN j.templates
     THEN (cardinality(string_to_array(j.target::text, 'previousResult')) - 1) * ${BYTES_OF_LAST_SUCCESS} ELSE 0 END`
 
-/** The current job, and for a fire also the version that made it and its run. */
+/** The current job, and for a fire also the version that made it and its run. The steps of a run share those rows. */
 const BYTES_OF_ITEM = `
-  SELECT ${BYTES_OF_JOB}
-    + CASE WHEN f."cronJobId" <> j.id THEN ${lengthOf('CronJob', 'target', 'f."cronJobId"')} ELSE 0 END
-    + CASE WHEN j.templates OR f."cronJobId" <> j.id OR f."workflowRunId" IS NOT NULL
+  SELECT CASE WHEN j.templates OR f."cronJobId" <> j.id OR f."workflowRunId" IS NOT NULL
       THEN ${lengthOf('Task', 'target', 'item.id')} ELSE 0 END
-    + CASE WHEN f."workflowRunId" IS NULL THEN 0
-      ELSE (SELECT sum(octet_length(concat(target, result))) FROM "Step" WHERE "runId" = f."workflowRunId") END
+    + CASE WHEN item."isRepeat" THEN 0 ELSE ${BYTES_OF_JOB}
+      + CASE WHEN f."cronJobId" <> j.id THEN ${lengthOf('CronJob', 'target', 'f."cronJobId"')} ELSE 0 END
+      + CASE WHEN f."workflowRunId" IS NULL THEN 0
+        ELSE (SELECT sum(octet_length(concat(target, result))) FROM "Step" WHERE "runId" = f."workflowRunId") END END
   FROM "Lineage" l JOIN "CronJob" j ON j.id = l."currentJobId" LEFT JOIN "Fire" f ON f.id = item."fireId"
   WHERE l."lineageId" = item."lineageId"`
 
@@ -45,12 +45,16 @@ const BYTES_OF_ITEM = `
  */
 export async function limitBySize<Item extends Ref>(sql: Sql, items: Item[]): Promise<Item[]> {
   if (items.length <= TOO_FEW_TO_WEIGH) return items
+  const fireIds = items.map(({ id }) => id && fireIdOfTask(id))
+  const seen = new Set<string>()
+  const repeats = fireIds.map((id) => id !== undefined && seen.size === seen.add(id).size)
   const [last] = await sql.query<{ nth: number }>(
     `SELECT nth::int FROM (
        SELECT nth, sum((${BYTES_OF_ITEM})) OVER (ORDER BY nth ROWS UNBOUNDED PRECEDING) AS bytes
-       FROM unnest($1::text[], $2::text[], $3::text[]) WITH ORDINALITY item("lineageId", "fireId", id, nth)) running
+       FROM unnest($1::text[], $2::text[], $3::text[], $4::boolean[])
+         WITH ORDINALITY item("lineageId", "fireId", id, "isRepeat", nth)) running
      WHERE bytes >= ${MAX_BATCH_BYTES} LIMIT 1`,
-    [items.map(({ lineageId }) => lineageId), items.map(({ id }) => id && fireIdOfTask(id)), items.map(({ id }) => id)],
+    [items.map(({ lineageId }) => lineageId), fireIds, items.map(({ id }) => id), repeats],
   )
   return items.slice(0, last?.nth)
 }
