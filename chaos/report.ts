@@ -35,6 +35,7 @@ export function reportOn({ site, landed, evidence, violations }: Trial): string 
       row('readings of the pool', evidence.poolReadings.length),
       row('replies', fires.filter(({ replyTo, messageId }) => replyTo && messageId).length),
       row('shell commands, with their logs', evidence.commands.started.length),
+      row('resumed runs', evidence.runs.filter(({ steps }) => steps.some(({ keptFromId }) => keptFromId)).length),
       row('erased tenants', evidence.tenancy.erased.length),
       row('notifications', evidence.notifications.length),
       row(`webhook requests, ${repeats(requests.map(({ id }) => id))} of them repeats`, requests.length),

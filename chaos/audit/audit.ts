@@ -5,6 +5,7 @@ import { checkActions, checkHandOvers, checkWebhooks, deliveriesOf } from './del
 import { checkEvents } from './events.ts'
 import type { Check, Evidence } from './evidence.ts'
 import { checkEndings, checkNotifications, checkResults } from './fires.ts'
+import { checkGraphs } from './graphs.ts'
 import { checkMutations, checkOccurrences } from './jobs.ts'
 import { checkErasure, checkReplies, checkTenants } from './tenants.ts'
 import { checkPools, checkTries } from './tries.ts'
@@ -37,6 +38,7 @@ const checks = {
   pools: checkPools,
   commands: checkCommands,
   causes: checkCauses,
+  graphs: checkGraphs,
   events: checkEvents,
   notifications: checkNotifications,
   tenants: checkTenants,

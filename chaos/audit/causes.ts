@@ -1,5 +1,6 @@
 import { type Delivery, deliveriesOf } from './deliveries.ts'
 import { type Evidence, groupBy, type StoredFire, type StoredRun, show } from './evidence.ts'
+import { hasSucceeded } from './graphs.ts'
 
 /** How a try can fail without reaching its target: the node froze before it had connected, or could not write. */
 const FAILED_ON_THE_WAY = /Could not connect to \S+ within|EFBIG/
@@ -22,7 +23,8 @@ function isExcused({ fire, kind, name, attempts, result }: Delivery, wasRefused:
 const dropsOccurrences = (fire: StoredFire) =>
   fire.missed === 'FIRE_ALL' && fire.missedOccurrences > 0 && fire.result?.reason !== 'CANCELLED'
 
-const hasAllSucceeded = ({ steps }: StoredRun) => steps.every(({ result }) => result?.status === 'SUCCESS')
+const hasAllSucceeded = ({ steps }: StoredRun) =>
+  steps.every((step) => hasSucceeded(step) || step.result?.passedOver === 'NO_FAILURE')
 
 /** Giving up is also a way to account for everything, so whatever was not done needs a cause that allows it. */
 export function* checkCauses(evidence: Evidence): Iterable<string> {

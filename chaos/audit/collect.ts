@@ -27,7 +27,7 @@ async function readStored(sql: Sql, { tenancy: { erased }, commands }: Witnessed
     confirmations: await sql.query('SELECT id, status, "cronJobId" FROM "Confirmation"'),
     auditEntries: await sql.query('SELECT "lineageId", action FROM "AuditEntry"'),
     fires: await sql.query(
-      `SELECT f.id, f."lineageId", (extract(epoch FROM "scheduledFor") * 1000)::float8 AS "scheduledFor", manual,
+      `SELECT f.id, f."lineageId", (extract(epoch FROM "scheduledFor") * 1000)::float8 AS "scheduledFor", manual, "retryOfId",
          "backfillId", "missedOccurrences", status, "resultStatus", result, "targetKind", "targetRef",
          attempts, (policy->>'maxAttempts')::int AS "maxAttempts", policy->>'overlap' AS overlap, policy->>'missed' AS missed,
          ${tenantOf('f')}, target->>'replyTo' AS "replyTo", "messageId", "lateResult"->>'status' AS "lateStatus"

@@ -1,4 +1,4 @@
-import { type Evidence, groupBy, isErased, type Result, type StoredFire } from './evidence.ts'
+import { type Evidence, groupBy, isErased, type Result, type StoredFire, type StoredRun } from './evidence.ts'
 
 /** A fire, or one step of its run, on its way to a target. */
 export interface Delivery {
@@ -11,6 +11,9 @@ export interface Delivery {
   result: Result | null
   status: string | null
 }
+
+/** The run neither passed over the step, nor kept it from an earlier run. */
+const isOwn = (step?: StoredRun['steps'][number]) => !step?.result?.passedOver && !step?.keptFromId
 
 export function deliveriesOf({ fires, runs }: Evidence): Delivery[] {
   const runsOf = groupBy(runs, ({ fireId }) => fireId)
@@ -27,7 +30,7 @@ export function deliveriesOf({ fires, runs }: Evidence): Delivery[] {
     }))
     const status = run?.status === 'SUCCEEDED' ? 'SUCCESS' : fire.resultStatus
     const { id, targetKind: kind, targetRef: name, attempts, result } = fire
-    return [{ id, fire, kind, name, attempts, result, status }, ...steps.filter(({ result }) => !result?.passedOver)]
+    return [{ id, fire, kind, name, attempts, result, status }, ...steps.filter((_, index) => isOwn(run?.steps[index]))]
   })
 }
 

@@ -1,4 +1,5 @@
 import { type Evidence, groupBy, type Heard, show } from './evidence.ts'
+import { longestChain } from './graphs.ts'
 
 export const heardByKind = (evidence: Evidence): Record<string, { cursor: string }[]> => ({
   fire: evidence.transitions,
@@ -57,14 +58,8 @@ function* checkCounts(evidence: Evidence): Iterable<string> {
   }
   for (const { id, status } of evidence.confirmations) yield* expect(id, status === 'PENDING' ? 1 : 2)
   for (const { id } of evidence.messages) yield* expect(id, 1)
-  // One for its start and one for the end of each step that was sent; its tries add more.
-  for (const { id, steps } of evidence.runs) {
-    yield* expect(
-      id,
-      1 + steps.filter(({ target, result }) => result && !result.passedOver && target.kind !== 'MESSAGE').length,
-      Infinity,
-    )
-  }
+  // One for its start and one for the end of each step that was sent. Steps side by side may share one.
+  for (const run of evidence.runs) yield* expect(run.id, 1 + longestChain(run), Infinity)
 }
 
 /** Subscribers have every event, in order, once. The feed could itself lack one, so the rows are asked as well. */

@@ -132,6 +132,7 @@ export interface StoredFire {
   lineageId: string
   scheduledFor: number
   manual: boolean
+  retryOfId: string | null
   backfillId: string | null
   missedOccurrences: number
   status: string
@@ -163,7 +164,16 @@ export interface StoredRun {
   id: string
   fireId: string
   status: string
-  steps: { name: string; target: { kind: string }; attempts: number; result: Result | null }[]
+  steps: {
+    name: string
+    after: string[]
+    when: string
+    target: { kind: string }
+    attempts: number
+    result: Result | null
+    lateResult: Result | null
+    keptFromId: string | null
+  }[]
 }
 
 /** The database at the end. */

@@ -1,3 +1,4 @@
+import { deliveriesOf } from './deliveries.ts'
 import { type Acknowledged, type Evidence, groupBy, type StoredFire, show, type Timetable } from './evidence.ts'
 
 const iso = (time: number) => new Date(time).toISOString()
@@ -9,6 +10,7 @@ export function* checkMutations(evidence: Evidence): Iterable<string> {
   for (const { id, fields } of acknowledged) promised.set(id, { ...promised.get(id), ...fields })
 
   const rows = new Map<string, object>([...jobs, ...confirmations, ...backfills, ...fires].map((row) => [row.id, row]))
+  for (const { id, status } of deliveriesOf(evidence)) if (!rows.has(id)) rows.set(id, { resultStatus: status })
   for (const [id, fields] of promised) {
     const row = rows.get(id)
     const holds = row && Object.entries(fields).every(([name, value]) => Reflect.get(row, name) === value)

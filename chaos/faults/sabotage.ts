@@ -33,6 +33,8 @@ const statements: Partial<Record<Guarantee, string>> = {
   pools: `UPDATE "Task" SET state = 'READY' WHERE state = 'WAITING' AND line = '/narrow' AND "agentId" IS NULL RETURNING id`,
   // Loses a piece of a log.
   commands: `DELETE FROM "LogChunk" WHERE ctid = (SELECT ctid FROM "LogChunk" WHERE text LIKE '%é%' LIMIT 1) RETURNING position`,
+  // Makes a step that ran one that had no reason to.
+  graphs: `UPDATE "Step" SET "when" = 'FAILED' WHERE name = 'join' AND result->>'status' = 'SUCCESS' RETURNING id`,
   // Replays a page of the feed.
   events: `INSERT INTO "Event" (id, at, events)
     SELECT id || '_again', at, events FROM "Event" WHERE events LIKE '%"RUNNING",null%' ORDER BY id DESC LIMIT 1 RETURNING id`,

@@ -35,7 +35,9 @@ export class Agent {
     await Promise.all(claims.map((claim) => this.#work(claim).catch(unless(...excusesOf(claim)))))
   }
 
-  async #work({ claimToken, attempt, maxAttempts, tenant, fire: { id, cronJob } }: Claim): Promise<void> {
+  async #work({ claimToken, attempt, maxAttempts, tenant, fire: { cronJob } }: Claim): Promise<void> {
+    // That of the fire, or of a step of its run.
+    const [id = ''] = claimToken.split('.')
     if (this.random.between(1, 20) === 1) {
       // A repeat after a lost reply finds the claim gone.
       await this.api.mutate('releaseFire', { claimToken, unstarted: true }).catch(unless('NOT_FOUND'))

@@ -6,6 +6,7 @@ import { Agent } from './agent.ts'
 import { Api, unless } from './api.ts'
 import { startCommands } from './commands.ts'
 import { followFeeds } from './feeds.ts'
+import { startGraphs } from './graphs.ts'
 import { makeTargets, steadyJobs, workflowOf } from './jobs.ts'
 import { awaitBackfill, awaitEndings, awaitServed } from './open-work.ts'
 import { type Job, Operator } from './operator.ts'
@@ -49,6 +50,8 @@ export async function startLoad(site: Site, random: Random) {
   const shell = await startCommands(site, operator)
   steady.push(shell.job)
   const agents = [agent, ...tenants.agents]
+  const graphs = await startGraphs(api, operator, targets, site.now())
+  steady.push(...(await operator.create(graphs.jobs)))
   const once = new Set<string>()
   let named = 0
 
@@ -94,6 +97,7 @@ export async function startLoad(site: Site, random: Random) {
   }
 
   const stopOperating = repeat(
+    graphs.runOrResume,
     backfillOneJob,
     addOnceJob,
     replaceSteadyJob,

@@ -90,6 +90,14 @@ export class Operator {
     return id
   }
 
+  /** Returns the id of the fire that goes on from the failed run. */
+  async resume(job: Job, runId: string): Promise<string> {
+    const made = await this.#confirm('resumeWorkflowRun', job, { id: runId, expectedVersion: undefined })
+    const id = made.fire?.id ?? 'no fire'
+    this.acknowledged.push({ lineageId: job.lineageId, id, fields: { manual: true } })
+    return id
+  }
+
   /** Returns the backfill's id. */
   async backfill(job: Job, from: number, until: number, concurrency: number): Promise<string> {
     const span = { from: new Date(from), until: new Date(until), concurrency }

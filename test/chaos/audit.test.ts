@@ -105,6 +105,19 @@ const violations = {
     ],
     ['a failed run whose steps all succeeded', (e) => change(e.runs, 'run', { status: 'FAILED' }), /run is FAILED/],
   ],
+  graphs: [
+    [
+      'a step that ran without its failure',
+      (e) => Object.assign(e.runs[0].steps[1], { when: 'FAILED' }),
+      /against its condition/,
+    ],
+    [
+      'a step kept from nowhere',
+      (e) => Object.assign(e.runs[0].steps[0], { keptFromId: 'other' }),
+      /had not succeeded/,
+    ],
+    ['a resume that repeats a success', (e) => change(e.fires, 'workflow', { retryOfId: 'workflow' }), /ran again/],
+  ],
   events: [
     ['a gap', (e) => e.transitions.splice(2, 2), /Event 3 of fires is "e3.0" in the feed, .* got "e5.0"/],
     ['a missing end', (e) => e.transitions.pop(), /subscriber got nothing/],

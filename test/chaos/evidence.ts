@@ -112,8 +112,15 @@ export function soundEvidence() {
   tick(0, { manual: true, backfillId: 'fill' })
 
   addFire('workflow', 'WORKFLOW', { result: null })
-  const step = (name, kind) => ({ name, target: { kind }, attempts: 1, result: { status: 'SUCCESS' } })
-  const steps = [step('message', 'MESSAGE'), step('unsafe', 'ACTION')]
+  const step = (name, kind) => ({
+    name,
+    after: [],
+    when: 'SUCCEEDED',
+    target: { kind },
+    attempts: 1,
+    result: { status: 'SUCCESS' },
+  })
+  const steps = [step('message', 'MESSAGE'), { ...step('unsafe', 'ACTION'), after: ['message'] }]
   evidence.runs.push({ id: 'run', fireId: 'workflow', status: 'SUCCEEDED', steps })
   evidence.actionRuns = ['safe', 'safe', 'unsafe', 'workflow_2'].map((deliveryId) => ({ deliveryId }))
   for (const id of ['run', 'run']) announce('run', { subject: { id } })
