@@ -51,16 +51,20 @@ export async function startGraphs(api: Api, operator: Operator, targets: Targets
     { name: 'first', target: message },
     ...beside({ agent, command, other: agent }),
     { name: 'last', target: message, after: ['agent', 'command', 'other'] },
+    // It always fails, so that there is always a run to resume.
+    { name: 'broken', templates: true, target: { message: { ...message.message, text: '{{ input.missing }}' } } },
   ])
   const [made] = await operator.create([{ name: 'resumed', target, policy, firstAt: now - 1000, everySeconds: 3600 }])
   const job = await operator.setEnabled(made as Job, false)
 
   let failedRunId: string | undefined
+  let turns = 0
   async function runOrResume(): Promise<void> {
     const starting = failedRunId ? operator.resume(job, failedRunId) : operator.runNow(job)
     // A worker that had fallen silent may be back at a step.
     const fireId = await starting.catch(unless('JOB_FIRING', 'INVALID_INPUT'))
-    failedRunId = fireId ? await failedRunOf(api, fireId) : undefined
+    const endedId = fireId && (await failedRunOf(api, fireId))
+    failedRunId = endedId && ++turns % 3 > 0 ? endedId : undefined
     await sleep(POLL_MS)
   }
   return { jobs, runOrResume }
