@@ -4,6 +4,7 @@ import { EXIT } from './errors.ts'
 import { maskUrls } from './output/mask.ts'
 import { type Io, Terminal } from './output/terminal.ts'
 import { printable } from './output/text.ts'
+import { defineAlertCommands } from './program/alerts.ts'
 import { defineFileCommands } from './program/files.ts'
 import { defineFireCommands } from './program/fires.ts'
 import { defineJobCommands } from './program/jobs.ts'
@@ -57,6 +58,7 @@ export async function runCli(argv: string[], io: Io): Promise<number> {
   defineJobCommands(program, lazy)
   defineFireCommands(program, lazy)
   defineMonitorCommands(program, lazy)
+  defineAlertCommands(program, lazy)
   defineFileCommands(program, lazy)
   defineServerCommands(program, lazy, argv)
   defineTenantCommands(program, lazy)

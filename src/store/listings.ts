@@ -196,7 +196,10 @@ export type IncidentFilter = Filter<{ cronJobId: string; open: boolean }>
 export const incidentListing = (filter: IncidentFilter, now: Date): Listing =>
   table('Incident', (params) => [
     ofJob(params, filter.cronJobId),
-    whether(filter.open, () => `"endsAt" IS NULL OR "endsAt" > ${params.add(now)}`),
+    whether(filter.open, () => {
+      const endsLater = `ending = 'ENDED' OR ending = 'RECOVERED' AND flapping`
+      return `"endsAt" IS NULL OR "endsAt" > ${params.add(now)} AND (${endsLater})`
+    }),
   ])
 
 export const muteListing = (now: Date): Listing => table('Mute', (params) => [`until > ${params.add(now)}`])

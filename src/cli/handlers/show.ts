@@ -1,5 +1,7 @@
 import type { Context } from '../context.ts'
 import { findFire, findJob, fireRows, isFireId, tenantOfJob } from '../find.ts'
+import { JobAlertsDocument } from '../generated/graphql.ts'
+import { alertFields, RUN_TIME_DAYS } from '../output/alerts.ts'
 import { fireDetails, fireTable, OUTPUT_LINES } from '../output/fires.ts'
 import { diagnosisLines, jobDetails, suggestion } from '../output/jobs.ts'
 import { bold, type Line } from '../output/text.ts'
@@ -16,7 +18,10 @@ export async function show(context: Context, reference: string) {
   const job = { ...found, tenant: await tenantOfJob(context, found.id) }
   const recentFires = await fireRows(context, { cronJobId: job.id }, RECENT_FIRES)
   const history = recentFires.length > 0 ? ['', ...fireTable(recentFires, terminal.width)] : []
-  terminal.report({ ...job, recentFires }, () => [...jobDetails(job), ...history], { wholeUrls: true })
+  const since = new Date(Date.now() - RUN_TIME_DAYS * 86_400_000)
+  const { cronJob: alerts } = await context.client.request(JobAlertsDocument, { id: job.id, since })
+  const details = () => [...jobDetails(job, alerts ? alertFields(alerts) : []), ...history]
+  terminal.report({ ...job, ...alerts, recentFires }, details, { wholeUrls: true })
 }
 
 export async function why(context: Context, reference: string) {

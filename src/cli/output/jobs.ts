@@ -71,7 +71,7 @@ function shortSchedule(schedule: ScheduleFragment, usualZone?: string): string {
   }
 }
 
-export function jobDetails(job: CronJobFragment & Owned): Line[] {
+export function jobDetails(job: CronJobFragment & Owned, more: Field[] = []): Line[] {
   const { schedule, policy } = job
   const bounds = schedule.__typename === 'OnceSchedule' ? undefined : schedule
   const { onlyPolicy } = targetKindOf(job.target)
@@ -104,6 +104,7 @@ export function jobDetails(job: CronJobFragment & Owned): Line[] {
     ['References', job.templates && 'filled in'],
     pingUrlField(job.target),
     ['Policy', ...settings.flatMap((_, index) => (index % 2 ? [] : settings.slice(index, index + 2).join(', ')))],
+    ...more,
     ['Diagnosis', ...diagnosisLines(job.diagnosis)],
   ])
 }

@@ -1,10 +1,12 @@
 import { useAction } from '../api/action.ts'
-import type { ChannelFormat } from '../generated/graphql.ts'
+import { labelsText, readLabels } from '../editor/labels.ts'
+import type { Channel_ChannelFragment, ChannelFormat, NotificationKind } from '../generated/graphql.ts'
 import { graphql } from '../generated/index.ts'
 import { Dialog, DialogButtons } from '../ui/dialog.tsx'
-import { Choice, TextField } from '../ui/fields.tsx'
+import { Checkbox, Choice, Help, TextField } from '../ui/fields.tsx'
 import { useForm } from '../ui/form.ts'
 import { Problems } from '../ui/notice.tsx'
+import { keysOf } from '../ui/url-state.ts'
 
 const SaveChannel = graphql(`
   mutation SaveChannel($input: SaveChannelInput!) {
@@ -12,34 +14,102 @@ const SaveChannel = graphql(`
   }
 `)
 
-export const FORMATS: Record<ChannelFormat, { label: string }> = {
-  JSON: { label: 'JSON' },
-  SLACK: { label: 'Slack' },
-  EMAIL: { label: 'Mail' },
-  PAGERDUTY: { label: 'PagerDuty' },
+export const FORMATS: Record<ChannelFormat, { label: string; hint: string }> = {
+  SLACK: { label: 'Slack', hint: 'Tells people when a job begins to fail, daily, and when it recovers.' },
+  EMAIL: { label: 'Mail', hint: 'Tells people when a job begins to fail, daily, and when it recovers.' },
+  PAGERDUTY: { label: 'PagerDuty', hint: 'Triggers an alert for a failing job, and resolves it.' },
+  JSON: { label: 'JSON', hint: 'Sends a program every notification, signed.' },
 }
 
-export function ChannelDialog({ onClose }: { onClose: () => void }) {
+export const KINDS: Record<NotificationKind, string> = {
+  LOSS: 'Losses',
+  OVERRUN: 'Long runs',
+  AUTO_PAUSE: 'Automatic pauses',
+  RECOVERY: 'Recoveries',
+  SKIP: 'Skips',
+}
+
+const offeredKinds = (format: ChannelFormat): NotificationKind[] =>
+  format === 'PAGERDUTY' ? ['LOSS', 'OVERRUN'] : keysOf(KINDS)
+
+const usualKinds = (format: ChannelFormat) =>
+  offeredKinds(format).filter((kind) => format === 'JSON' || kind !== 'SKIP')
+
+export function ChannelDialog({ channel, onClose }: { channel?: Channel_ChannelFragment; onClose: () => void }) {
   const save = useAction(SaveChannel)
-  const form = useForm({ name: '', url: '', format: 'JSON' as ChannelFormat }, save.problems)
-  const { name, url, format } = form.values
+  const initial = {
+    name: channel?.name ?? '',
+    format: channel?.format ?? ('SLACK' as ChannelFormat),
+    url: channel?.recipients.join(', ') ?? '',
+    secret: '',
+    labels: labelsText(channel?.labels ?? []),
+    /** Null for the usual ones, which follow the format. */
+    kinds: channel?.kinds.length ? channel.kinds : null,
+  }
+  const form = useForm(initial, save.problems)
+  const { name, format, url, secret, labels } = form.values
+  const kinds = form.bind('kinds')
+  const chosen = offeredKinds(format).filter((kind) => (kinds.value ?? usualKinds(format)).includes(kind))
+  const keeps = channel && (channel.format === format ? `Leave it empty to keep the one at ${channel.origin}.` : null)
 
   async function submit() {
-    if (await save.run({ input: { name: name.trim(), url: url.trim(), format } })) onClose()
+    if (chosen.length === 0) return save.setProblems([{ field: ['kinds'], message: 'Choose at least one.' }])
+    const where = format === 'EMAIL' ? `mailto:${url.replace(/^\s*mailto:/i, '')}` : url.trim() || null
+    const input = {
+      name: name.trim(),
+      format,
+      url: where,
+      secret: (format === 'PAGERDUTY' && secret.trim()) || null,
+      labels: readLabels(labels),
+      kinds: chosen.join() === usualKinds(format).join() ? [] : chosen,
+    }
+    if (await save.run({ input })) onClose()
   }
 
   return (
-    <Dialog title="New channel" onClose={onClose}>
+    <Dialog title={channel ? `Edit ${channel.name}` : 'New channel'} onClose={onClose}>
       <form className="stack" {...form.props(submit)}>
-        <TextField label="Name" required hint="A channel of the same name is replaced." {...form.bind('name')} />
-        <TextField
-          label="URL"
-          inputMode="url"
-          required
-          hint="Only its origin is shown afterwards."
-          {...form.bind('url')}
-        />
-        <Choice label="Format" options={FORMATS} {...form.bind('format')} />
+        {!channel && (
+          <TextField label="Name" required hint="A channel of the same name is replaced." {...form.bind('name')} />
+        )}
+        <Choice label="Format" options={FORMATS} hint={FORMATS[format].hint} {...form.bind('format')} />
+        {format === 'PAGERDUTY' && (
+          <TextField
+            label="Integration key"
+            required={!keeps}
+            hint={keeps ? 'Leave it empty to keep it.' : 'Of an Events API v2 integration. It is never shown again.'}
+            {...form.bind('secret')}
+          />
+        )}
+        {format === 'EMAIL' ? (
+          <TextField label="Addresses" inputMode="email" required hint="Separated by commas." {...form.bind('url')} />
+        ) : (
+          <TextField
+            label="URL"
+            inputMode="url"
+            required={!channel && format !== 'PAGERDUTY'}
+            hint={
+              keeps ||
+              (format === 'PAGERDUTY' ? 'Only for a region other than the US.' : 'Only its origin is shown afterwards.')
+            }
+            {...form.bind('url')}
+          />
+        )}
+        <TextField label="Labels" hint="Only jobs with all of these. Empty for every job." {...form.bind('labels')} />
+        {/* biome-ignore lint/a11y/useSemanticElements: a fieldset would bring a frame that no other field has */}
+        <div className="field" role="group" aria-label="What it hears of">
+          <div>
+            {offeredKinds(format).map((kind) => (
+              <Checkbox
+                key={kind}
+                label={KINDS[kind]}
+                value={chosen.includes(kind)}
+                onChange={(isOn) => kinds.onChange(isOn ? [...chosen, kind] : chosen.filter((other) => other !== kind))}
+              />
+            ))}
+          </div>
+          <Help id="channel-kinds" error={kinds.error} />
+        </div>
         <Problems problems={form.otherProblems} />
         <DialogButtons confirm="Save channel" busy={save.busy} onClose={onClose} />
       </form>

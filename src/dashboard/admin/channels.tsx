@@ -4,13 +4,14 @@ import { useAction } from '../api/action.ts'
 import { type FragmentType, graphql, readFragment } from '../generated/index.ts'
 import { ButtonsOrOutcome } from '../ui/buttons-or-outcome.tsx'
 import { ConfirmButton } from '../ui/confirm-button.tsx'
+import { RefusalDialog } from '../ui/dialog.tsx'
 import { FeedItem } from '../ui/feed-item.tsx'
 import { useRowsInPlace } from '../ui/in-place.ts'
 import { Card } from '../ui/page.tsx'
 import { Empty, Loaded } from '../ui/states.tsx'
 import { RelativeTime } from '../ui/time.tsx'
 import { useAdminQuery } from './admin-query.ts'
-import { ChannelDialog, FORMATS } from './channel-dialog.tsx'
+import { ChannelDialog, FORMATS, KINDS } from './channel-dialog.tsx'
 
 const ChannelsQuery = graphql(`
   query Channels {
@@ -19,12 +20,18 @@ const ChannelsQuery = graphql(`
 `)
 
 const ChannelFragment = graphql(`
-  fragment Channel_channel on Channel { id name origin format lastPushAt lastError }
+  fragment Channel_channel on Channel { id name origin recipients format labels kinds lastPushAt lastError }
 `)
 
 const DeleteChannel = graphql(`
   mutation DeleteChannel($id: ID!) {
     payload: deleteChannel(input: { id: $id }) { channel { id } userErrors { message } }
+  }
+`)
+
+const TestChannel = graphql(`
+  mutation TestChannel($id: ID!) {
+    payload: testChannel(input: { id: $id }) { channel { id lastError } userErrors { message } }
   }
 `)
 
@@ -54,7 +61,7 @@ function ChannelList({ channels }: { channels: Listed[] }) {
   if (rows.length === 0) {
     return (
       <Empty icon={BellRing} title="No channels yet">
-        Add a webhook or a Slack address, and hear of lost runs without watching this page.
+        Add Slack, mail, PagerDuty or a webhook, and hear of lost runs without watching this page.
       </Empty>
     )
   }
@@ -68,10 +75,32 @@ function ChannelList({ channels }: { channels: Listed[] }) {
 }
 
 function Channel({ channel, gone }: { channel: Listed; gone: boolean }) {
-  const { id, name, origin, format, lastPushAt, lastError } = readFragment(ChannelFragment, channel)
-  const remove = useAction(DeleteChannel)
+  const stored = readFragment(ChannelFragment, channel)
+  const { id, name, origin, recipients, format, labels, kinds, lastPushAt, lastError } = stored
+  const [remove, test] = [useAction(DeleteChannel), useAction(TestChannel)]
+  const [isEditing, setEditing] = useState(false)
+  const [hasArrived, setArrived] = useState(false)
+  const onlyKinds = kinds.map((kind) => KINDS[kind].toLowerCase()).join(', ')
+  const only = [onlyKinds, labels.length > 0 && `jobs labelled ${labels.join(' and ')}`].filter(Boolean).join(' of ')
+
+  async function sendTest() {
+    setArrived(false)
+    setArrived((await test.run({ id }))?.channel?.lastError === null)
+  }
+
   const button = (
     <ButtonsOrOutcome outcome={gone && { label: 'Deleted', tone: 'neutral', icon: Trash2 }}>
+      <button
+        type="button"
+        className="button small"
+        disabled={test.busy}
+        onClick={({ detail }) => detail < 2 && sendTest()}
+      >
+        Send a test
+      </button>
+      <button type="button" className="button small" onClick={() => setEditing(true)}>
+        Edit
+      </button>
       <ConfirmButton label="Delete" title={`Delete ${name}?`} action={remove} variables={{ id }}>
         Notifications will no longer be sent there.
       </ConfirmButton>
@@ -81,7 +110,7 @@ function Channel({ channel, gone }: { channel: Listed; gone: boolean }) {
     <FeedItem icon={BellRing} tone={lastError ? 'danger' : 'neutral'} aside={button}>
       <strong>{name}</strong>
       <small>
-        {FORMATS[format].label} to {origin} ·{' '}
+        {FORMATS[format].label} to {recipients.join(', ') || origin} ·{' '}
         {lastPushAt ? (
           <>
             last push <RelativeTime at={lastPushAt} />
@@ -90,6 +119,10 @@ function Channel({ channel, gone }: { channel: Listed; gone: boolean }) {
           'nothing pushed yet'
         )}
       </small>
+      {only && <small>Only {only}</small>}
+      {hasArrived && !lastError && <small role="status">The test was taken.</small>}
+      <RefusalDialog action={test} />
+      {isEditing && <ChannelDialog channel={stored} onClose={() => setEditing(false)} />}
       {lastError && <pre data-tone="danger">Last error: {lastError}</pre>}
     </FeedItem>
   )

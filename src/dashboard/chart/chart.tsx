@@ -92,6 +92,7 @@ export function Chart({ statistics }: { statistics: FragmentType<typeof ChartFra
         ))}
       </div>
       <LatenessLegend tally={bucket ?? total} />
+      <RunTimeLegend tally={bucket ?? total} />
     </div>
   )
 }
@@ -124,6 +125,26 @@ function LatenessLegend({ tally: { meanLatenessMs, maxLatenessMs } }: { tally: T
           </span>
           <span>
             <i data-series="max" /> <b>{duration(maxLatenessMs ?? 0)}</b> at most
+          </span>
+        </>
+      )}
+    </p>
+  )
+}
+
+function RunTimeLegend({ tally: { meanRunMs, maxRunMs } }: { tally: Tally }) {
+  return (
+    <p className="legend">
+      <strong>Run time</strong>
+      {meanRunMs == null ? (
+        'Nothing ran'
+      ) : (
+        <>
+          <span>
+            <b>{duration(meanRunMs)}</b> on average
+          </span>
+          <span>
+            <b>{duration(maxRunMs ?? 0)}</b> at most
           </span>
         </>
       )}

@@ -5,6 +5,7 @@ import { graphql } from '../generated/index.ts'
 export const TallyFragment = graphql(`
   fragment Chart_tally on Tally {
     start fires success partial failed skipped timeout unknown handedOff failedRuns meanLatenessMs maxLatenessMs
+    meanRunMs maxRunMs
   }
 `)
 

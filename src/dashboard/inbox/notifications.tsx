@@ -39,7 +39,7 @@ export function Notifications() {
         <>
           {nodes.length === 0 && (
             <Empty icon={Bell} title="No notifications">
-              Lost runs, skips and automatic pauses are reported here.
+              Lost runs, long runs, skips and automatic pauses are reported here.
             </Empty>
           )}
           <ul className="feed">

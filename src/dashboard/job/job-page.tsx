@@ -8,6 +8,8 @@ import { Backfills } from '../backfill/backfills.tsx'
 import { Activity } from '../chart/activity.tsx'
 import { FireHistory } from '../fires/fire-history.tsx'
 import { graphql } from '../generated/index.ts'
+import { context } from '../incidents/items.tsx'
+import { JobAlerts } from '../incidents/job-alerts.tsx'
 import { JobStatus } from '../jobs/job-status.tsx'
 import { Labels } from '../jobs/labels.tsx'
 import { useRefreshWhenOverdue } from '../shell/scheduler.tsx'
@@ -45,6 +47,7 @@ const JobQuery = graphql(`
         ...AgentAccess_job
         ...DeleteJob_job
         ...Owner_job
+        ...JobAlerts_job
         ...NextOccurrences_job
         ...PingUrl_job
       }
@@ -53,7 +56,7 @@ const JobQuery = graphql(`
 `)
 
 export function JobPage({ id, tab }: { id: string; tab?: string }) {
-  const result = useLiveQuery({ query: JobQuery, variables: { id } }, ({ cronJob }) =>
+  const result = useLiveQuery({ query: JobQuery, variables: { id }, context }, ({ cronJob }) =>
     cronJob
       ? [
           changes.jobs([id]),
@@ -102,6 +105,7 @@ export function JobPage({ id, tab }: { id: string; tab?: string }) {
             </Notice>
             <div className="columns job-columns">
               <div className="stack">
+                <JobAlerts job={job} />
                 <PingUrl job={job} />
                 <Backfills jobId={id} mayStop={job.availableActions.length > 0} />
                 <Activity jobId={id} />

@@ -1,6 +1,7 @@
 import { useState } from 'react'
 import { useAction } from '../api/action.ts'
 import { type FragmentType, graphql, readFragment } from '../generated/index.ts'
+import { MuteButton } from '../incidents/mute-button.tsx'
 import { Dialog, DialogButtons, RefusalDialog } from '../ui/dialog.tsx'
 import { TimeField } from '../ui/fields.tsx'
 import { useForm } from '../ui/form.ts'
@@ -50,6 +51,7 @@ export function PauseAndSkip({ job }: { job: FragmentType<typeof JobFragment> })
       <button type="button" className="button small" onClick={() => setPausing(true)}>
         Pause until…
       </button>
+      <MuteButton job={{ id, name }} />
       {skippedOccurrences.length > 0 && (
         <button type="button" className="button small" onClick={() => restore.run({ id })}>
           Undo skips

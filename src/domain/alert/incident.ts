@@ -15,14 +15,19 @@ export const SETTLES_IN_MS = 90 * MINUTE
 
 type Trouble = Pick<Explanation, 'happened' | 'hint'>
 
-export const isOpenAt = ({ endsAt }: { endsAt: Date | number | null }, now: Date): boolean =>
-  endsAt === null || +endsAt > +now
+/** Only these ends are set ahead of their time. Any other holds even if the clock is set back. */
+const endsLater = ({ ending, flapping }: Pick<Incident, 'ending' | 'flapping'>) =>
+  ending === 'ENDED' || (ending === 'RECOVERED' && flapping)
+
+/** `incidentListing` says the same in SQL. */
+export const isOpenAt = (incident: Incident | IncidentState, now: Date): boolean =>
+  incident.endsAt === null || (endsLater(incident) && +incident.endsAt > +now)
 
 export const openIncidentOf = ({ incident }: Job, now: Date): IncidentState | null =>
   incident && isOpenAt(incident, now) ? incident : null
 
 const hasJustRecovered = ({ incident }: Job, now: Date) =>
-  incident?.ending === 'RECOVERED' && +now - Number(incident.endsAt) < SETTLES_IN_MS
+  incident?.ending === 'RECOVERED' && Math.abs(+now - Number(incident.endsAt)) < SETTLES_IN_MS
 
 /** A person who has stopped a job needs no reminders of it. The system's own pauses have a reason. */
 const wasStopped = ({ state, cancellationReason }: Job) =>

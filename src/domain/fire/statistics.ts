@@ -15,10 +15,10 @@ type Measures = Omit<TallyRow, 'id' | 'minute' | 'fresh'>
 /** The fires of one outcome in one bucket of a period. */
 export type Sum = Measures & { bucket: number }
 
-/** From the start of a fire to its end, or to that of its workflow run. */
+/** From the start of a fire to its end, or to that of its workflow run. A message or a lone ping has no run time. */
 function addRunTime(row: TallyRow, { startedAt }: Fire, finishedAt: Date | null): void {
-  if (!startedAt || !finishedAt) return
-  const ms = Math.max(0, +finishedAt - +startedAt)
+  if (!startedAt || !finishedAt || finishedAt <= startedAt) return
+  const ms = +finishedAt - +startedAt
   row.timed++
   row.runSumMs += ms
   row.runMaxMs = Math.max(row.runMaxMs ?? 0, ms)

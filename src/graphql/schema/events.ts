@@ -56,7 +56,8 @@ const CronJobChange = enumOf('CronJobChange', 'What happened to a job.', {
   FIRING: 'It went from ACTIVE to FIRING.',
   IDLE: 'It went from FIRING to ACTIVE.',
   RESCHEDULED: 'A skip or a saved calendar moved its next fire.',
-  HEALTH: 'It began or ceased to fail, an open fire to need attention, or work to go on after its timeout.',
+  HEALTH:
+    'It began or ceased to fail, an open fire to need attention, or work to go on after its timeout. An acknowledgement or a mute of the job counts too.',
 })
 
 const CronJobEvent = eventOf<'job'>('CronJobEvent', 'A job was made or changed.')

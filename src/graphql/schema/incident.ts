@@ -6,7 +6,7 @@ import { builder, enumOf } from '../builder.ts'
 import { connectionOf, listPage, pageArgs } from '../connection.ts'
 import { required } from '../loaders.ts'
 import { NotificationKind } from './notification.ts'
-import { CronJob, checkedId, Fire, Node, Principal, payloadOf } from './refs.ts'
+import { CronJob, checkedId, Fire, Node, Principal, payloadOf, Tenant } from './refs.ts'
 
 const IncidentEnding = enumOf('IncidentEnding', 'What ended an incident.', {
   RECOVERED: 'The job succeeded.',
@@ -72,6 +72,7 @@ const Mute = builder.objectRef<Model.Mute>('Mute').implement({
       description: 'The newest version. Null for a label.',
       resolve: ({ lineageId }, _, { find }) => (lineageId ? find.currentJob(lineageId) : null),
     }),
+    tenant: t.field({ type: Tenant, nullable: true, resolve: ({ tenantId }, _, { load }) => load.tenant(tenantId) }),
     label: t.exposeString('label', { nullable: true }),
     until: t.expose('until', { type: 'DateTime' }),
     reason: t.exposeString('reason', { nullable: true }),
@@ -97,7 +98,8 @@ builder.objectFields(CronJob, (t) => ({
   }),
 }))
 
-const [IncidentConnection, MuteConnection] = [connectionOf(Incident), connectionOf(Mute)]
+const IncidentConnection = connectionOf(Incident, { counted: true })
+const MuteConnection = connectionOf(Mute)
 
 builder.queryFields((t) => ({
   incidents: t.field({

@@ -55,7 +55,8 @@ const Tally = builder.objectRef<Bucket>('Tally').implement({
       }),
       meanRunMs: t.float({
         nullable: true,
-        description: 'From the start of a fire to its end, or to that of its workflow run. Null if none of them ran.',
+        description:
+          'From the start of a fire to its end, or to that of its workflow run. Null if none of them took any time.',
         resolve: ({ sums }) => (total(sums, 'timed') > 0 ? total(sums, 'runSumMs') / total(sums, 'timed') : null),
       }),
       maxRunMs: t.float({

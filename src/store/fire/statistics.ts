@@ -21,13 +21,13 @@ function sumFires<Extra>(
     THEN greatest(0, extract(epoch FROM "startedAt" - "dueAt") * 1000) END`
   const end = `CASE WHEN status = 'FINISHED' THEN "finishedAt"
     ELSE (SELECT "finishedAt" FROM "WorkflowRun" WHERE id = "workflowRunId") END`
-  const took = `extract(epoch FROM ${end} - "startedAt") * 1000`
+  const took = `nullif(greatest(0, extract(epoch FROM ${end} - "startedAt") * 1000), 0)`
   return sql.query<Sum & Extra>(
     `SELECT ${[bucketOf('"scheduledFor"', period, params), ...groupBy].join(', ')},
        coalesce("resultStatus"::text, CASE WHEN ${RUN_HAS_FAILED} THEN 'RUN_FAILED' ELSE 'HANDED_OFF' END) AS outcome,
        count(*)::int AS fires, count(${lateness})::int AS started,
        coalesce(sum(${lateness}), 0)::float8 AS "latenessSumMs", max(${lateness})::float8 AS "latenessMaxMs",
-       count(${took})::int AS timed, greatest(0, sum(${took}))::float8 AS "runSumMs", max(${took})::float8 AS "runMaxMs"
+       count(${took})::int AS timed, coalesce(sum(${took}), 0)::float8 AS "runSumMs", max(${took})::float8 AS "runMaxMs"
      FROM "Fire" t WHERE ${where} AND ${inScope(scope, 'Fire', params, 't') || 'true'}
        AND status IN ('FINISHED', 'HANDED_OFF')
        AND id >= ${params.add(fireIdFloor(period.since))} AND id < ${params.add(fireIdFloor(period.until))}

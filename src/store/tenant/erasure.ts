@@ -17,6 +17,7 @@ export async function shutDownTenant(tx: Transaction, id: string): Promise<void>
     lineages,
     `WITH gone AS (DELETE FROM "Channel" WHERE "tenantId" = $1 RETURNING id)
      DELETE FROM "PendingPush" WHERE "channelId" IN (SELECT id FROM gone)`,
+    'DELETE FROM "RunWatch" WHERE "lineageId" IN (SELECT "lineageId" FROM "CronJob" WHERE "tenantId" = $1)',
     'DELETE FROM "Task" WHERE state = ANY(enum_range(NULL::"TaskState")) AND "tenantId" = $1',
   ]
   for (const statement of statements) await tx.query(statement, [id])

@@ -167,6 +167,7 @@ export async function deleteLineages(tx: Transaction, ids: string[], limit: numb
     'Notification',
     'Incident',
     'Mute',
+    'RunWatch',
     'Confirmation',
     'Backfill',
     'LogCounter',

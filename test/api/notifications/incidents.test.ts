@@ -48,6 +48,9 @@ test('people hear once of a failing job, then daily until it is acknowledged, an
   ])
   expect((await notificationsOf(server)).map(({ kind }) => kind)).toEqual([...Array(4).fill('LOSS'), 'RECOVERY'])
   expect(await server.sql('SELECT FROM "Notice"')).toEqual([])
+  await server.advance(-DAY)
+  expect(await server.query('{ incidents(open: true) { totalCount } }')).toEqual({ incidents: { totalCount: 0 } })
+  expect(await incidentsOf(server)).toMatchObject([{ ending: 'RECOVERED' }])
 })
 
 test('a job that flaps is heard of as that, and recovers once it has stayed well', { tags: 'long' }, async () => {

@@ -4,6 +4,8 @@ import { HOUR, MINUTE, until } from '../../support/api.ts'
 import { startReceiver } from '../../support/receiver.ts'
 import { finishedRun, fireNext, newAgent, notificationsOf, saveWorkflow, update, yearly } from '../../support/runs.ts'
 import { startServer } from '../../support/server.ts'
+import { signIn, untilErased } from '../../support/tenants.ts'
+import { call, newMonitor } from '../calls/support.ts'
 
 const PATIENT = { silenceTimeoutSeconds: 86_400, inactivityTimeoutSeconds: 0 }
 const kindsOf = async (server) => (await notificationsOf(server)).map(({ kind }) => kind)
@@ -70,4 +72,52 @@ test('a stuck fire makes one OVERRUN, and people hear of that and not of its ski
   for (let skips = 0; skips < 5; skips++) await fireNext(server, job)
   expect(await kindsOf(server)).toEqual(['SKIP', 'SKIP', 'OVERRUN', 'SKIP', 'SKIP', 'SKIP'])
   expect(await heard()).toEqual([expect.stringMatching(/^job is running long. Its fire looks stuck/)])
+})
+
+test('a callback and a monitor overrun too, but a lone ping has no run time', { tags: 'long' }, async () => {
+  const server = await startServer()
+  const heard = await listenInSlack(server)
+  const policy = { ...PATIENT, warnAfterSeconds: 120 }
+  const monitor = await newMonitor(server, { name: 'monitor', graceSeconds: 1800, policy })
+  await monitor.at(0)
+  await monitor.ping()
+  expect(await server.job(monitor.id, 'statistics { total { fires meanRunMs } }')).toEqual({
+    statistics: { total: { fires: 1, meanRunMs: null } },
+  })
+  await monitor.at(3600)
+  await monitor.ping('/start')
+  const receiver = await startReceiver((_, response) => response.writeHead(202).end())
+  const target = { webhook: { url: receiver.url, callback: true } }
+  const fire = await fireNext(server, await server.createJob({ schedule: yearly(server, 2000), target, policy }))
+  await until(async () => (await server.fire(fire.id)).delivery.status === 'DELIVERED')
+  await letPass(server, 3 * MINUTE)
+  expect(await heard()).toEqual([expect.stringMatching(/^2 jobs are running long/)])
+  await Promise.all([monitor.ping(), call(receiver.requests[0].body.data.callbackUrl)])
+  expect(await heard()).toEqual([expect.stringMatching(/^2 jobs have recovered/)])
+
+  await monitor.at(2 * 3600 + 1900)
+  expect(await heard()).toEqual([expect.stringMatching(/^monitor is failing on and off. Its fire was not heard from/)])
+})
+
+test('erasing a tenant takes its watches, incidents, notices and mutes', { tags: 'long' }, async () => {
+  const server = await startServer({ tenantWebhookAllow: ['127.0.0.1'] })
+  await server.mutate('saveTenant', { key: 'alice', allowedTargets: ['WEBHOOK'] })
+  const alice = await signIn(server, 'alice')
+  const [own, service] = [await startReceiver(), await listenInSlack(server)]
+  await server.inTenant('alice').mutate('saveChannel', { name: 'slack', url: own.url, format: 'SLACK' })
+  await server.mutate('mute', { label: 'db', until: server.inMs(HOUR) })
+  const { url } = await startReceiver((_, response) => response.writeHead(400).end())
+  const definition = { schedule: yearly(server), labels: ['db'], policy: { warnAfterSeconds: 86_400 } }
+  const job = await alice.createJob({ ...definition, target: { webhook: { url } } })
+  await fireNext(server, job)
+  await until(async () => (await alice.job(job.id, 'incident { id }')).incident)
+  expect([await service(), own.requests.length]).toEqual([[], 1])
+  await alice.mutate('mute', { cronJobId: job.id, until: server.inMs(HOUR) })
+
+  const tables = ['RunWatch', 'Incident', 'Notice', 'Mute']
+  const counts = () => Promise.all(tables.map(async (table) => (await server.sql(`SELECT FROM "${table}"`)).length))
+  expect(await counts()).toEqual([1, 1, 1, 2])
+  await server.mutate('deleteTenant', { key: 'alice' })
+  await untilErased(server)
+  expect(await counts()).toEqual([0, 0, 0, 1])
 })
