@@ -14,7 +14,7 @@ export async function resetOpenWork(tx: Transaction): Promise<void> {
        watch AS (UPDATE "Cluster" SET "watchedSince" = now FROM time WHERE "watchedSince" > now),
        retry AS (UPDATE "Task" SET "dueAt" = now FROM time WHERE state IN ('READY', 'WAITING') AND "dueAt" > now),
        notice AS (UPDATE "Notice" SET ${['dueAt', 'toldAt'].map(capped)} FROM time),
-       watch AS (UPDATE "RunWatch" SET ${capped('dueAt')} FROM time),
+       overrun AS (UPDATE "RunWatch" SET ${capped('dueAt')} FROM time),
        task AS (
          UPDATE "Task" SET "checkAt" = now, ${['createdAt', 'dueAt', 'placedUntil'].map(capped)}
          FROM time WHERE "checkAt" IS NOT NULL RETURNING id),
