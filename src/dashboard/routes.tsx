@@ -4,6 +4,7 @@ import {
   CalendarsPage,
   EditJobPage,
   EditWorkflowPage,
+  FixJobPage,
   NewJobPage,
   NewWorkflowPage,
   PoolsPage,
@@ -38,6 +39,7 @@ function OtherPages() {
     <Switch>
       <Route path="/jobs/new" component={NewJobPage} />
       <Route path="/jobs/:id/edit">{({ id }) => <EditJobPage key={id} id={id} />}</Route>
+      <Route path="/jobs/:id/fix">{({ id }) => <FixJobPage key={id} id={id} />}</Route>
       <Route path="/jobs/:id/:tab?">{({ id, tab }) => <JobPage key={id} id={id} tab={tab} />}</Route>
       <Route path="/fires" component={FiresPage} />
       <Route path="/fires/:id">{({ id }) => <FirePage key={id} id={id} />}</Route>

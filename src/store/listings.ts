@@ -148,6 +148,7 @@ export type FireFilter = Filter<{
   status: FireStatus[]
   resultStatus: ResultStatus[]
   labels: string[]
+  includeRuns: boolean
   troubled: boolean
   manual: boolean
   backfillId: string
@@ -157,15 +158,24 @@ export type FireFilter = Filter<{
   cronJobId: string
 }>
 
+/** With `includeRuns`, a fire that was handed off is pending, running or failed when its run is. */
+function hasOutcome(params: Params, column: string, values: string[] | null | undefined, { includeRuns }: FireFilter) {
+  const own = oneOf(params, column, values)
+  const ofRuns = values?.filter((value) => ['PENDING', 'RUNNING', 'FAILED'].includes(value))
+  if (!includeRuns || !ofRuns?.length) return own
+  // An array, so that each side of the OR has its index.
+  return `(${own} OR id = ANY(ARRAY(SELECT "fireId" FROM "WorkflowRun" WHERE ${oneOf(params, 'status', ofRuns)})))`
+}
+
 export const fireListing = (filter: FireFilter): Listing =>
   table('Fire', (params) => [
     ofJob(params, filter.cronJobId),
-    oneOf(params, 'status', filter.status),
+    hasOutcome(params, 'status', filter.status, filter),
     filter.labels?.length
       ? `t."lineageId" IN (SELECT "lineageId" FROM "CronJob"
           WHERE "replacedById" IS NULL AND ${hasLabels(params, 'labels', filter.labels)})`
       : null,
-    oneOf(params, '"resultStatus"', filter.resultStatus),
+    hasOutcome(params, '"resultStatus"', filter.resultStatus, filter),
     whether(
       filter.troubled,
       () => `"resultStatus" IN (${TROUBLED_STATUSES}) OR status = 'HANDED_OFF' AND ${RUN_HAS_FAILED}`,

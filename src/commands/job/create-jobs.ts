@@ -5,7 +5,7 @@ import type { Changes } from '../../domain/changes.ts'
 import { changedFields } from '../../domain/job/definition.ts'
 import { createJob } from '../../domain/job/lifecycle.ts'
 import type { Job } from '../../domain/model.ts'
-import { checkEach, refuse } from '../../domain/refusal.ts'
+import { checkEach, refuse, within } from '../../domain/refusal.ts'
 import { requireInterval } from '../../domain/tenant/interval.ts'
 import { requireRoomForJobs } from '../../domain/tenant/quotas.ts'
 import { plural } from '../../domain/time.ts'
@@ -132,28 +132,37 @@ export async function createJobs(
   return { jobs, made }
 }
 
-export async function duplicateJob(given: Caller, input: Repeatable & { id: string }): Promise<Job | undefined> {
+interface DuplicateInput extends Repeatable {
+  id: string
+  patch?: JobInput | null
+  dueNow?: boolean | null
+}
+
+const onceAt = (now: Date) =>
+  ({ schedule: { kind: 'once', runAt: +now }, except: null, maxRuns: null, expiresAt: null }) as const
+
+export async function duplicateJob(given: Caller, input: DuplicateInput): Promise<Job | undefined> {
+  const { patch, dueNow } = input
   const original = await readManagedJob(given, input.id)
   const caller = await atHomeOf(given, original)
   requireTarget(caller.principal, original.target, ['id'])
   await requireWorkflowOf(caller, caller.db, original)
-  const [draft] = await addJobs(
+  if (patch?.dedupeKey) refuse('INVALID_INPUT', 'A copy has no dedupeKey.', ['patch', 'dedupeKey'])
+  const patched = patch && (await within(['patch'], () => readJob(caller, targetReader(caller), patch, original)))
+  const [copy] = await addJobs(
     caller,
     'duplicate',
     input,
     () => [],
     async (tx, changes) => {
-      await attachCalendars(tx, [original], true)
-      await requirePools(tx, original.tenantId, [original.policy.pool])
-      const job = createJob(
-        changes,
-        caller.principal,
-        { ...original, dedupeKey: null, except: exceptOfCopy(original) },
-        'DRAFT',
-      )
+      const definition = { ...(patched?.(tx.now) ?? original), ...(dueNow && onceAt(tx.now)), dedupeKey: null }
+      await attachCalendars(tx, [definition], true)
+      await requirePools(tx, original.tenantId, [definition.policy.pool])
+      if (!patch?.except) definition.except = exceptOfCopy(definition)
+      const job = createJob(changes, caller.principal, definition, dueNow ? 'ACTIVE' : 'DRAFT')
       changes.record(job, caller.principal.id, 'DUPLICATE', `Duplicated from ${original.id}`)
       return [job]
     },
   )
-  return draft
+  return copy
 }

@@ -1,5 +1,6 @@
 import type { Transaction } from '../../db/db.ts'
 import { startBackfill } from '../../domain/backfill/backfill.ts'
+import { isOpen } from '../../domain/fire/results.ts'
 import { type References, resumeRun, startManualFire } from '../../domain/fire/start.ts'
 import { stopWork } from '../../domain/fire/stop.ts'
 import {
@@ -10,7 +11,7 @@ import {
   statusAt,
 } from '../../domain/job/confirmation.ts'
 import { cancelJob } from '../../domain/job/lifecycle.ts'
-import type { Confirmation } from '../../domain/model.ts'
+import type { Confirmation, Work } from '../../domain/model.ts'
 import { refuse, refuseAsDrift } from '../../domain/refusal.ts'
 import { type Change, change } from '../../store/change.ts'
 import { lockConfirmation } from '../../store/job/confirmations.ts'
@@ -38,19 +39,24 @@ async function proposalOf(caller: Caller, tx: Transaction, confirmation: Confirm
   return { action, job: work.job, work }
 }
 
+async function stop(tx: Change, work: Work) {
+  for (const open of await openWorkOf(tx, work)) stopWork(tx.changes, open)
+}
+
 async function carryOut(tx: Change, proposal: Proposal, confirmation: Confirmation) {
   const { action, job } = proposal
   const subject = 'work' in proposal ? proposal.work : undefined
   if (action === 'CANCEL') cancelJob(tx.changes, job, confirmation.reason)
   else if ('survey' in proposal) startBackfill(tx.changes, job, proposal.survey.request)
   else if (action === 'RUN_NOW' || action === 'RETRY_FIRE') {
+    if (subject && isOpen(subject.fire)) await stop(tx, subject)
     const lost = subject?.fire
     const start = (around: References) => startManualFire(tx.changes, job, lost, around)
     const fire = await withReferences(tx, [job], start, lost && [lost])
     confirmation.madeFireId = fire.id
   } else if (subject && action === 'RESUME_WORKFLOW_RUN') {
     confirmation.madeFireId = (await withReferences(tx, [job], (around) => resumeRun(tx.changes, subject, around))).id
-  } else if (subject) for (const open of await openWorkOf(tx, subject)) stopWork(tx.changes, open)
+  } else if (subject) await stop(tx, subject)
 }
 
 /** Deciding the same way again returns the same outcome. */

@@ -8,14 +8,13 @@ import { graphql, readFragment } from '../generated/index.ts'
 import { DefinitionFragment } from '../job/definition.ts'
 import { Diff } from '../job/diff.tsx'
 import { EnterToEdit, useOtherOwner } from '../tenants/owner.tsx'
-import { changesTo } from '../ui/changes-to.ts'
 import { useForm } from '../ui/form.ts'
 import { Notice } from '../ui/notice.tsx'
 import { Page } from '../ui/page.tsx'
 import { Loaded, NotAllowed, NotFound } from '../ui/states.tsx'
 import { Conflicts } from './conflicts.tsx'
 import { draftOf } from './draft.ts'
-import { readJob } from './input.ts'
+import { patchOf } from './input.ts'
 import { JobForm } from './job-form.tsx'
 import { type Conflict, merge } from './merge.ts'
 
@@ -78,11 +77,7 @@ function Editor({ latest, status, author, editable, refresh }: EditorProps) {
   const drifted = update.failedWith('DRIFT', 'IDEMPOTENCY_CONFLICT')
 
   async function save(job: CronJobPatch) {
-    // Only what was touched is sent, so an untouched schedule keeps its phase to the millisecond.
-    const before = readJob(draftOf(base)).job
-    const patch = changesTo<CronJobPatch>(before, job)
-    // Field by field, so that a default which was not touched can follow a new kind of target.
-    if (patch.policy) patch.policy = changesTo(before.policy ?? {}, patch.policy)
+    const patch = patchOf(draftOf(base), job)
     if (Object.keys(patch).length === 0) return navigate(`/jobs/${base.id}`)
     const idempotencyKey = `${key} ${base.id}`
     const updated = await update.run({ input: { id: base.id, expectedVersion: base.version, patch, idempotencyKey } })

@@ -4,7 +4,8 @@ import { spec } from '../../client/definition.ts'
 import { parseJson } from '../../json.ts'
 import type { Field, FieldType } from '../../spec/index.ts'
 import type { Problem } from '../api/action.ts'
-import type { CronJobInput, ScheduleInput } from '../generated/graphql.ts'
+import type { CronJobInput, CronJobPatch, ScheduleInput } from '../generated/graphql.ts'
+import { changesTo } from '../ui/changes-to.ts'
 import { instantsOf, isStored } from '../ui/zone.ts'
 import { type Draft, pathOf, prefixOf, type Secret, scheduleKindIn, targetKindIn, UNIT_SECONDS } from './draft.ts'
 import { readExcept } from './except.ts'
@@ -93,4 +94,13 @@ export function readJob(draft: Draft): { job: CronJobInput; problems: Problem[] 
     policy: readFields(draft, 'policy.', spec.policy, problems),
   }
   return { job, problems }
+}
+
+/** Only what was touched, so that an untouched schedule keeps its phase to the millisecond. */
+export function patchOf(opened: Draft, job: CronJobPatch): CronJobPatch {
+  const before = readJob(opened).job
+  const patch = changesTo<CronJobPatch>(before, job)
+  // Field by field, so that a default which was not touched can follow a new kind of target.
+  if (patch.policy) patch.policy = changesTo(before.policy ?? {}, patch.policy)
+  return patch
 }

@@ -22,14 +22,16 @@ type JobFormProps = {
   action: { busy: boolean; setProblems: (problems: Problem[]) => void }
   submitLabel: string
   backTo: string
+  /** Leaves out all that says when the job runs. */
+  unscheduled?: boolean
   /** Stands in for the problems that belong to no field. */
   notice?: ReactNode
   onSave: (job: ReturnType<typeof readJob>['job']) => void
   children: ReactNode
 }
 
-export function JobForm({ form, jobId, action, submitLabel, backTo, notice, onSave, children }: JobFormProps) {
-  const preview = usePreview(form.values, jobId)
+export function JobForm(props: JobFormProps) {
+  const { form, jobId, action, submitLabel, backTo, unscheduled, notice, onSave, children } = props
 
   function submit() {
     const { job, problems } = readJob(form.values)
@@ -47,11 +49,7 @@ export function JobForm({ form, jobId, action, submitLabel, backTo, notice, onSa
           <SpecField form={form} field={DESCRIPTION} />
         </div>
       </div>
-      <Card title="Schedule">
-        <ScheduleFields form={form.withProblems(preview.problems)} />
-      </Card>
-      <ExceptFields form={form} problems={preview.problems} />
-      <Preview preview={preview} />
+      {!unscheduled && <Timing form={form} jobId={jobId} />}
       <Card title="Target">
         <TargetFields form={form} />
       </Card>
@@ -70,5 +68,18 @@ export function JobForm({ form, jobId, action, submitLabel, backTo, notice, onSa
       </div>
       {form.isChanged && <LeaveGuard />}
     </form>
+  )
+}
+
+function Timing({ form, jobId }: Pick<JobFormProps, 'form' | 'jobId'>) {
+  const preview = usePreview(form.values, jobId)
+  return (
+    <>
+      <Card title="Schedule">
+        <ScheduleFields form={form.withProblems(preview.problems)} />
+      </Card>
+      <ExceptFields form={form} problems={preview.problems} />
+      <Preview preview={preview} />
+    </>
   )
 }

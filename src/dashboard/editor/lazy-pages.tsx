@@ -26,6 +26,7 @@ function lazyPage<Props extends object>(load: () => Promise<ComponentType<Props>
 
 export const NewJobPage = lazyPage<object>(async () => (await import('./new-job-page.tsx')).NewJobPage)
 export const EditJobPage = lazyPage(async () => (await import('./edit-job-page.tsx')).EditJobPage)
+export const FixJobPage = lazyPage(async () => (await import('./fix-job-page.tsx')).FixJobPage)
 export const CalendarsPage = lazyPage<object>(
   async () => (await import('../calendars/calendars-page.tsx')).CalendarsPage,
 )

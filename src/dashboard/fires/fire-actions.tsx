@@ -14,7 +14,7 @@ const StopFire = graphql(`
   }
 `)
 
-const RetryFire = graphql(`
+export const RetryFire = graphql(`
   mutation RetryFire($input: FireActionInput!) {
     payload: retryFire(input: $input) { ...GatedButton_payload userErrors { message } }
   }

@@ -7,10 +7,10 @@ import { OUTCOMES } from './outcome.ts'
 const RESULTS = {
   '': { label: 'Any result', filter: {} },
   problems: { label: 'Failed, timed out or unknown', filter: { troubled: true } },
-  open: { label: 'Pending or running', filter: { status: ['PENDING', 'RUNNING'] } },
+  open: { label: 'Pending or running', filter: { status: ['PENDING', 'RUNNING'], includeRuns: true } },
   success: { ...OUTCOMES.SUCCESS, filter: { resultStatus: ['SUCCESS'] } },
   partial: { ...OUTCOMES.PARTIAL, filter: { resultStatus: ['PARTIAL'] } },
-  failed: { ...OUTCOMES.FAILED, filter: { resultStatus: ['FAILED'] } },
+  failed: { ...OUTCOMES.FAILED, filter: { resultStatus: ['FAILED'], includeRuns: true } },
   timeout: { ...OUTCOMES.TIMEOUT, filter: { resultStatus: ['TIMEOUT'] } },
   unknown: { ...OUTCOMES.UNKNOWN, filter: { resultStatus: ['UNKNOWN'] } },
   skipped: { ...OUTCOMES.SKIPPED, filter: { resultStatus: ['SKIPPED'] } },

@@ -24,9 +24,8 @@ export function FireHistory({ jobId }: { jobId?: string }) {
   const variables = { filter: { ...filter, cronJobId: jobId }, ...usePage() }
   const result = useLiveQuery({ query: HistoryQuery, variables }, ({ fires }) => [
     changes.fires({ cronJobIds: jobId ? [jobId] : null }),
-    fires.nodes.some((fire) => fire.workflowRunId) && changes.workflowRuns(),
-    // A run that fails makes no event of its fire.
-    filter.troubled === true && changes.notifications,
+    // A run that fails or is resumed makes no event of its fire.
+    (filter.includeRuns || filter.troubled || fires.nodes.some((fire) => fire.workflowRunId)) && changes.workflowRuns(),
   ])
   useRefreshWhileOpen(
     result,

@@ -12,6 +12,7 @@ import { dayAndTime, fullTime, localTimes } from '../ui/format.ts'
 import { Notice } from '../ui/notice.tsx'
 import { Card, Page } from '../ui/page.tsx'
 import { Loaded, NotFound } from '../ui/states.tsx'
+import { EarlierSettings } from './earlier-settings.tsx'
 import { FireActions } from './fire-actions.tsx'
 import { FireTimeline } from './fire-timeline.tsx'
 import { LinkedMessage } from './linked-message.tsx'
@@ -36,6 +37,7 @@ const FireQuery = graphql(`
       workflowRun { id ...WorkflowRun_run }
       attempts { ...Tries_attempt }
       ...Outcome_fire
+      ...EarlierSettings_fire
       ...FireActions_fire
       ...FireTimeline_fire
       ...Liveness_fire
@@ -77,6 +79,7 @@ export function FirePage({ id }: { id: string }) {
             <Notice role="note" tone={look.tone} icon={look.icon} title={localTimes(diagnosis.summary)}>
               {diagnosis.hint}
             </Notice>
+            <EarlierSettings fire={fire} />
             <div className="columns">
               <div className="stack">
                 <Liveness fire={fire} />

@@ -23,6 +23,8 @@ type Proposal<Input> = {
   input: Input
   /** What it will do. */
   summary: string
+  /** In place of the action's usual name. */
+  label?: string
 }
 
 /** An action that needs a confirmation. Its dialog keeps the proposal that it opened with, whatever changes behind it. */
@@ -32,7 +34,7 @@ export function GatedButton<Input>({ offered, ...proposal }: Proposal<Input> & {
   return (
     <>
       <button type="button" className="button" disabled={!offered} onClick={() => setOpened(proposal)}>
-        <Icon /> {label}
+        <Icon /> {proposal.label ?? label}
       </button>
       {opened && <Decision {...opened} onDone={() => setOpened(null)} />}
     </>

@@ -87,3 +87,11 @@ export function allSettings(job: Definition): Settings {
     ...policySettings(job),
   }
 }
+
+/** The labels of the changed settings that hold secrets, or content that not every role may read. */
+export const hiddenChanges = ({ target }: Definition, changedFields: string[]) =>
+  targetKindOf(target)
+    .fields.filter(
+      ({ name, type, content }) => (content || type === 'secrets') && changedFields.includes(`target.${name}`),
+    )
+    .map(({ name, label }) => (name === 'url' ? 'Request' : label))

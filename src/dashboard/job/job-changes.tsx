@@ -44,7 +44,7 @@ const EntryFragment = graphql(`
     summary
     createdAt
     principal { id name }
-    cronJob { ...Definition_job replaces { ...Definition_job } }
+    cronJob { changedFields ...Definition_job replaces { ...Definition_job } }
   }
 `)
 
@@ -101,7 +101,11 @@ function Change({ entry }: { entry: FragmentType<typeof EntryFragment> }) {
         {principal?.name ?? 'cronfire'} · <Time at={createdAt} format={dayAndTime} />
       </small>
       {replaced && (
-        <Diff before={readFragment(DefinitionFragment, replaced)} after={readFragment(DefinitionFragment, cronJob)} />
+        <Diff
+          before={readFragment(DefinitionFragment, replaced)}
+          after={readFragment(DefinitionFragment, cronJob)}
+          changedFields={cronJob.changedFields}
+        />
       )}
     </FeedItem>
   )

@@ -6,6 +6,7 @@ import { useRefreshOnHeartbeat } from '../api/heartbeat.ts'
 import { useLiveQuery } from '../api/live-query.ts'
 import { Backfills } from '../backfill/backfills.tsx'
 import { Activity } from '../chart/activity.tsx'
+import { EarlierSettings } from '../fires/earlier-settings.tsx'
 import { FireHistory } from '../fires/fire-history.tsx'
 import { graphql } from '../generated/index.ts'
 import { context } from '../incidents/items.tsx'
@@ -35,12 +36,16 @@ const JobQuery = graphql(`
         name
         description
         labels
+        status
         failing
         availableActions
         schedule { description }
         target { __typename }
         diagnosis { stage summary hint }
-        lastFire { id status }
+        lastFire { id }
+        open: fires(filter: { status: [PENDING, RUNNING], includeRuns: true }, last: 1) {
+          nodes { id status ...EarlierSettings_fire }
+        }
         ...JobStatus_job
         ...JobActions_job
         ...JobSettings_job
@@ -66,7 +71,7 @@ export function JobPage({ id, tab }: { id: string; tab?: string }) {
       : [],
   )
   useRefreshWhenOverdue(result)
-  useRefreshOnHeartbeat(result, result.data?.cronJob?.current.lastFire)
+  useRefreshOnHeartbeat(result, result.data?.cronJob?.current.open.nodes[0])
   if (tab && tab !== 'changes') return <NotFound what="page" />
 
   return (
@@ -82,10 +87,20 @@ export function JobPage({ id, tab }: { id: string; tab?: string }) {
             : stage === 'STATUS'
               ? 'neutral'
               : 'warning'
-        const lastFire = job.lastFire && (
-          <Link href={`/fires/${job.lastFire.id}`} className="button">
-            See the last fire
-          </Link>
+        // The newest fire may be a mere skip, which the oldest open one has caused.
+        const [open] = job.open.nodes
+        const fire = open ?? job.lastFire
+        const ways = fire && (
+          <div className="actions">
+            {job.status === 'FAILED' && job.availableActions.includes('DUPLICATE') && (
+              <Link href={`/jobs/${job.id}/fix`} className="button">
+                Fix a copy and run it
+              </Link>
+            )}
+            <Link href={`/fires/${fire.id}`} className="button">
+              See the {open ? 'open' : 'last'} fire
+            </Link>
+          </div>
         )
         return (
           <Page
@@ -100,9 +115,10 @@ export function JobPage({ id, tab }: { id: string; tab?: string }) {
             actions={<JobActions job={job} />}
           >
             {job.description && <p className="job-description">{job.description}</p>}
-            <Notice role="note" tone={tone} title={localTimes(summary)} action={lastFire}>
+            <Notice role="note" tone={tone} title={localTimes(summary)} action={ways}>
               {hint}
             </Notice>
+            {open && <EarlierSettings fire={open} />}
             <div className="columns job-columns">
               <div className="stack">
                 <JobAlerts job={job} />

@@ -1,8 +1,9 @@
 import { isBlockedForEver } from '../calendar/check.ts'
 import { describeWaitForCall } from '../call/explanations.ts'
 import { isAtWork, isOpen, succeeded } from '../fire/results.ts'
+import { retriesOldSettings } from '../fire/stop.ts'
 import { TOO_MANY_LOSSES, UNSERVABLE } from '../job/lifecycle.ts'
-import { isEnabled, isOverdue } from '../job/status.ts'
+import { isEnabled, isFailing, isOverdue } from '../job/status.ts'
 import { isPulled } from '../job/target.ts'
 import type { Fire, Job, Run, RunStep } from '../model.ts'
 import { describeSchedule, misreading } from '../schedule/index.ts'
@@ -39,6 +40,7 @@ export interface SchedulerHealth {
 const say = (stage: Stage, summary: string, hint: string | null = null): Diagnosis => ({ stage, summary, hint })
 
 const START_AGENT = 'Start the agent (for a command, `cronfire runner`).'
+const OLD_SETTINGS = 'It keeps the settings from before the job was edited. Retry it to use the new ones.'
 const CHECK_TARGET = 'Check that the target is up. It will be tried again by itself.'
 
 function diagnoseOpenFire({ fire, run, steps, wait }: FireAndRun, job: Job, now: Date, subject: string): Diagnosis {
@@ -54,6 +56,7 @@ function diagnoseOpenFire({ fire, run, steps, wait }: FireAndRun, job: Job, now:
     return job.troubledFireId === fire.id ? say('FIRE', summary, place.hint) : say('HEALTHY', summary)
   }
   const tries = plural(attempts, 'try', 'tries')
+  const edited = retriesOldSettings({ job, fire }) ? OLD_SETTINGS : null
   if (place)
     return say(
       'RESULT',
@@ -64,10 +67,14 @@ function diagnoseOpenFire({ fire, run, steps, wait }: FireAndRun, job: Job, now:
   // A worker's later try is judged like its first, for as long as it is claimed.
   if (lastError && isForWorker && !(step ?? fire).claimHash) {
     const summary = `${subject} has failed ${tries}${where} (${lastError}), and will be tried again.`
-    return say('RESULT', summary, 'Read the output of its tries for the cause, and check that its agent is running.')
+    return say(
+      'RESULT',
+      summary,
+      edited ?? 'Read the output of its tries for the cause, and check that its agent is running.',
+    )
   }
   if (lastError && !isForWorker && !(step ?? fire).calls?.accepted) {
-    return say('DELIVERY', `${subject} is not delivered${where} after ${tries} (${lastError}).`, CHECK_TARGET)
+    return say('DELIVERY', `${subject} is not delivered${where} after ${tries} (${lastError}).`, edited ?? CHECK_TARGET)
   }
   if (wait?.refusal) {
     const cause = `its receiver has been refusing requests (${wait.refusal}), so they are sent more slowly`
@@ -180,6 +187,7 @@ function diagnoseHistory(job: Job, recent: FireAndRun[], now: Date): Diagnosis |
 
 function diagnoseStatus(job: Job, history: Diagnosis | undefined, now: Date): Diagnosis {
   const last = history ? ` ${history.summary}` : ''
+  const failure = isFailing(job, now) ? last : ''
   const again = 'Duplicate it to schedule it again.'
   if (job.replacedById) return say('STATUS', 'This job was replaced.', `Look at the current one, ${job.currentJobId}.`)
   switch (job.state) {
@@ -191,12 +199,16 @@ function diagnoseStatus(job: Job, history: Diagnosis | undefined, now: Date): Di
         return say('STATUS', 'This job was paused because the scheduler could not work with it.', hint)
       }
       if (job.resumeAt) {
-        const summary = `This job is paused until ${job.resumeAt.toISOString()}, and then resumes by itself.`
+        const summary = `This job is paused until ${job.resumeAt.toISOString()}, and then resumes by itself.${failure}`
         return say('STATUS', summary, 'To have it fire sooner, resume it.')
       }
       return job.cancellationReason === TOO_MANY_LOSSES
         ? say('STATUS', `This job was paused after too many losses.${last}`, 'Fix the cause, then resume it.')
-        : say('STATUS', `This job is paused, so it does not fire.${job.troubledFireId ? last : ''}`, 'Resume it.')
+        : say(
+            'STATUS',
+            `This job is paused, so it does not fire.${failure}`,
+            failure ? 'Fix the cause, then resume it.' : 'Resume it.',
+          )
     case 'CANCELLED':
       return say('STATUS', 'This job was cancelled.', again)
     case 'FAILED':

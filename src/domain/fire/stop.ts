@@ -8,7 +8,7 @@ import { endTry } from '../task/tries.ts'
 import { obstacleToResume } from '../workflow/resume.ts'
 import { finishStep } from '../workflow/run.ts'
 import { finishFire } from './fire.ts'
-import { isAtWork, skipped, succeeded, unknown } from './results.ts'
+import { isAtWork, isOpen, skipped, succeeded, unknown } from './results.ts'
 
 /** Ends what is open: a fire, a step, or work that goes on after its timeout. */
 export function finishWork(changes: Changes, work: Work, result: Result, at = changes.now): void {
@@ -32,6 +32,15 @@ export const fireActions = ['STOP', 'RETRY', 'RESUME'] as const
 
 export type FireAction = (typeof fireActions)[number]
 
+/** It is between tries with the settings that its job had before an edit. A retry may take its place. */
+export const retriesOldSettings = ({ job, fire }: Pick<Work, 'job' | 'fire'>): boolean =>
+  isOpen(fire) &&
+  fire.lastError !== null &&
+  !fire.claimHash &&
+  !fire.calls?.accepted &&
+  !fire.backfillId &&
+  fire.cronJobId !== job.currentJobId
+
 /** Why the fire's state rules the action out, if it does. `job` is the newest of its lineage. */
 export function obstacleToFire(
   action: FireAction,
@@ -41,7 +50,8 @@ export function obstacleToFire(
   const invalid = (message: string) => ({ code: 'INVALID_INPUT' as const, message })
   if (action === 'STOP') return open ? null : invalid(`This ${run ? 'run' : 'fire'} has already ended.`)
   if (job.target.kind === 'PING') return RUNS_ELSEWHERE
-  if (open) return invalid('This fire is still open. Wait for it to end, or stop it.')
+  const givesWay = action === 'RETRY' && retriesOldSettings({ job, fire })
+  if (open && !givesWay) return invalid('This fire is still open. Wait for it to end, or stop it.')
   if (run?.status === 'SUCCEEDED' || (fire.result && succeeded(fire.result))) {
     return invalid('This fire succeeded, so there is nothing to make up for. To repeat the work, run the job now.')
   }
@@ -52,5 +62,5 @@ export function obstacleToFire(
   if (fire.retriedById)
     return invalid(`This fire has been retried as ${fire.retriedById}. Retry that one if it was lost too.`)
   if (action === 'RESUME') return obstacleToResume(job, run)
-  return job.openManualFires > 0 && job.policy.overlap !== 'ALLOW' ? STILL_FIRING : null
+  return job.openManualFires > (givesWay && fire.manual ? 1 : 0) && job.policy.overlap !== 'ALLOW' ? STILL_FIRING : null
 }

@@ -72,12 +72,14 @@ function summaryOf(proposal: Proposal, targetName?: string): string {
   const name = `“${job.name}”`
   const target = describeTarget(job.target, targetName)
   const fire = 'work' in proposal ? `the fire of ${name} for ${proposal.work.fire.scheduledFor.toISOString()}` : ''
+  const inPlace =
+    'work' in proposal && isAtWork(proposal.work) ? ' now, in place of its tries with the earlier settings' : ''
   const summaries: Record<ConfirmationAction, () => string> = {
     CANCEL: () => `Cancel ${name} (${describeTiming(job)}). It will never fire again; its history stays.`,
     RUN_NOW: () => `Run ${name} once, now: ${target}. Its schedule does not change.`,
     BACKFILL: () => ('survey' in proposal ? describeBackfill(job, proposal.survey, target) : ''),
     STOP_FIRE: () => `Stop ${fire}. What it has already done is not undone.`,
-    RETRY_FIRE: () => `Retry ${fire}: ${target}. Any work that the first one did may be done again.`,
+    RETRY_FIRE: () => `Retry ${fire}${inPlace}: ${target}. Any work that the first one did may be done again.`,
     CANCEL_WORKFLOW_RUN: () =>
       `Cancel the workflow run of ${fire}. Finished steps are not undone; later ones never run.`,
     RESUME_WORKFLOW_RUN: () =>
@@ -85,6 +87,8 @@ function summaryOf(proposal: Proposal, targetName?: string): string {
   }
   return summaries[proposal.action]()
 }
+
+const withReason = ({ summary, reason }: Confirmation) => (reason ? `${summary} Reason: ${reason}` : summary)
 
 export interface Request {
   requester: Principal
@@ -118,7 +122,7 @@ export function addConfirmation(changes: Changes, proposal: Proposal, request: R
     decidedAt: null,
   })
   changes.emit(job, ['confirmation', confirmation.id, job.lineageId])
-  changes.record(job, request.requester.id, 'REQUEST', `Requested: ${confirmation.summary}`)
+  changes.record(job, request.requester.id, 'REQUEST', `Requested: ${withReason(confirmation)}`)
   return confirmation
 }
 
@@ -140,5 +144,5 @@ export function decideConfirmation(
   changes.confirmations.change(Object.assign(confirmation, { status, decidedById: decider.id, decidedAt: changes.now }))
   changes.emit(job, ['confirmation', confirmation.id, job.lineageId])
   const [action, word] = status === 'APPROVED' ? (['APPROVE', 'Approved'] as const) : (['REJECT', 'Rejected'] as const)
-  changes.record(job, decider.id, action, `${word}: ${confirmation.summary}`)
+  changes.record(job, decider.id, action, `${word}: ${withReason(confirmation)}`)
 }

@@ -137,7 +137,7 @@ builder.mutationFields((t) => {
     retryFire: request(
       'RETRY_FIRE',
       FireActionInput,
-      "Asks to make up for a lost fire, with a manual one to the job's current target that keeps its `scheduledFor` and `webhook-id`.",
+      "Asks to make up for a lost fire, with a manual one to the job's current target that keeps its `scheduledFor` and `webhook-id`. A fire that is still being tried with the settings from before an edit is stopped for it.",
     ),
     cancelWorkflowRun: request(
       'CANCEL_WORKFLOW_RUN',

@@ -171,6 +171,9 @@ const FireFilter = builder.inputType('FireFilter', {
     labels: t.stringList({ description: 'The newest job of the lineage has all of these.' }),
     status: t.field({ type: [FireStatus], description: 'Any of these.' }),
     resultStatus: t.field({ type: [ResultStatus], description: 'Any of these.' }),
+    includeRuns: t.boolean({
+      description: 'True lets PENDING, RUNNING and FAILED also match a fire whose workflow run has that status.',
+    }),
     troubled: t.boolean({ description: 'Its result is FAILED, TIMEOUT or UNKNOWN, or its workflow run failed.' }),
     manual: t.boolean(),
     backfillId: t.id({ description: 'Only the fires that this backfill made.' }),

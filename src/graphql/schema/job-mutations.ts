@@ -93,7 +93,12 @@ const SetCronJobEnabledInput = builder.inputType('SetCronJobEnabledInput', {
 })
 
 const DuplicateCronJobInput = builder.inputType('DuplicateCronJobInput', {
-  fields: (t) => ({ id: t.id({ required: true }), idempotencyKey: t.string(idempotencyKey) }),
+  fields: (t) => ({
+    id: t.id({ required: true }),
+    patch: t.field({ type: CronJobPatch, description: 'How the copy differs, as in an update. It has no dedupe key.' }),
+    dueNow: t.boolean({ description: 'True makes it no draft, but an enabled one-time job that is due at once.' }),
+    idempotencyKey: t.string(idempotencyKey),
+  }),
 })
 
 /** `planned` is the job as it is or would be; `stored` is unset after a dry run. */
