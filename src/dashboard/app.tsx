@@ -1,4 +1,5 @@
 import { Provider } from 'urql'
+import { NewTokenDialog } from './admin/new-token.tsx'
 import { api } from './api/client.ts'
 import { session } from './api/session.ts'
 import { useStore } from './api/store.ts'
@@ -7,6 +8,15 @@ import { Shell } from './shell/shell.tsx'
 import { SignIn } from './shell/sign-in.tsx'
 
 export function App() {
+  return (
+    <>
+      <Session />
+      <NewTokenDialog />
+    </>
+  )
+}
+
+function Session() {
   const { refused } = useStore(session)
   const signedIn = useStore(api)
   if (!signedIn) return <SignIn refused={refused} />

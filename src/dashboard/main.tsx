@@ -6,6 +6,7 @@ import { followSession } from './api/client.ts'
 import { SSO_RETURN_PATH, session, signInFromLink } from './api/session.ts'
 import { chosenTenant } from './api/tenant.ts'
 import { App } from './app.tsx'
+import { keepFocus } from './ui/focus.ts'
 import { watchPointer } from './ui/pointer.ts'
 import { adoptZoneRules, type ZoneRules } from './ui/zone.ts'
 
@@ -14,8 +15,9 @@ declare const ZONE_RULES: ZoneRules
 
 adoptZoneRules(ZONE_RULES)
 watchPointer()
-const signingIn = location.pathname === SSO_RETURN_PATH && import('./api/sso.ts').then((sso) => sso.finishSso())
-signInFromLink()
+keepFocus()
+const signingIn =
+  location.pathname === SSO_RETURN_PATH ? import('./api/sso.ts').then((sso) => sso.finishSso()) : signInFromLink()
 addEventListener('hashchange', signInFromLink)
 followSession()
 session.subscribe(followSession)
@@ -31,5 +33,4 @@ function render() {
   )
 }
 
-if (signingIn) signingIn.finally(render)
-else render()
+signingIn.finally(render)

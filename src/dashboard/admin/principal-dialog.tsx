@@ -8,13 +8,15 @@ import { changesTo, mergeSets } from '../ui/changes-to.ts'
 import { CloseButton, Dialog, DialogButtons } from '../ui/dialog.tsx'
 import { Checkbox, Choice, Help, TextField } from '../ui/fields.tsx'
 import { type Binding, useForm } from '../ui/form.ts'
+import { nameWithId } from '../ui/format.ts'
 import { Problems } from '../ui/notice.tsx'
 import { keysOf } from '../ui/url-state.ts'
+import { newToken } from './new-token.tsx'
 import { EXTRA_TARGETS, ROLES } from './roles.ts'
 
 const CreatePrincipal = graphql(`
   mutation CreatePrincipal($input: CreatePrincipalInput!) {
-    payload: createPrincipal(input: $input) { token principal { id } userErrors { field message } }
+    payload: createPrincipal(input: $input) { token principal { id name } userErrors { field message } }
   }
 `)
 
@@ -41,10 +43,10 @@ function inputOf({ name, role, ...limits }: ReturnType<typeof valuesOf>) {
   return { name: name.trim(), role, ...(role === 'AGENT' && agent) }
 }
 
-type PrincipalDialogProps = { principal?: Principal; onToken: (token?: string | null) => void; onClose: () => void }
+type PrincipalDialogProps = { principal?: Principal; onClose: () => void }
 
 /** Edits `principal`, or makes a new one. */
-export function PrincipalDialog({ principal, onToken, onClose }: PrincipalDialogProps) {
+export function PrincipalDialog({ principal, onClose }: PrincipalDialogProps) {
   const create = useAction(CreatePrincipal)
   const update = useAction(UpdatePrincipal)
   const { busy, problems } = principal ? update : create
@@ -70,7 +72,9 @@ export function PrincipalDialog({ principal, onToken, onClose }: PrincipalDialog
       : create.run({ input: inputOf(form.values) }))
     if (!saved) return
     onClose()
-    if ('token' in saved) onToken(saved.token)
+    if ('token' in saved && saved.token && saved.principal) {
+      newToken.set({ token: saved.token, holder: nameWithId(saved.principal) })
+    }
   }
 
   // A token is stored nowhere, so no second try can bring it back. It would only make another.
@@ -84,7 +88,7 @@ export function PrincipalDialog({ principal, onToken, onClose }: PrincipalDialog
   }
 
   return (
-    <Dialog title={principal ? `Edit ${principal.name}` : 'New token'} onClose={onClose}>
+    <Dialog title={principal ? `Edit ${nameWithId(principal)}` : 'New token'} onClose={onClose}>
       <form className="stack" {...form.props(save)}>
         <TextField label="Name" required hint="Shown beside everything it does." {...form.bind('name')} />
         <Choice label="Role" options={ROLES} only={roles} hint={ROLES[role].rights} {...form.bind('role')} />

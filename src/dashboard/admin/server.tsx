@@ -5,6 +5,7 @@ import { graphql } from '../generated/index.ts'
 import { useScheduler } from '../shell/scheduler.tsx'
 import { useViewer } from '../shell/viewer.ts'
 import { ConfirmButton } from '../ui/confirm-button.tsx'
+import { CloseButton, Dialog } from '../ui/dialog.tsx'
 import { Copyable } from '../ui/facts.tsx'
 import { FeedItem } from '../ui/feed-item.tsx'
 import { Loaded, Skeleton } from '../ui/states.tsx'
@@ -12,6 +13,12 @@ import { useAdminQuery } from './admin-query.ts'
 
 const SigningSecretQuery = graphql(`
   query SigningSecret { webhookSigningSecret }
+`)
+
+const RotateSecret = graphql(`
+  mutation RotateSecret {
+    payload: rotateWebhookSigningSecret { userErrors { message } }
+  }
 `)
 
 const SetSuspended = graphql(`
@@ -77,13 +84,34 @@ function ZoneRules() {
 function SigningSecret() {
   const [shown, setShown] = useState(false)
   const result = useAdminQuery({ query: SigningSecretQuery, pause: !shown })
-  const button = (
-    <button type="button" className="button small" onClick={() => setShown(!shown)}>
-      {shown ? 'Hide' : 'Show'}
-    </button>
+  const rotate = useAction(RotateSecret)
+  function showNewest() {
+    rotate.setProblems([])
+    setShown(true)
+    result.refresh()
+  }
+  // A second rotation would end the day for which the receivers' secret still signs.
+  const rotation = rotate.failedWith('NO_REPLY') ? (
+    <Dialog title="No reply came from the server" onClose={showNewest}>
+      <p>The secret may have been rotated. Compare it with your receivers’ before you try again.</p>
+      <CloseButton onClose={showNewest} />
+    </Dialog>
+  ) : (
+    <ConfirmButton label="Rotate" title="Rotate the signing secret?" action={rotate} variables={{}} onDone={showNewest}>
+      For 24 hours each request is signed with both the old secret and the new one. Give your receivers the new one in
+      that time.
+    </ConfirmButton>
+  )
+  const buttons = (
+    <div className="inline">
+      <button type="button" className="button small" onClick={() => setShown(!shown)}>
+        {shown ? 'Hide' : 'Show'}
+      </button>
+      {rotation}
+    </div>
   )
   return (
-    <FeedItem icon={Signature} aside={button}>
+    <FeedItem icon={Signature} aside={buttons}>
       <strong>Webhook signing secret</strong>
       <p>Receivers check each request with it, as Standard Webhooks describes.</p>
       {shown && (

@@ -1,14 +1,16 @@
 import { Ban } from 'lucide-react'
 import { useState } from 'react'
 import { useAction } from '../api/action.ts'
+import { signIn } from '../api/session.ts'
 import { type FragmentType, graphql, readFragment } from '../generated/index.ts'
 import { useViewer } from '../shell/viewer.ts'
 import { ButtonsOrOutcome } from '../ui/buttons-or-outcome.tsx'
 import { ConfirmButton } from '../ui/confirm-button.tsx'
-import { number, plural } from '../ui/format.ts'
+import { nameWithId, number, plural, shortId } from '../ui/format.ts'
 import { RelativeTime } from '../ui/time.tsx'
 import { keysOf } from '../ui/url-state.ts'
 import { useAdminQuery } from './admin-query.ts'
+import { newToken } from './new-token.tsx'
 import { PrincipalDialog } from './principal-dialog.tsx'
 import { EXTRA_TARGETS, ROLES } from './roles.ts'
 
@@ -37,10 +39,9 @@ const Revoke = graphql(`
 type TokenRowProps = {
   principal: FragmentType<typeof RowFragment>
   gone: boolean
-  onToken: (token?: string | null) => void
 }
 
-export function TokenRow({ gone, onToken, ...props }: TokenRowProps) {
+export function TokenRow({ gone, ...props }: TokenRowProps) {
   const listed = readFragment(RowFragment, props.principal)
   // It has left the list: it was revoked, or newer ones pushed it to the next page.
   const node = useAdminQuery({ query: DepartedQuery, variables: { id: listed.id }, pause: !gone }).data?.node
@@ -50,6 +51,14 @@ export function TokenRow({ gone, onToken, ...props }: TokenRowProps) {
   const [editing, setEditing] = useState(false)
   const rotate = useAction(RotateToken)
   const revoke = useAction(Revoke)
+
+  const holder = nameWithId(principal)
+
+  function handOver({ token }: { token?: string | null }) {
+    if (!token) return
+    newToken.set({ token, holder })
+    if (own) signIn(token)
+  }
 
   const extras = keysOf(EXTRA_TARGETS).filter((kind) => allowedTargets.includes(kind))
   const limits = [
@@ -65,7 +74,8 @@ export function TokenRow({ gone, onToken, ...props }: TokenRowProps) {
     <tr>
       <td className="lead">
         <div className="inline">
-          <strong className="truncate name">{name}</strong> {own && <span className="tag">you</span>}
+          <strong className="truncate name">{name}</strong> <small className="mono">{shortId(id)}</small>
+          {own && <span className="tag">you</span>}
         </div>
       </td>
       <td className="trailing">{ROLES[role].label}</td>
@@ -78,28 +88,26 @@ export function TokenRow({ gone, onToken, ...props }: TokenRowProps) {
         <RelativeTime at={principal.createdAt} />
       </td>
       <td className="full">
-        {/* Changing one's own token would sign one out before the new one could be shown. */}
-        {!own && (
-          <ButtonsOrOutcome outcome={principal.revokedAt != null && { label: 'Revoked', tone: 'neutral', icon: Ban }}>
-            <button type="button" className="button small" onClick={() => setEditing(true)}>
-              Edit
-            </button>
-            <ConfirmButton
-              label="Rotate"
-              title={`Rotate the token of ${name}?`}
-              action={rotate}
-              variables={{ id }}
-              onDone={({ token }) => onToken(token)}
-            >
-              The old token stops working at once. Jobs are not affected.
-            </ConfirmButton>
-            <ConfirmButton label="Revoke" title={`Revoke ${name}?`} action={revoke} variables={{ id }}>
-              The token stops working for good.
-              {role === 'AGENT' && ' Jobs that this agent owns or receives will be skipped.'}
-            </ConfirmButton>
-          </ButtonsOrOutcome>
-        )}
-        {editing && <PrincipalDialog principal={principal} onToken={onToken} onClose={() => setEditing(false)} />}
+        <ButtonsOrOutcome outcome={principal.revokedAt != null && { label: 'Revoked', tone: 'neutral', icon: Ban }}>
+          <button type="button" className="button small" onClick={() => setEditing(true)}>
+            Edit
+          </button>
+          <ConfirmButton
+            label="Rotate"
+            title={`Rotate the token of ${holder}?`}
+            action={rotate}
+            variables={{ id }}
+            onDone={handOver}
+          >
+            The old token stops working at once. Jobs are not affected.
+            {own && ' This browser goes on with the new one.'}
+          </ConfirmButton>
+          <ConfirmButton label="Revoke" title={`Revoke ${holder}?`} disabled={own} action={revoke} variables={{ id }}>
+            The token stops working for good.
+            {role === 'AGENT' && ' Jobs that this agent owns or receives will be skipped.'}
+          </ConfirmButton>
+        </ButtonsOrOutcome>
+        {editing && <PrincipalDialog principal={principal} onClose={() => setEditing(false)} />}
       </td>
     </tr>
   )

@@ -3,8 +3,6 @@ import { useState } from 'react'
 import type { TokensQuery as Data } from '../generated/graphql.ts'
 import { graphql } from '../generated/index.ts'
 import { useViewer } from '../shell/viewer.ts'
-import { CloseButton, Dialog } from '../ui/dialog.tsx'
-import { Copyable } from '../ui/facts.tsx'
 import { useRowsInPlace } from '../ui/in-place.ts'
 import { Card } from '../ui/page.tsx'
 import { Pager, usePage } from '../ui/pager.tsx'
@@ -25,7 +23,6 @@ const TokensQuery = graphql(`
 export function Tokens() {
   const result = useAdminQuery({ query: TokensQuery, variables: usePage() })
   const [creating, setCreating] = useState(false)
-  const [token, setToken] = useState<string | null>()
 
   const add = (
     <button type="button" className="button primary" onClick={() => setCreating(true)}>
@@ -47,27 +44,20 @@ export function Tokens() {
                   <th className="numeric">Actions</th>
                 </tr>
               </thead>
-              <TokenRows principals={principals.nodes} onToken={setToken} />
+              <TokenRows principals={principals.nodes} />
             </table>
             <Pager pageInfo={principals.pageInfo} />
           </>
         )}
       </Loaded>
-      {creating && <PrincipalDialog onToken={setToken} onClose={() => setCreating(false)} />}
-      {token && (
-        <Dialog title="Copy the token now" onClose={() => setToken(null)}>
-          <p>Only its hash is stored, so it cannot be shown again.</p>
-          <Copyable text={token} label="the token" />
-          <CloseButton onClose={() => setToken(null)} />
-        </Dialog>
-      )}
+      {creating && <PrincipalDialog onClose={() => setCreating(false)} />}
     </Card>
   )
 }
 
-type TokenRowsProps = { principals: Data['principals']['nodes']; onToken: (token?: string | null) => void }
+type TokenRowsProps = { principals: Data['principals']['nodes'] }
 
-function TokenRows({ principals, onToken }: TokenRowsProps) {
+function TokenRows({ principals }: TokenRowsProps) {
   // A tenant sees the shared agents too, but their tokens are the service's.
   const { tenant } = useViewer()
   return (
@@ -75,7 +65,7 @@ function TokenRows({ principals, onToken }: TokenRowsProps) {
       {useRowsInPlace(principals)
         .filter(({ row }) => !(tenant && row.shared))
         .map(({ row, gone }) => (
-          <TokenRow key={row.id} principal={row} gone={gone} onToken={onToken} />
+          <TokenRow key={row.id} principal={row} gone={gone} />
         ))}
     </tbody>
   )

@@ -1,4 +1,4 @@
-import { SSO_PREFIX, session, signOut } from './session.ts'
+import { isCurrent, SSO_PREFIX, signOut } from './session.ts'
 
 const isSso = (token: string) => token.startsWith(SSO_PREFIX)
 
@@ -8,6 +8,6 @@ export const authorizationOf = async (token: string) =>
 
 /** The server does not accept the token. A late answer must not end a newer session. */
 export function refuseToken(token: string) {
-  if (session.get().token !== token) return
+  if (!isCurrent(token)) return
   signOut(isSso(token) ? { notice: 'Your session has ended. Sign in again.' } : { refused: true })
 }

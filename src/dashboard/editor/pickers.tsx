@@ -6,7 +6,7 @@ import { graphql } from '../generated/index.ts'
 import { useViewer } from '../shell/viewer.ts'
 import { SelectField } from '../ui/fields.tsx'
 import type { Binding } from '../ui/form.ts'
-import { json } from '../ui/format.ts'
+import { json, nameWithId } from '../ui/format.ts'
 
 const AgentsQuery = graphql(`
   query AgentOptions($after: String) {
@@ -53,7 +53,10 @@ type PickerProps = Binding<string> & {
 
 function Picker({ options, failure, none, hint, error, ...select }: PickerProps) {
   const sorted = options?.toSorted((a, b) => a.name.localeCompare(b.name)) ?? []
-  const names = Object.fromEntries(sorted.map(({ id, name }) => [id, name]))
+  const namesakes = Map.groupBy(sorted, ({ name }) => name)
+  const names = Object.fromEntries(
+    sorted.map((option) => [option.id, namesakes.get(option.name)?.length === 1 ? option.name : nameWithId(option)]),
+  )
   const gone = options && select.value && !(select.value in names)
   return (
     <SelectField

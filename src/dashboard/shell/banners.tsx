@@ -1,6 +1,7 @@
 import { CirclePause, TriangleAlert, WifiOff } from 'lucide-react'
 import { useLocation } from 'wouter'
 import { useOnChange } from '../api/live-query.ts'
+import { linkProblem } from '../api/session.ts'
 import { connection } from '../api/socket.ts'
 import { useStore } from '../api/store.ts'
 import { chooseTenant, chosenTenant } from '../api/tenant.ts'
@@ -20,6 +21,8 @@ function Banner() {
   const scheduler = useScheduler()
   const lostTenant = useStore(chosenTenant).lost
   useOnChange(useLocation()[0], () => lostTenant && chooseTenant(null))
+  const badLink = useStore(linkProblem)
+  useOnChange(useLocation()[0], () => linkProblem.set(undefined))
   if (lost) {
     return (
       <p data-tone="warning">
@@ -48,5 +51,10 @@ function Banner() {
       </p>
     )
   }
-  return null
+  if (!badLink) return null
+  return (
+    <p data-tone="warning">
+      <TriangleAlert /> That sign-in link {badLink}, so you stay signed in as before.
+    </p>
+  )
 }

@@ -76,3 +76,8 @@ export const localTimes = (sentence: string) =>
     if (!Date.parse(at)) return text
     return new Date(at).getFullYear() === new Date().getFullYear() ? dayAndTime(at) : dateAndTime(at)
   })
+
+/** The end of an id, which tells apart things of one name. */
+export const shortId = (id: string) => `#${id.slice(-5)}`
+
+export const nameWithId = ({ id, name }: { id: string; name: string }) => `${name} ${shortId(id)}`
