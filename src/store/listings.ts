@@ -5,7 +5,7 @@ import type { ConfirmationStatus } from '../domain/job/confirmation.ts'
 import { ENDED_JOB_SHOWN_MS, type JobStatus, OVERDUE_AFTER_MS } from '../domain/job/status.ts'
 import type { TargetKind } from '../domain/job/target.ts'
 import type { BackfillStatus, FireStatus, ResultStatus, Role, WorkflowRunStatus } from '../domain/model.ts'
-import { later } from '../domain/time.ts'
+import { later, SECOND } from '../domain/time.ts'
 import { usesCalendar } from './calendar/users.ts'
 import type { Listing } from './pages.ts'
 import { ownedBy, type ScopedTable } from './scope.ts'
@@ -85,6 +85,7 @@ export type JobFilter = Filter<{
   search: string
   name: string
   overdue: boolean
+  dueWithinSeconds: number
   failing: boolean
   targetKind: TargetKind
   agentId: string
@@ -126,6 +127,9 @@ export function jobListing(filter: JobFilter, now: Date, order: JobOrder = 'NEWE
     agentId && `j."targetKind" IN ('AGENT', 'COMMAND') AND j."targetRef" = ${params.add(agentId)}`,
     conversationId != null && `j."targetKind" = 'MESSAGE' AND j."targetRef" = ${params.add(conversationId.trim())}`,
     filter.calendarId && usesCalendar(params.add(filter.calendarId)),
+    filter.dueWithinSeconds != null &&
+      `j."endedAt" IS NULL
+        AND coalesce(l."nextFireAt", l."resumeAt") <= ${params.add(later(now, filter.dueWithinSeconds * SECOND))}`,
     whether(filter.overdue, () => {
       const isLate = `"nextFireAt" IS NOT NULL AND "dueAt" < ${params.add(later(now, -OVERDUE_AFTER_MS))}`
       return `j.state = 'ACTIVE' AND ${filter.overdue ? inTrouble(scope, isLate) : isLate}`

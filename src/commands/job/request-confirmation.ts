@@ -41,14 +41,19 @@ async function targetNameOf(tx: Transaction, { target }: Job): Promise<string | 
   return target.kind === 'WORKFLOW' ? (await findWorkflows(tx, [target.workflowId]))[0]?.name : undefined
 }
 
+export function readReason(given?: string | null): string | null {
+  const reason = parse(verbatim(1000).trim().nullish(), given, ['reason']) || null
+  if (reason?.startsWith('system:')) refuse('INVALID_INPUT', 'reason cannot start with "system:".', ['reason'])
+  return reason
+}
+
 /** Changes nothing yet: it asks a person. */
 export function requestConfirmation(
   caller: Caller,
   action: ConfirmationAction,
   input: RequestInput,
 ): Promise<Confirmation> {
-  const reason = parse(verbatim(1000).trim().nullish(), input.reason, ['reason']) || null
-  if (reason?.startsWith('system:')) refuse('INVALID_INPUT', 'reason cannot start with "system:".', ['reason'])
+  const reason = readReason(input.reason)
   return change(caller.db, 'request', async (tx) => {
     let tenantId: string | null = null
     const make = async () => {

@@ -22,11 +22,6 @@ export function useRange() {
 export function RangeChoice() {
   const url = useUrlState()
   return (
-    <Choice
-      label="Time range"
-      options={RANGES}
-      value={useRange().key}
-      onChange={(range) => url.set({ range }, { replace: true })}
-    />
+    <Choice label="Time range" options={RANGES} value={useRange().key} onChange={(range) => url.setBeside({ range })} />
   )
 }

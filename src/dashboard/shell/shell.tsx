@@ -17,6 +17,14 @@ const ViewerQuery = graphql(`
   }
 `)
 
+let wentBack = false
+// The router announces its own moves as `pushState` and `replaceState`.
+for (const type of ['popstate', 'pushState', 'replaceState']) {
+  addEventListener(type, () => {
+    wentBack = type === 'popstate'
+  })
+}
+
 export function Shell({ children }: { children: ReactNode }) {
   const result = useSteadyQuery({ query: ViewerQuery })
   useFollowOutdated()
@@ -26,7 +34,8 @@ export function Shell({ children }: { children: ReactNode }) {
   const [path] = useLocation()
   useOnChange(path, () => {
     if (document.activeElement?.closest('.tabs')) return
-    scrollTo(0, 0)
+    // After Back, the browser returns to where one was.
+    if (!wentBack) scrollTo(0, 0)
     main.current?.focus({ preventScroll: true })
   })
 

@@ -1,5 +1,5 @@
 import { ChevronLeft, ChevronRight } from 'lucide-react'
-import type { ReactNode } from 'react'
+import type { MouseEvent, ReactNode } from 'react'
 import { type FragmentType, graphql, readFragment } from '../generated/index.ts'
 import { useUrlState } from './url-state.ts'
 
@@ -19,18 +19,27 @@ export function usePage() {
 /** Tells one page of a list from another. */
 export const usePageKey = () => JSON.stringify(usePage())
 
-export function Pager({ pageInfo, summary }: { pageInfo: FragmentType<typeof PagerFragment>; summary?: ReactNode }) {
+type PagerProps = { pageInfo: FragmentType<typeof PagerFragment>; summary?: ReactNode; byAge?: boolean }
+
+export function Pager({ pageInfo, summary, byAge = true }: PagerProps) {
   const { hasNextPage, hasPreviousPage, startCursor, endCursor } = readFragment(PagerFragment, pageInfo)
   const url = useUrlState()
   const paged = Boolean(url.get('after') || url.get('before'))
   if (!paged && !hasNextPage && !summary) return null
 
+  /** A page is read from its first row, which may be far above these buttons. */
+  const turnTo = (cursor: Record<string, string | null | undefined>) => (event: MouseEvent) => {
+    const list = event.currentTarget.closest('.card')
+    if (list && list.getBoundingClientRect().top < 0) list.scrollIntoView()
+    url.set(cursor)
+  }
+
   return (
     <div className="pager" data-repeats>
       <span className="muted">{summary}</span>
       {paged && (
-        <button type="button" className="button quiet" onClick={() => url.set({})}>
-          Newest
+        <button type="button" className="button quiet" onClick={turnTo({})}>
+          {byAge ? 'Newest' : 'First'}
         </button>
       )}
       {(paged || hasNextPage) && (
@@ -39,17 +48,12 @@ export function Pager({ pageInfo, summary }: { pageInfo: FragmentType<typeof Pag
             type="button"
             className="button"
             disabled={!hasPreviousPage}
-            onClick={() => url.set({ before: startCursor })}
+            onClick={turnTo({ before: startCursor })}
           >
-            <ChevronLeft /> Newer
+            <ChevronLeft /> {byAge ? 'Newer' : 'Previous'}
           </button>
-          <button
-            type="button"
-            className="button"
-            disabled={!hasNextPage}
-            onClick={() => url.set({ after: endCursor })}
-          >
-            Older <ChevronRight />
+          <button type="button" className="button" disabled={!hasNextPage} onClick={turnTo({ after: endCursor })}>
+            {byAge ? 'Older' : 'Next'} <ChevronRight />
           </button>
         </>
       )}

@@ -8,7 +8,7 @@ export const aimLeftMs = () => aimedAt + AIM_MS - performance.now()
 
 export function watchPointer() {
   addEventListener('pointermove', ({ target }) => {
-    if (target instanceof Element && target.closest('tbody a, li a')) aimedAt = performance.now()
+    if (target instanceof Element && target.closest('tbody a, tbody label, li a')) aimedAt = performance.now()
   })
 
   // The second half of a double click lands on whatever the first has brought up, so it counts only where that is meant.

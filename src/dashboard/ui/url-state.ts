@@ -24,6 +24,9 @@ export function useUrlState() {
       keysOf(options).find((key) => key === params.get(name)),
     set: (values: Record<string, string | null | undefined>, { replace = false } = {}) =>
       setParams(withValues(values), { replace }),
+    /** For a value that the list does not depend on, so that its page stays. */
+    setBeside: (values: Record<string, string>) =>
+      setParams(withValues({ after: params.get('after'), before: params.get('before'), ...values }), { replace: true }),
   }
 }
 

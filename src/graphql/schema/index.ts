@@ -32,6 +32,8 @@ import './skip.ts'
 import './statistics.ts'
 import './tenant.ts'
 import './tenant-mutations.ts'
+import './forecast.ts'
+import './many-jobs.ts'
 import './view.ts'
 import './workflow.ts'
 

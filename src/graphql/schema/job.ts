@@ -225,6 +225,7 @@ export const CronJobFilter = builder.inputType('CronJobFilter', {
     search: t.string({ description: 'Each word is in the name, dedupe key or labels, in any letter case.' }),
     name: t.string({ description: 'Exactly this name.' }),
     overdue: t.boolean(),
+    dueWithinSeconds: t.int({ description: 'Its `nextFireAt` or `pausedUntil` is no further ahead than this.' }),
     failing: t.boolean(),
     targetKind: t.field({ type: TargetKind }),
     agentId: t.id({ description: 'Targets this agent.' }),

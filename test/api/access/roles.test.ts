@@ -24,7 +24,7 @@ const rules = [
   ],
   [
     [ADMIN, EDITOR],
-    'approveConfirmation principals rejectConfirmation saveWorkflow setGrant savePool deletePool saveCalendar deleteCalendar deleteCronJob',
+    'setCronJobsEnabled cancelCronJobs decideCancellations approveConfirmation principals rejectConfirmation saveWorkflow setGrant savePool deletePool saveCalendar deleteCalendar deleteCronJob',
   ],
   [[ADMIN, EDITOR], 'acknowledgeIncident mute unmute'],
   [[ADMIN, EDITOR], 'assignToFile compareCronJob compareWorkflow deleteWorkflow fileEntries'],
