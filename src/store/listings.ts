@@ -162,24 +162,29 @@ export type FireFilter = Filter<{
   cronJobId: string
 }>
 
-/** With `includeRuns`, a fire that was handed off is pending, running or failed when its run is. */
-function hasOutcome(params: Params, column: string, values: string[] | null | undefined, { includeRuns }: FireFilter) {
-  const own = oneOf(params, column, values)
-  const ofRuns = values?.filter((value) => ['PENDING', 'RUNNING', 'FAILED'].includes(value))
-  if (!includeRuns || !ofRuns?.length) return own
-  // An array, so that each side of the OR has its index.
-  return `(${own} OR id = ANY(ARRAY(SELECT "fireId" FROM "WorkflowRun" WHERE ${oneOf(params, 'status', ofRuns)})))`
+/** With `includeRuns`, a fire that was handed off is pending or running when its run is. */
+function hasFireStatus(params: Params, { status, includeRuns }: FireFilter) {
+  const own = oneOf(params, 'status', status)
+  const open = status?.filter((each) => each === 'PENDING' || each === 'RUNNING')
+  if (!includeRuns || !open?.length) return own
+  // Open runs are few, and with an array each side of the OR has its index.
+  return `(${own} OR id = ANY(ARRAY(SELECT "fireId" FROM "WorkflowRun" WHERE ${oneOf(params, 'status', open)})))`
+}
+
+function hasResult(params: Params, { resultStatus, includeRuns }: FireFilter) {
+  const own = oneOf(params, '"resultStatus"', resultStatus)
+  return includeRuns && resultStatus?.includes('FAILED') ? `(${own} OR status = 'HANDED_OFF' AND ${RUN_HAS_FAILED})` : own
 }
 
 export const fireListing = (filter: FireFilter): Listing =>
   table('Fire', (params) => [
     ofJob(params, filter.cronJobId),
-    hasOutcome(params, 'status', filter.status, filter),
+    hasFireStatus(params, filter),
     filter.labels?.length
       ? `t."lineageId" IN (SELECT "lineageId" FROM "CronJob"
           WHERE "replacedById" IS NULL AND ${hasLabels(params, 'labels', filter.labels)})`
       : null,
-    hasOutcome(params, '"resultStatus"', filter.resultStatus, filter),
+    hasResult(params, filter),
     whether(
       filter.troubled,
       () => `"resultStatus" IN (${TROUBLED_STATUSES}) OR status = 'HANDED_OFF' AND ${RUN_HAS_FAILED}`,

@@ -42,10 +42,8 @@ const JobQuery = graphql(`
         schedule { description }
         target { __typename }
         diagnosis { stage summary hint }
-        lastFire { id }
-        open: fires(filter: { status: [PENDING, RUNNING], includeRuns: true }, last: 1) {
-          nodes { id status ...EarlierSettings_fire }
-        }
+        lastFire { id status ...EarlierSettings_fire }
+        openFire { id status ...EarlierSettings_fire }
         ...JobStatus_job
         ...JobActions_job
         ...JobSettings_job
@@ -71,7 +69,10 @@ export function JobPage({ id, tab }: { id: string; tab?: string }) {
       : [],
   )
   useRefreshWhenOverdue(result)
-  useRefreshOnHeartbeat(result, result.data?.cronJob?.current.open.nodes[0])
+  const current = result.data?.cronJob?.current
+  // The newest fire may be a mere skip, which the open one has caused.
+  const fire = current?.openFire ?? current?.lastFire
+  useRefreshOnHeartbeat(result, fire)
   if (tab && tab !== 'changes') return <NotFound what="page" />
 
   return (
@@ -87,9 +88,6 @@ export function JobPage({ id, tab }: { id: string; tab?: string }) {
             : stage === 'STATUS'
               ? 'neutral'
               : 'warning'
-        // The newest fire may be a mere skip, which the oldest open one has caused.
-        const [open] = job.open.nodes
-        const fire = open ?? job.lastFire
         const ways = fire && (
           <div className="actions">
             {job.status === 'FAILED' && job.availableActions.includes('DUPLICATE') && (
@@ -98,7 +96,7 @@ export function JobPage({ id, tab }: { id: string; tab?: string }) {
               </Link>
             )}
             <Link href={`/fires/${fire.id}`} className="button">
-              See the {open ? 'open' : 'last'} fire
+              See the {job.openFire ? 'open' : 'last'} fire
             </Link>
           </div>
         )
@@ -118,7 +116,7 @@ export function JobPage({ id, tab }: { id: string; tab?: string }) {
             <Notice role="note" tone={tone} title={localTimes(summary)} action={ways}>
               {hint}
             </Notice>
-            {open && <EarlierSettings fire={open} />}
+            {fire && <EarlierSettings fire={fire} />}
             <div className="columns job-columns">
               <div className="stack">
                 <JobAlerts job={job} />

@@ -53,7 +53,7 @@ export function useJobFilter() {
   }
 }
 
-export function JobFilters() {
+export function JobFilters({ hasRows }: { hasRows: boolean }) {
   const url = useUrlState()
   const { status, target, label, view, sort } = useJobFilter()
   return (
@@ -61,7 +61,8 @@ export function JobFilters() {
       <SearchBox label="Search jobs" />
       <Select aria-label="Status" options={STATUSES} value={status} onChange={(status) => url.set({ status })} />
       <Select aria-label="Target" options={TARGETS} value={target} onChange={(target) => url.set({ target })} />
-      <LabelPicker value={label} onChange={(label) => url.set({ label })} />
+      {/* Counting the labels must not hold up the rows. */}
+{hasRows && <LabelPicker value={label} onChange={(label) => url.set({ label })} />}
       <Select aria-label="Order" options={ORDERS} value={sort} onChange={(sort) => url.set({ sort })} />
       <Choice label="Which jobs" options={VIEWS} value={view} onChange={(view) => url.set({ view })} />
     </div>

@@ -72,7 +72,7 @@ export function JobList() {
 
   return (
     <section className="card job-list" aria-label="All jobs">
-      <JobFilters />
+      <JobFilters hasRows={Boolean(result.data)} />
       <Loaded result={result}>
         {({ cronJobs }) => (
           <WithViewer>
@@ -151,7 +151,7 @@ function Jobs({ nodes, pageInfo }: Data['cronJobs']) {
 
 function Tick({ label, value, onChange }: { label: string; value: boolean; onChange: (ticked: boolean) => void }) {
   return (
-    <label className="tick">
+    <label className="row-check">
       <input type="checkbox" aria-label={label} checked={value} onChange={({ target }) => onChange(target.checked)} />
     </label>
   )

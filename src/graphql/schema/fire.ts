@@ -1,6 +1,7 @@
 import { mayManage } from '../../domain/access/access.ts'
 import { isOpen, latenessMs, originOf } from '../../domain/fire/results.ts'
 import { fireActions, obstacleToFire } from '../../domain/fire/stop.ts'
+import { isBusy } from '../../domain/job/status.ts'
 import { isPulled } from '../../domain/job/target.ts'
 import type * as Model from '../../domain/model.ts'
 import { mayUse } from '../../domain/workflow/access.ts'
@@ -198,6 +199,12 @@ builder.objectFields(CronJob, (t) => ({
     nullable: true,
     description: 'The open fire that needs attention: it is stuck, keeps failing, or waits for an absent worker.',
     resolve: (job, _, { find }) => find.fire(job.troubledFireId),
+  }),
+  openFire: t.field({
+    type: Fire,
+    nullable: true,
+    description: 'The oldest fire whose work, or workflow run, a new fire would overlap.',
+    resolve: (job, _, { find }) => (isBusy(job) ? find.oldestOpenFire(job.lineageId) : null),
   }),
   lastFire: t.field({
     type: Fire,

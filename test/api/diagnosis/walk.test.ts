@@ -21,7 +21,7 @@ test('the status comes first, before whatever else is wrong', async () => {
   await agent.report(claim, 'FAILED')
   expect(await why(server, job)).toMatch(/^RESULT: .*as its agent reported.* -> Read/)
   await server.mutate('setCronJobEnabled', { id: job.id, enabled: false })
-  expect(await why(server, job)).toMatch(/^STATUS: .*paused.* -> Resume/)
+  expect(await why(server, job)).toMatch(/^STATUS: .*paused.*failed.* -> Fix the cause/)
   const { cronJob: draft } = await server.mutate('duplicateCronJob', { id: job.id }, 'cronJob { id }')
   expect(await why(server, draft)).toMatch(/^STATUS: .*draft.* -> .*enable/)
   const next = await update(server, job, { name: 'renamed' })

@@ -129,7 +129,7 @@ test('every query and mutation treats another tenant’s ids as ids of nothing',
     if ((await call.toldApart(server, theirs)).length === 0) unreached.push(call.name)
   }
   // These need two ids, which a later test gives them, or a kind of target that is refused first.
-  const excused = /^(updateCronJob.input.patch|compareCronJob.input.patch|setGrant|(save|compare)Workflow)|command/
+  const excused = /^(updateCronJob.input.patch|duplicateCronJob.input.patch|compareCronJob.input.patch|setGrant|(save|compare)Workflow)|command/
   expect(unreached.filter((name) => !excused.test(name))).toEqual([])
 })
 
