@@ -173,7 +173,9 @@ function hasFireStatus(params: Params, { status, includeRuns }: FireFilter) {
 
 function hasResult(params: Params, { resultStatus, includeRuns }: FireFilter) {
   const own = oneOf(params, '"resultStatus"', resultStatus)
-  return includeRuns && resultStatus?.includes('FAILED') ? `(${own} OR status = 'HANDED_OFF' AND ${RUN_HAS_FAILED})` : own
+  return includeRuns && resultStatus?.includes('FAILED')
+    ? `(${own} OR status = 'HANDED_OFF' AND ${RUN_HAS_FAILED})`
+    : own
 }
 
 export const fireListing = (filter: FireFilter): Listing =>

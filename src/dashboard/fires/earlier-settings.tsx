@@ -32,7 +32,11 @@ export function EarlierSettings({ fire }: { fire: FragmentType<typeof SettingsFr
     />
   )
   return (
-    <Notice tone="warning" title={`The ${subject} still uses the earlier settings`} action={tryNow && <div className="actions">{tryNow}</div>}>
+    <Notice
+      tone="warning"
+      title={`The ${subject} still uses the earlier settings`}
+      action={tryNow && <div className="actions">{tryNow}</div>}
+    >
       An edit holds for new fires. This one goes on as it began: {cronJob.target.description}.
     </Notice>
   )

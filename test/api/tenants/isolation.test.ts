@@ -129,7 +129,8 @@ test('every query and mutation treats another tenant’s ids as ids of nothing',
     if ((await call.toldApart(server, theirs)).length === 0) unreached.push(call.name)
   }
   // These need two ids, which a later test gives them, or a kind of target that is refused first.
-  const excused = /^(updateCronJob.input.patch|duplicateCronJob.input.patch|compareCronJob.input.patch|setGrant|(save|compare)Workflow)|command/
+  const excused =
+    /^(updateCronJob.input.patch|duplicateCronJob.input.patch|compareCronJob.input.patch|setGrant|(save|compare)Workflow)|command/
   expect(unreached.filter((name) => !excused.test(name))).toEqual([])
 })
 
@@ -220,8 +221,12 @@ test('names, keys and conversations are each tenant’s own, and so is what the 
   const [ours, hers, his] = jobs
   const [worker, bobsAgent] = [await newAgent(server), await signIn(server, 'bob', 'AGENT')]
   for (const api of [alice, server]) {
-    const aim = async (target) =>
-      codesOf(await api.attempt('updateCronJob', { id: hers.id, expectedVersion: 1, patch: { target } }))
+    async function aim(target) {
+      const input = { id: hers.id, patch: { target } }
+      const codes = codesOf(await api.attempt('updateCronJob', { ...input, expectedVersion: 1 }))
+      expect(codesOf(await api.attempt('duplicateCronJob', input))).toEqual(codes)
+      return codes
+    }
     for (const { id } of [worker, bobsAgent]) {
       expect(await aim({ agent: { agentId: id, message: 'work' } })).toEqual(['NOT_FOUND'])
       expect(codesOf(await api.attempt('setGrant', { cronJobId: hers.id, agentId: id, level: 'READ' }))).toHaveLength(1)
