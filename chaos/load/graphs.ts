@@ -57,15 +57,14 @@ export async function startGraphs(api: Api, operator: Operator, targets: Targets
   const [made] = await operator.create([{ name: 'resumed', target, policy, firstAt: now - 1000, everySeconds: 3600 }])
   const job = await operator.setEnabled(made as Job, false)
 
-  let failedRunId: string | undefined
-  let turns = 0
-  async function runOrResume(): Promise<void> {
-    const starting = failedRunId ? operator.resume(job, failedRunId) : operator.runNow(job)
+  async function runAndResume(): Promise<void> {
     // A worker that had fallen silent may be back at a step.
-    const fireId = await starting.catch(unless('JOB_FIRING', 'INVALID_INPUT'))
-    const endedId = fireId && (await failedRunOf(api, fireId))
-    failedRunId = endedId && ++turns % 3 > 0 ? endedId : undefined
+    const excused = unless('JOB_FIRING', 'INVALID_INPUT')
+    const fireId = await operator.runNow(job).catch(excused)
+    const failedRunId = fireId && (await failedRunOf(api, fireId))
+    const resumedId = failedRunId && (await operator.resume(job, failedRunId).catch(excused))
+    if (resumedId) await failedRunOf(api, resumedId)
     await sleep(POLL_MS)
   }
-  return { jobs, runOrResume }
+  return { jobs, runAndResume }
 }

@@ -97,7 +97,7 @@ export async function startLoad(site: Site, random: Random) {
   }
 
   const stopOperating = repeat(
-    graphs.runOrResume,
+    graphs.runAndResume,
     backfillOneJob,
     addOnceJob,
     replaceSteadyJob,

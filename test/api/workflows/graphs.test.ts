@@ -148,14 +148,17 @@ test('each of a tenant’s agent steps takes a place under maxRunning, and needs
   const claims = await pool.claim({ limit: 9 })
   expect([claims.length, await pool.claim()]).toEqual([2, []])
   await pool.report(claims[0])
-  const [third, ...more] = await pool.claim({ limit: 9 })
+  const [third, ...more] = await pool.claim({ limit: 9, waitSeconds: 20 })
   expect(more).toEqual([])
   await pool.report(claims[1])
   await pool.report(third)
   await server.sql('UPDATE "Principal" SET shared = false')
   await server.restart()
-  expect(await pool.claim()).toEqual([])
-  expect((await finishedRun(alice, fire)).steps[3].result).toMatchObject({ reason: 'TARGET_UNAVAILABLE' })
+  await until(async () => {
+    expect(await pool.claim()).toEqual([])
+    return (await runOf(alice, fire)).finishedAt
+  })
+  expect((await runOf(alice, fire)).steps[3].result).toMatchObject({ reason: 'TARGET_UNAVAILABLE' })
 })
 
 test('a workflow that has a command is for admins, also if it gains one after another’s job points to it', async () => {
