@@ -6,6 +6,7 @@ import { checkEvents } from './events.ts'
 import type { Check, Evidence } from './evidence.ts'
 import { checkEndings, checkNotifications, checkResults } from './fires.ts'
 import { checkGraphs } from './graphs.ts'
+import { checkIncidents } from './incidents.ts'
 import { checkMutations, checkOccurrences } from './jobs.ts'
 import { checkErasure, checkReplies, checkTenants } from './tenants.ts'
 import { checkPools, checkTries } from './tries.ts'
@@ -41,6 +42,7 @@ const checks = {
   graphs: checkGraphs,
   events: checkEvents,
   notifications: checkNotifications,
+  incidents: checkIncidents,
   tenants: checkTenants,
   replies: checkReplies,
   erasure: checkErasure,

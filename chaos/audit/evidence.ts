@@ -97,6 +97,7 @@ export interface Witnessed {
   tenancy: Tenancy
   /** Each reading of the pool that the harness took. */
   poolReadings: { running: number; waiting: number; maxRunning: number }[]
+  alerts: Alerts
   transitions: FireTransition[]
   notificationEvents: NotificationEvent[]
   jobEvents: Heard[]
@@ -112,6 +113,21 @@ export interface WebhookRequest {
   body: string
   /** Whether the receiver answered 2xx. */
   accepted: boolean
+}
+
+export interface ListedIncident {
+  id: string
+  lineageId: string
+  losses: number
+  /** Null while it is open. */
+  ending: string | null
+}
+
+/** The service's incidents at the end, and what Slack and PagerDuty took, in order. */
+export interface Alerts {
+  incidents: ListedIncident[]
+  messages: string[]
+  events: { event_action: string; dedup_key: string }[]
 }
 
 export interface ActionRun {

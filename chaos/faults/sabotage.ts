@@ -42,6 +42,8 @@ const statements: Partial<Record<Guarantee, string>> = {
   notifications: `INSERT INTO "Notification" (id, kind, "cronJobId", "lineageId", "fireId", summary, "createdAt")
     SELECT id || '_again', kind, "cronJobId", "lineageId", "fireId", summary, "createdAt"
     FROM "Notification" WHERE kind = 'LOSS' ORDER BY id DESC LIMIT 1 RETURNING id`,
+  // Forgets that a channel has been told.
+  incidents: `UPDATE "Notice" SET "toldAt" = NULL, "dueAt" = cronfire_now() WHERE "toldAt" IS NOT NULL RETURNING id`,
   // Hands one tenant's message to another.
   tenants: `UPDATE "Message" SET "tenantId" = ${tenant('bob')}
     WHERE id = (SELECT max(id) FROM "Message" WHERE "tenantId" = ${tenant('ada')}) RETURNING id`,

@@ -3,6 +3,7 @@ import type { Random } from '../random.ts'
 import { ADMIN_TOKEN, type Site } from '../rig/site.ts'
 import { sleep } from '../wait.ts'
 import { Agent } from './agent.ts'
+import { startAlerts } from './alerts.ts'
 import { Api, unless } from './api.ts'
 import { startCommands } from './commands.ts'
 import { followFeeds } from './feeds.ts'
@@ -35,6 +36,7 @@ function repeat(...steps: (() => Promise<unknown>)[]): () => Promise<unknown> {
 export async function startLoad(site: Site, random: Random) {
   const api = new Api(site.nodes, random, ADMIN_TOKEN)
   const feeds = await followFeeds(api)
+  const finishAlerts = await startAlerts(api)
   const { principal, token } = await api.mutate<{ principal: { id: string }; token: string }>(
     'createPrincipal',
     { name: 'agent', role: 'AGENT' },
@@ -142,6 +144,7 @@ export async function startLoad(site: Site, random: Random) {
     await awaitEndings(api, site.now() + 1, stuck)
     await stopAgent()
     const commands = await shell.finish()
+    const alerts = await finishAlerts()
     await tenants.closeFeeds()
     await closeFeeds(stuck)
     await pool.read()
@@ -160,6 +163,7 @@ export async function startLoad(site: Site, random: Random) {
         })),
       ],
       commands,
+      alerts,
       tenancy: tenants.finish(),
       poolReadings: pool.readings,
       oddReplies: [...api.oddReplies],

@@ -27,6 +27,13 @@ const violations = {
     ['a line stored twice', (e) => e.logChunks.push(e.logChunks[0]), /log of command/],
     ['a line that the subscriber missed', (e) => e.commands.followed.pop(), /got 9 chunks/],
   ],
+  incidents: [
+    ['a message that came twice', (e) => e.alerts.messages.push(e.alerts.messages[0]), /heard 6 incidents begin/],
+    ['a recovery that was never told', (e) => e.alerts.messages.pop(), /heard 0 incidents end/],
+    ['a resolve before its trigger', (e) => e.alerts.events.reverse(), /resolve out of turn/],
+    ['an alert that stays open', (e) => e.alerts.events.splice(1, 1), /cronfire-a was never resolved/],
+    ['a job that paged nobody', (e) => e.alerts.events.pop(), /no alert for .*unsafe/],
+  ],
   occurrences: [
     ['a lost first one', (e) => drop(e.fires, 'tick@10'), /nothing from .*:10\.000Z until .*:20\.000Z/],
     ['a lost middle one', (e) => drop(e.fires, 'tick@20'), /nothing from .*:20\.000Z until .*:30\.000Z/],

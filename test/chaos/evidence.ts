@@ -21,6 +21,19 @@ export function soundEvidence() {
       { running: 2, waiting: 1, maxRunning: 2 },
       { running: 0, waiting: 0, maxRunning: 2 },
     ],
+    alerts: {
+      incidents: [
+        { id: 'open', lineageId: 'unsafe', losses: 1, ending: null },
+        ...['a', 'b'].map((lineageId) => ({ id: lineageId, lineageId, losses: 1, ending: 'RECOVERED' })),
+      ],
+      messages: [
+        '2 jobs are failing. The fire of each failed.\nJobs: a, b\n\nunsafe failed and has ended. Its fire failed.',
+        '2 jobs have recovered. Before that, the fire of each failed.',
+      ],
+      events: ['trigger a', 'resolve a', 'trigger unsafe']
+        .map((event) => event.split(' '))
+        .map(([event_action, lineageId]) => ({ event_action, dedup_key: `cronfire-${lineageId}` })),
+    },
     transitions: [],
     notificationEvents: [],
     jobs: [],
