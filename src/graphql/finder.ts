@@ -226,6 +226,13 @@ export class Finder {
     return past.length > 0 ? past : read()
   }
 
+  newestFinishedFire({ lineageId }: Job): Promise<Fire[]> {
+    return this.sliceOfJob<Fire>('finished', lineageId, fireListing({ status: ['FINISHED'] }), {
+      end: 'newest',
+      limit: 1,
+    })
+  }
+
   async oldestOpenFire(lineageId: string): Promise<Fire | null> {
     if (!coversAllJobs(this.scope) && !(await this.outline(lineageId))) return null
     const read = (ids: readonly string[]) => findOldestOpenFires(this.sql, ids)

@@ -17,7 +17,7 @@ const ActionsFragment = graphql(`
     draft
     availableActions
     schedule { description }
-    target { description }
+    target { __typename description }
   }
 `)
 
@@ -57,6 +57,7 @@ export function JobActions({ job }: { job: FragmentType<typeof ActionsFragment> 
   const manages = useEverOffered(availableActions.some((action) => action !== 'DUPLICATE'))
   const wasDraft = useEverOffered(draft)
   const input = { id, expectedVersion: version }
+  const runsHere = target.__typename !== 'PingTarget'
 
   async function openCopy() {
     const copied = await duplicate.run({ input: { id, idempotencyKey: `${idempotencyKey} ${id}` } })
@@ -81,14 +82,16 @@ export function JobActions({ job }: { job: FragmentType<typeof ActionsFragment> 
 
   return (
     <>
-      <GatedButton
-        action="RUN_NOW"
-        offered={may.has('RUN_NOW')}
-        mutation={RunNow}
-        input={input}
-        summary={`Run “${name}” once, now: ${target.description}. Its schedule does not change.`}
-      />
-      <BackfillButton job={input} offered={may.has('CANCEL')} />
+      {runsHere && (
+        <GatedButton
+          action="RUN_NOW"
+          offered={may.has('RUN_NOW')}
+          mutation={RunNow}
+          input={input}
+          summary={`Run “${name}” once, now: ${target.description}. Its schedule does not change.`}
+        />
+      )}
+      {runsHere && <BackfillButton job={input} offered={may.has('CANCEL')} />}
       <button type="button" {...switchTo(false)}>
         <Pause /> Pause
       </button>

@@ -19,11 +19,15 @@ export function expectPing(
 ): Work | undefined {
   if (!job.nextFireAt || +job.nextFireAt > until) return undefined
   const last = Math.min(until, +(job.expiresAt ?? Infinity) - 1)
-  const { count, newest } = newestBetween(timelineOfJob(job), +job.nextFireAt - 1, last, 1)
+  const [timeline, after, served] = [timelineOfJob(job), +job.nextFireAt - 1, +(job.lastScheduledFor ?? 0)]
+  const { count, newest } = newestBetween(timeline, after, last, 1)
   const [at] = newest
+  // What comes round again after the clock has jumped back has been accounted for already.
+  const unserved = (until: number) => (until > served ? timeline.count(served, until) - 1 : 0)
   changes.touch(job)
-  const work = at && !fired?.has(at) ? addScheduledFire(changes, job, new Date(at), fired ? 0 : count - 1) : undefined
-  if (at && at > +(job.lastScheduledFor ?? 0)) job.lastScheduledFor = new Date(at)
+  const others = at && after < served ? unserved(at) : count - 1
+  const work = at && !fired?.has(at) ? addScheduledFire(changes, job, new Date(at), others) : undefined
+  if (at && at > served) job.lastScheduledFor = new Date(at)
   job.nextFireAt = nextFireAfter(job, new Date(until))
   if (work) startFire(changes, work, references)
   settleJob(changes, job)

@@ -52,7 +52,10 @@ builder.objectField(CronJob, 'diagnosis', (t) =>
         find.scheduler(),
       ])
       // A stuck fire may lie behind any number of skips that it has caused.
-      const fires = oldestOpen ? [...recent, oldestOpen] : recent
+      const fires = oldestOpen ? [...recent, oldestOpen] : [...recent]
+      // A monitor's loss may lie behind any number of fires that are still within their grace.
+      if (job.target.kind === 'PING' && !recent.some(({ result }) => result))
+        fires.push(...(await find.newestFinishedFire(job)))
       const history = await Promise.all(fires.map((fire) => withRun(load, fire)))
       return withCalendars(job, load, (job) =>
         diagnoseJob({ ...job, nextFireAt: plannedNextFire(job, now) }, history, scheduler, now),

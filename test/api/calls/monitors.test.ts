@@ -81,7 +81,14 @@ test('with several fires open, a ping finds its own by run id, and else the newe
   expect(await outcomes(server, job)).toEqual(['FAILED', 'SUCCESS', 'PENDING', 'SUCCESS'])
 })
 
-test('downtime, a quick restart and a suspension are not blamed on the job', async () => {
+test('the diagnosis finds a loss behind many fires that still wait', { tags: 'long' }, async () => {
+  const server = await startCleanServer()
+  const job = await newMonitor(server, { everySeconds: 60, graceSeconds: 21 * 60 })
+  for (let minute = 0; minute <= 21; minute++) await job.at(minute * 60 + 1)
+  expect(await why(server, job)).toContain('was not heard from')
+})
+
+test('downtime, a quick restart and a suspension are not blamed on the job', { tags: 'long' }, async () => {
   const server = await startCleanServer()
   const job = await newMonitor(server)
   await server.downFor(2 * HOUR + 20 * MINUTE)
@@ -135,7 +142,9 @@ test('the URL outlives updates and pauses, can be rotated, and is for those who 
   expect(JSON.stringify(server.logs)).not.toContain(url.slice(-12))
 })
 
-test('bad calls are refused by cause, an unknown URL without the database, and size and rate are limited', async () => {
+test('bad calls are refused by cause, an unknown URL without the database, and size and rate are limited', {
+  tags: 'long',
+}, async () => {
   const server = await startCleanServer()
   const job = await newMonitor(server)
   const url = await urlOf(server, job)
