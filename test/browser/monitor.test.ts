@@ -1,0 +1,31 @@
+import { expect } from 'vitest'
+import { button, field, shows, test, violations } from './support.ts'
+
+test('a monitor is made in the editor, and its page gives a URL that works and can be rotated', async ({
+  page,
+  open,
+}) => {
+  await open('/jobs/new')
+  await field(page, 'Name').fill('Backup')
+  await page.getByRole('radio', { name: 'Ping' }).check()
+  await field(page, 'Grace in seconds').fill('600')
+  await page.getByText('Policy and limits').click()
+  expect(await field(page, 'Attempts').count()).toBe(0)
+  await button(page, 'Create job').click()
+
+  const card = page.getByRole('region', { name: 'Ping URL' })
+  const shownUrl = () => card.locator('code').first().innerText()
+  expect(await shownUrl()).toMatch(/\/ping\/\*\*\*$/)
+  await button(card, 'Show').click()
+  const url = await shownUrl()
+  await shows(card, `-o /dev/null ${url}/$?`)
+  await fetch(`${url}/2`)
+  await shows(page.getByRole('main'), 'reported a failure (exit code 2)')
+  expect((await button(page, 'Run now').count()) + (await button(page, 'Backfill').count())).toBe(0)
+  expect(await violations(page)).toEqual([])
+
+  await button(card, 'Rotate').click()
+  await button(page.getByRole('dialog'), 'Rotate').click()
+  await expect.poll(shownUrl).not.toBe(url)
+  expect([(await fetch(url)).status, (await fetch(await shownUrl())).status]).toEqual([404, 200])
+})
