@@ -1,4 +1,5 @@
 import { checkBackfills } from './backfills.ts'
+import { checkCalls } from './calls.ts'
 import { checkCauses } from './causes.ts'
 import { checkCommands } from './commands.ts'
 import { checkActions, checkHandOvers, checkWebhooks, deliveriesOf } from './deliveries.ts'
@@ -11,7 +12,7 @@ import { checkMutations, checkOccurrences } from './jobs.ts'
 import { checkErasure, checkReplies, checkTenants } from './tenants.ts'
 import { checkPools, checkTries } from './tries.ts'
 
-const targetKinds = ['WEBHOOK', 'MESSAGE', 'ACTION', 'WORKFLOW', 'AGENT', 'COMMAND']
+const targetKinds = ['WEBHOOK', 'MESSAGE', 'ACTION', 'WORKFLOW', 'AGENT', 'COMMAND', 'PING']
 
 /** Successful fires by kind of target. A workflow counts once its run has succeeded. */
 export function successesOf(evidence: Evidence): [kind: string, count: number][] {
@@ -38,6 +39,7 @@ const checks = {
   tries: checkTries,
   pools: checkPools,
   commands: checkCommands,
+  calls: checkCalls,
   causes: checkCauses,
   graphs: checkGraphs,
   events: checkEvents,

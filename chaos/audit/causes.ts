@@ -13,6 +13,7 @@ function isExcused({ fire, kind, name, attempts, result }: Delivery, wasRefused:
   if (result?.reason === 'OWNER_LOST') return isPushed && (name === 'unsafe' || attempts >= fire.maxAttempts)
   if (result?.status === 'FAILED' && isPushed) return wasRefused || FAILED_ON_THE_WAY.test(show(result))
   if (result?.reason === 'OVERLAP') return fire.overlap === 'SKIP' || fire.overlap === 'QUEUE'
+  if (result?.call === 'UNHEARD') return kind === 'PING'
   if (result?.reason === 'MISSED') return fire.missed === 'SKIP' || (fire.missed === 'FIRE_ONCE' && isPulled)
   // Nobody stops a fire by hand here.
   if (result?.reason === 'CANCELLED' && result.status === 'UNKNOWN') return fire.overlap === 'REPLACE'

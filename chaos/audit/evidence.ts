@@ -1,3 +1,5 @@
+import type { Answered } from './calls.ts'
+
 /** A row that a mutation's reply promised. A later promise about the same field replaces an earlier one. */
 export interface Acknowledged {
   /** The entry that it must have left in the job's audit log, if any. */
@@ -94,6 +96,7 @@ export interface Witnessed {
   stuck: string[]
   claims: Claimed[]
   commands: Commands
+  answeredCalls: Answered[]
   tenancy: Tenancy
   /** Each reading of the pool that the harness took. */
   poolReadings: { running: number; waiting: number; maxRunning: number }[]
@@ -141,6 +144,9 @@ export interface Result {
   passedOver?: string
   status: string
   reason?: string | null
+  /** Set if it follows from a call to a secret URL, or from the lack of one. */
+  call?: string
+  output?: unknown
 }
 
 export interface StoredFire {
@@ -165,6 +171,7 @@ export interface StoredFire {
   replyTo: string | null
   messageId: string | null
   lateStatus: string | null
+  lateResult: Result | null
 }
 
 export interface StoredMessage {

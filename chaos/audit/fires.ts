@@ -28,6 +28,7 @@ const SKIPS_BY_POLICY = ['OVERLAP', 'MISSED', 'SCHEDULE_EXHAUSTED']
 function owedNotifications({ result }: StoredFire, run?: StoredRun): string[] {
   if (run) return run.status === 'FAILED' ? ['LOSS'] : []
   if (!result || result.reason === 'CANCELLED' || ['SUCCESS', 'PARTIAL'].includes(result.status)) return []
+  if (result.call === 'UNHEARD') return result.status === 'SKIPPED' ? ['SKIP'] : []
   const isChosen = result.status === 'SKIPPED' && (!result.reason || SKIPS_BY_POLICY.includes(result.reason))
   return [isChosen ? 'SKIP' : 'LOSS']
 }

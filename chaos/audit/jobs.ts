@@ -20,7 +20,7 @@ export function* checkMutations(evidence: Evidence): Iterable<string> {
     ...jobs,
     ...confirmations,
     ...backfills,
-    ...fires.filter(({ manual, backfillId }) => manual && !backfillId),
+    ...fires.filter(({ manual, backfillId, targetKind }) => manual && !backfillId && targetKind !== 'PING'),
   ]) {
     if (!promised.has(row.id)) yield `${show(row)} is stored, and no reply named it`
   }

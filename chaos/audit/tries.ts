@@ -13,7 +13,7 @@ export function* checkTries(evidence: Evidence): Iterable<string> {
   for (const { id, attempts, result } of deliveriesOf(evidence)) {
     const numbers = triesOf(id).map(({ number }) => number)
     // Work that ended as it waited for another try has all of its tries stored.
-    const most = result?.status === 'SUCCESS' ? attempts - 1 : attempts
+    const most = result?.status === 'SUCCESS' && !result.call ? attempts - 1 : attempts
     if (numbers.length < attempts - 1 || numbers.length > most || numbers.some((nth, index) => nth !== index + 1)) {
       yield `${id} had ${attempts} tries, and has stored ${show(numbers)}`
     }

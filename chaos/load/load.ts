@@ -5,6 +5,7 @@ import { sleep } from '../wait.ts'
 import { Agent } from './agent.ts'
 import { startAlerts } from './alerts.ts'
 import { Api, unless } from './api.ts'
+import { startCalls } from './calls.ts'
 import { startCommands } from './commands.ts'
 import { followFeeds } from './feeds.ts'
 import { startGraphs } from './graphs.ts'
@@ -51,6 +52,8 @@ export async function startLoad(site: Site, random: Random) {
   steady.push(...(await operator.create([templatedJob(site.receiver.url, site.now())])))
   const shell = await startCommands(site, operator)
   steady.push(shell.job)
+  const calls = await startCalls(site, operator, random)
+  steady.push(...calls.jobs)
   const agents = [agent, ...tenants.agents]
   const graphs = await startGraphs(api, operator, targets, site.now())
   steady.push(...(await operator.create(graphs.jobs)))
@@ -107,8 +110,10 @@ export async function startLoad(site: Site, random: Random) {
     liveOneLife,
     tenants.liveAndBeErased,
     pool.read,
+    ...calls.pingers,
   )
   const stopAgent = repeat(
+    calls.takeRequests,
     ...[false, false, true, true].map((commands) => () => agent.takeTurn(commands)),
     ...tenants.agents.map((other) => () => other.takeTurn(false)),
   )
@@ -144,6 +149,7 @@ export async function startLoad(site: Site, random: Random) {
     await awaitEndings(api, site.now() + 1, stuck)
     await stopAgent()
     const commands = await shell.finish()
+    const answeredCalls = await calls.finish()
     const alerts = await finishAlerts()
     await tenants.closeFeeds()
     await closeFeeds(stuck)
@@ -164,6 +170,7 @@ export async function startLoad(site: Site, random: Random) {
       ],
       commands,
       alerts,
+      answeredCalls,
       tenancy: tenants.finish(),
       poolReadings: pool.readings,
       oddReplies: [...api.oddReplies],

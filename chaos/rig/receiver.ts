@@ -32,17 +32,19 @@ const misbehaviours = {
 
 export type Misbehaviour = keyof typeof misbehaviours
 
-/** Logs every webhook. /flaky fails the first try of each, /refuse fails all, and /slow takes its time. */
+/** Logs every webhook. /flaky fails the first try of each, /refuse fails all, /slow takes its time, and /accept answers 202. */
 export async function startReceiver() {
   const seen = new Set<string>()
   const state = { requests: [] as WebhookRequest[], misbehaviour: null as Misbehaviour | null }
 
   function answer(path: string, id: string, response: ServerResponse): boolean {
     if (state.misbehaviour) return misbehaviours[state.misbehaviour](response)
+    if (path === '/accept') response.statusCode = 202
     if (path === '/refuse') response.statusCode = 400
     if (path === '/flaky' && !seen.has(id)) response.statusCode = 503
-    setTimeout(() => response.end(path === '/flaky' ? id : undefined), path === '/slow' ? SLOW_REPLY_MS : 0)
-    return response.statusCode === 200
+    const isSlow = path === '/slow' || path === '/accept'
+    setTimeout(() => response.end(path === '/flaky' ? id : undefined), isSlow ? SLOW_REPLY_MS : 0)
+    return response.statusCode < 300
   }
 
   const server = createServer(async (request, response) => {

@@ -85,6 +85,7 @@ export abstract class Site {
       CRONFIRE_ADMIN_TOKEN: ADMIN_TOKEN,
       CRONFIRE_WEBHOOK_ALLOW: '127.0.0.1',
       CRONFIRE_NODE_STALE_SECONDS: String(STALE_SECONDS),
+      CRONFIRE_PUBLIC_URL: 'http://127.0.0.1',
       CRONFIRE_DRAIN_SECONDS: '1',
       CRONFIRE_CONFIG: fileURLToPath(new URL('actions.mjs', import.meta.url)),
       CHAOS_ACTION_LOG: this.actionLog,

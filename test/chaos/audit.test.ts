@@ -62,6 +62,12 @@ const violations = {
     ['a wrong count', (e) => change(e.backfills, 'fill', { succeeded: 0 }), /counts 0 successes/],
     ['one that never ends', (e) => change(e.backfills, 'fill', { status: 'RUNNING' }), /RUNNING at the end/],
   ],
+  calls: [
+    ['an answered ping that is gone', (e) => end(e, 'ping', 'TIMEOUT', 'TIMEOUT'), /ping: ran is stored 0 times/],
+    ['one stored twice', (e) => change(e.fires, 'ping', { lateResult: find(e.fires, 'ping').result }), /2 times/],
+    ['one stored with other work', (e) => change(e.answeredCalls, 'ping', { id: 'webhook' }), /no such call/],
+    ['a success without a ping', (e) => end(e, 'ping', 'SUCCESS'), /without a ping/],
+  ],
   endings: [
     ['a fire that ended only once its job was paused', (e) => e.stuck.push('agent'), /agent was still open/],
     ['an open fire', (e) => change(e.fires, 'agent', { status: 'RUNNING' }), /agent.* is open/],

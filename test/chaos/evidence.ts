@@ -119,6 +119,8 @@ export function soundEvidence() {
   addFire('command', 'COMMAND')
   evidence.logChunks = LINES_OF_COMMAND.map((text) => ({ fireId: 'command', text }))
   evidence.commands = { lineageId: 'command', started: ['command'], followed: [...evidence.logChunks] }
+  addFire('ping', 'PING', { result: { status: 'SUCCESS', call: 'REPORTED', output: 'ran' } })
+  evidence.answeredCalls = [{ id: 'ping', proof: 'ran' }]
 
   evidence.backfills = [{ id: 'fill', status: 'COMPLETED', from: 0, until: SECOND, succeeded: 1, counted: 1 }]
   evidence.acknowledged.push({ lineageId: 'tick', id: 'fill', fields: { from: 0 } })
