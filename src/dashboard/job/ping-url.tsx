@@ -40,13 +40,15 @@ export function PingUrl({ job }: { job: FragmentType<typeof PingUrlFragment> }) 
   )
   return (
     <Card title="Ping URL" aside={buttons}>
-      <Facts>
-        {ways.map(([label, text, name]) => (
-          <Fact key={label} label={label}>
-            <Copyable text={text} shown={shown ? text : text.replace(url, maskUrl(url))} label={name} />
-          </Fact>
-        ))}
-      </Facts>
+      <div className="ping-url">
+        <Facts>
+          {ways.map(([label, text, name]) => (
+            <Fact key={label} label={label}>
+              <Copyable text={text} shown={shown ? text : text.replace(url, maskUrl(url))} label={name} />
+            </Fact>
+          ))}
+        </Facts>
+      </div>
     </Card>
   )
 }
