@@ -44,7 +44,9 @@ type Receiver = Awaited<ReturnType<typeof startReceiver>>
 /** Blanks the few stored values that may rightly differ. */
 function steady(shown, { jobs, people }) {
   const acting = ['safe action', 'unsafe action', 'action step'].map((name) => jobs[name].id)
-  return JSON.parse(JSON.stringify(shown), (_key, row) => {
+  return JSON.parse(JSON.stringify(shown), (key, row) => {
+    // People may use every new kind of target.
+    if (key === 'allowedTargets') return row.filter((kind) => kind !== 'PING')
     // Agents and commands that held the old default, and never had more than one try, now say so.
     if (/^(reported|stopped|(un)?claimed (prompt|command))$/.test(row?.name) && row.policy)
       return { ...row, policy: { ...row.policy, maxAttempts: null } }
