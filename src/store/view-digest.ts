@@ -18,6 +18,7 @@ export async function readViewDigest(sql: Sql, scope: Scope, now: Date): Promise
       `"Principal" t WHERE ${isOwn} AND ${inTable('Principal')}`,
     ),
     digestOf('id, name, revision, "changedSince"', `"Calendar" WHERE ${isOwn}`),
+    digestOf('id, name, "maxRunning", "maxPerSecond"', `"Pool" WHERE ${isOwn}`),
     scope.workflows && digestOf('id, "updatedAt"', `"Workflow" WHERE ${isOwn}`),
     `(SELECT count(*) FROM "Confirmation" t
       WHERE status = 'PENDING' AND "expiresAt" <= ${params.add(now)} AND ${inTable('Confirmation')})`,

@@ -50,12 +50,12 @@ export function JobRow(props: RowProps) {
           <div>
             <Link href={`/jobs/${job.id}`} className="row-link">
               {job.name}
-            </Link>
+            </Link>{' '}
+            <OwnerTag job={job} />
             <div className="row-about">
               <span className="truncate" title={schedule}>
                 {schedule}
               </span>
-              <OwnerTag job={job} />
               <Labels labels={job.labels.slice(0, LABELS_SHOWN)} />
               {unshown.length > 0 && <small title={unshown.join(', ')}>+{unshown.length}</small>}
             </div>
