@@ -1,6 +1,7 @@
 import './tenants.css'
 import { Building2, Check, ChevronsUpDown } from 'lucide-react'
 import { type SyntheticEvent, useState } from 'react'
+import { createPortal } from 'react-dom'
 import { useLocation } from 'wouter'
 import { useSteadyQuery } from '../api/live-query.ts'
 import { chooseTenant } from '../api/tenant.ts'
@@ -31,7 +32,9 @@ export function TenantSwitcher() {
         <span className="visually-hidden">Working in:</span> <span className="truncate">{tenant?.key ?? ALL}</span>
         <ChevronsUpDown />
       </button>
-      {open && <SwitchDialog current={tenant?.key ?? null} onClose={() => setOpen(false)} />}
+      {/* Inside the sidebar, accessibility checkers take the page to cover it. */}
+      {open &&
+        createPortal(<SwitchDialog current={tenant?.key ?? null} onClose={() => setOpen(false)} />, document.body)}
     </>
   )
 }
