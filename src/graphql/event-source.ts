@@ -54,6 +54,11 @@ export class EventSource {
     return new Set(await checkEach(ids, pathOf, async (id) => found(await this.find.outline(id), 'job', []).lineageId))
   }
 
+  /** A client that reconnects repeats its first `after`, so its Last-Event-ID goes before that. */
+  resumeAfter(after: string | null | undefined): string | null | undefined {
+    return this.lastEventId ?? after
+  }
+
   /** The feed's events of one kind that pass the filter and lie in the scope. */
   async follow<Kind extends EventKind>(
     kind: Kind,
@@ -63,7 +68,7 @@ export class EventSource {
     const batches = await this.feed.open(
       homeOnly ? homeOf(this.scope) : this.scope,
       kind,
-      this.lastEventId ?? after,
+      this.resumeAfter(after),
       this.signal,
       (event) => (lineageIds?.has(event.lineageId) ?? true) && (matches?.(event) ?? true),
     )

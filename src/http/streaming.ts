@@ -19,10 +19,16 @@ export function endOnReturn<T>(iterator: AsyncIterator<T>, end: () => void): Asy
   }
 }
 
+/** An event of the feed has a position. A row that is its own feed, as a log's chunk is, has its cursor. */
+function cursorOf(event: object = {}): unknown {
+  return 'position' in event ? formatCursor(event as Cursor) : Reflect.get(event, 'cursor')
+}
+
 /** Yoga writes no ids, but it writes what `stringify` gives as the last line of an event, so the id can follow that. */
 function withId(result: ExecutionResult, event?: object) {
-  if (!event || !('position' in event)) return withExactStringify(result)
-  return { ...result, stringify: (value: unknown) => `${stringifyJson(value)}\nid: ${formatCursor(event as Cursor)}` }
+  const id = cursorOf(event)
+  if (!id) return withExactStringify(result)
+  return { ...result, stringify: (value: unknown) => `${stringifyJson(value)}\nid: ${id}` }
 }
 
 /** For SSE and multipart replies, where Yoga takes one result at a time, and asks for the next once it has written the last. */

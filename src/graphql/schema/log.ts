@@ -121,7 +121,8 @@ builder.subscriptionField('logAppended', (t) =>
     async subscribe(_, args, { find, events, caller }) {
       const selected = async () => found(await select(find, args), 'fire or job')
       const { lineageId } = await selected()
-      let after = isOfFeed(args.after) ? undefined : positionOf(args.after, lineageId, 'after')
+      const cursor = events.resumeAfter(args.after)
+      let after = isOfFeed(cursor) ? undefined : positionOf(cursor, lineageId, 'after')
       const watch = () => caller.db.hints.watch(`log:${lineageId}`)
       return events.tail(watch, async () => {
         // Selected each time, so that losing a grant takes effect at once. A slow subscriber holds a page, so it is small.

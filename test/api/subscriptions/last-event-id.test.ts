@@ -1,6 +1,8 @@
 import { expect, test } from 'vitest'
 import { createJobs } from '../../support/jobs.ts'
+import { newAgent, runNow } from '../../support/runs.ts'
 import { startServer } from '../../support/server.ts'
+import { append } from '../logs/support.ts'
 
 test('server-sent events have their cursors as ids, and Last-Event-ID goes before after', async () => {
   const server = await startServer()
@@ -34,4 +36,18 @@ test('server-sent events have their cursors as ids, and Last-Event-ID goes befor
   expect(await read(jobs(), 'BAD_CURSOR', { 'last-event-id': '17' })).toContain('BAD_CURSOR')
   expect(await read('schedulerChanged { alive }', 'alive')).not.toContain('id:')
   expect(await read(jobs(), '"c"', { accept: 'multipart/mixed' })).not.toContain('\nid:')
+
+  const agent = await newAgent(server)
+  const fire = await runNow(server, await server.createJob({ target: agent.target }))
+  const [claim] = await agent.claim()
+  for (const line of ['one\n', 'two\n', 'three\n']) await append(agent, claim, line)
+  const chunksIn = (text) =>
+    [...text.matchAll(/^data: (.*)\nid: (.*)\n\n/gm)].map(([, data, id]) => [
+      JSON.parse(data).data.logAppended.text,
+      id,
+    ])
+  const log = (more = '') => `logAppended(id: "${fire.id}" ${more}) { text }`
+  const [one, two, three] = chunksIn(await read(log(), 'three'))
+  expect(chunksIn(await read(log(`after: "${one[1]}"`), 'three'))).toEqual([two, three])
+  expect(chunksIn(await read(log(`after: "${one[1]}"`), 'three', { 'last-event-id': two[1] }))).toEqual([three])
 })
