@@ -44,3 +44,13 @@ export async function emptyWorkflow(tx: Transaction, id: string): Promise<void> 
   await tx.query(`UPDATE "Workflow" SET (steps, "updatedAt", "deletedAt") = ('[]', $2, $2) WHERE id = $1`, [id, tx.now])
   await tx.query('DELETE FROM "FileEntry" WHERE id = $1', [id])
 }
+
+/** The first few live jobs that start the workflow and that no admin changed last, each with how many there are. */
+export function findNonAdminsJobs(sql: Sql, id: string): Promise<{ id: string; name: string; count: number }[]> {
+  return sql.query(
+    `SELECT j.id, j.name, count(*) OVER ()::int AS count FROM "CronJob" j JOIN "Principal" p ON p.id = j."changedById"
+     WHERE j."targetRef" = $1 AND j."targetKind" = 'WORKFLOW' AND j."endedAt" IS NULL AND p.role <> 'ADMIN'
+     ORDER BY j.name LIMIT 5`,
+    [id],
+  )
+}

@@ -161,7 +161,7 @@ test('each of a tenant’s agent steps takes a place under maxRunning, and needs
   expect((await runOf(alice, fire)).steps[3].result).toMatchObject({ reason: 'TARGET_UNAVAILABLE' })
 })
 
-test('a workflow that has a command is for admins, also if it gains one after another’s job points to it', async () => {
+test('a workflow that has a command is for admins, and gains none while another’s job points to it', async () => {
   const server = await startCleanServer()
   const [runner, editor] = [await newAgent(server), await server.principal('EDITOR')]
   const agent = await newAgent(server, { allowedTargets: ['WORKFLOW'] })
@@ -171,7 +171,18 @@ test('a workflow that has a command is for admins, also if it gains one after an
   const theirs = await editor.createJob(definition)
   const runTheirs = { id: theirs.id, expectedVersion: 1 }
   const { confirmation } = await editor.mutate('runCronJobNow', runTheirs, 'confirmation { id }')
+  for (const dryRun of [true, false]) {
+    const refused = await server.attempt('saveWorkflow', {
+      name: 'flow',
+      steps: [{ name: 'step', target: shell }],
+      dryRun,
+    })
+    expect(refused.userErrors).toMatchObject([{ code: 'IN_USE', message: expect.stringContaining(theirs.id) }])
+  }
+  const giveRole = (role) => server.sql(`UPDATE "Principal" SET role = '${role}' WHERE id = '${editor.id}'`)
+  await giveRole('ADMIN')
   await saveWorkflow(server, { step: shell })
+  await giveRole('EDITOR')
 
   const job = await server.createJob({ ...definition, enabled: false })
   await server.mutate('setGrant', { cronJobId: job.id, agentId: agent.id, level: 'MANAGE' })
