@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, statSync, writeFileSync } from 'node:fs'
+import { chmodSync, existsSync, lstatSync, mkdirSync, mkdtempSync, readdirSync, statSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join, resolve } from 'node:path'
 import { CronfireError, messageOf } from '../client/errors.ts'
@@ -8,12 +8,20 @@ import { type KeptClaim, RunDirectory } from './run-directory.ts'
 const LITTER_MS = 60_000
 const PREFIX = 'run-'
 
+/** Anyone may have been first to take a name in the temporary directory, also with a link. */
+function makePrivate(path: string): void {
+  const found = lstatSync(path)
+  if (!found.isDirectory()) throw new Error('it is a link')
+  if (found.uid !== process.getuid?.()) throw new Error('it belongs to another user')
+  chmodSync(path, 0o700)
+}
+
 /** Makes the directory. It holds claims and output, so it must be this user's alone. */
 export function prepareStateDirectory(given?: string): string {
   const path = resolve(given ?? join(tmpdir(), `cronfire-commands-${process.getuid?.()}`))
   try {
     mkdirSync(path, { recursive: true, mode: 0o700 })
-    if (statSync(path).uid !== process.getuid?.() && !given) throw new Error('it belongs to another user')
+    if (!given) makePrivate(path)
     return path
   } catch (error) {
     throw new CronfireError(

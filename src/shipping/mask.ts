@@ -11,19 +11,29 @@ const CREDENTIAL = /PASS|PWD|SECRET|TOKEN|KEY|AUTH|CREDENTIAL|COOKIE/i
 /** These say where and how a program runs, and stand in its every message. */
 const PUBLIC = /^(PATH|HOME|SHELL|USER|LOGNAME|TMPDIR|TZ|LANG|LANGUAGE|LC_[A-Z]+|MAILTO|Accept|Content-Type)$/i
 
-export const isCredential = ({ name }: Variable): boolean => CREDENTIAL.test(name)
+const isCredential = ({ name }: Variable): boolean => CREDENTIAL.test(name)
 
-/** Each line of a value, less any references, and the token of a header or the password of a URL by itself. */
+/** The token of a header or the password of a URL, whatever the variable is called. */
+function innerSecretsOf({ value }: Variable): string[] {
+  const inner = /^(?:Bearer|Basic|Token) +(\S{4,})$|^[\w+.-]+:\/\/[^:/@]*:([^@/]{4,})@/i.exec(value)
+  return inner?.slice(1).filter(Boolean) ?? []
+}
+
+/** Each line of a value, less any references, and a secret inside it by itself. */
 export function secretsOf(variables: Variable[]): string[] {
   const secrets = variables.flatMap((variable) => {
     if (PUBLIC.test(variable.name)) return []
     const shortest = isCredential(variable) ? SHORTEST_CREDENTIAL : SHORTEST
-    const inner = /^(?:Bearer|Basic|Token) +(\S{4,})$|^[\w+.-]+:\/\/[^:/@]*:([^@/]{4,})@/i.exec(variable.value)
     const pieces = variable.value.split(/[\r\n]|\{\{[^{}]*\}\}/).map((piece) => piece.trim())
-    return [...pieces.filter(({ length }) => length >= shortest), ...(inner?.slice(1).filter(Boolean) ?? [])]
+    return [...pieces.filter(({ length }) => length >= shortest), ...innerSecretsOf(variable)]
   })
   return [...new Set(secrets)]
 }
+
+/** Those of the secrets that are sure to be credentials, by their names or their form. */
+export const credentialsOf = (variables: Variable[]): string[] => [
+  ...new Set([...secretsOf(variables.filter(isCredential)), ...variables.flatMap(innerSecretsOf)]),
+]
 
 type Range = [start: number, end: number]
 

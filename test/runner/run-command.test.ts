@@ -109,6 +109,12 @@ describe('a command', () => {
     expect(output.stdout).toBe('to s3cret-host € ***\n')
   })
 
+  it('masks in its result a password or a token inside a variable of any name', async () => {
+    const env = { DATABASE_URL: 'postgres://app:hunter2@db/shop', HEADER: 'Bearer abcd1234' }
+    const { output } = await run('echo $DATABASE_URL; echo $HEADER >&2', { env })
+    expect(output).toMatchObject({ stdout: 'postgres://app:***@db/shop\n', stderr: 'Bearer ***\n' })
+  })
+
   it('keeps only the head and the tail of a flood on the disk', async () => {
     const kept = newRun()
     await run('echo first; yes 0123456789 | head -c 55000000; echo last', { kept })

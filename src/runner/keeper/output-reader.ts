@@ -1,7 +1,7 @@
 import type { Socket } from 'node:net'
 import { pause } from '../../client/backoff.ts'
 import type { EnvVariable } from '../../client/index.ts'
-import { isCredential, maskSoFar, maskWhole, secretsOf, unfinishedFrom } from '../../shipping/mask.ts'
+import { credentialsOf, maskSoFar, maskWhole, secretsOf, unfinishedFrom } from '../../shipping/mask.ts'
 import type { LogWriter } from '../log-files.ts'
 
 const TAIL_LENGTH = 16_384
@@ -26,7 +26,7 @@ export class OutputReader {
     env: EnvVariable[],
   ) {
     this.#secrets = secretsOf(env)
-    this.#credentials = secretsOf(env.filter(isCredential))
+    this.#credentials = credentialsOf(env)
     pipe.setEncoding('utf8').on('data', (text: string) => {
       const { shown, held } = maskSoFar(this.#held + text.replaceAll('\0', '\uFFFD'), this.#credentials)
       this.#held = held
