@@ -11,7 +11,9 @@ import { openBackend } from '../../../src/db/open-database.ts'
 import { eventually, HOUR, until } from '../../support/api.ts'
 import { scratchDirectory } from '../../support/database.ts'
 import { startReceiver } from '../../support/receiver.ts'
+import { finishedRun, newAgent, runNow, runOf, saveWorkflow } from '../../support/runs.ts'
 import { startServer, testDatabase } from '../../support/server.ts'
+import { append, chunksOf, logOf } from '../logs/support.ts'
 import { get } from './support.ts'
 
 const scratchFile = () => join(scratchDirectory(), 'backup.gz')
@@ -76,6 +78,36 @@ test('a restored copy has every row, token, secret and cursor, but no node, and 
   const { events } = copy.subscribe(`subscription { fireStatusChanged(after: "${cursor}") { to fire { id } } }`)
   await eventually(() => expect(events.at(-1)).toEqual({ to: 'FINISHED', fire: { id: fire.id } }))
   expect(copy.logs).toContainEqual(expect.objectContaining({ msg: expect.stringContaining('scheduler resume') }))
+})
+
+test('a copy has the logs and the steps of an open run, and both go on in it', async () => {
+  const original = await startServer()
+  const agent = await newAgent(original)
+  const { target } = agent
+  const steps = { left: target, right: { target, after: [] }, last: { target, after: ['left', 'right'] } }
+  const job = await original.createJob({ target: { workflow: { workflowId: await saveWorkflow(original, steps) } } })
+  const fire = await runNow(original, job)
+  const [done, open] = await agent.claim({ limit: 2 })
+  await append(agent, done, 'a\t"b" \\N 🔥\n')
+  await agent.report(done, 'SUCCESS', { output: { rows: 3 } })
+  await append(agent, open, 'before\n', { offset: 0 })
+  const [chunks, run] = [await chunksOf(original, job.id), await runOf(original, fire)]
+  const database = await emptyDatabase()
+  await restoreBackup(await backUp(original), database.location)
+
+  const copy = await startServer({ database })
+  expect([await chunksOf(copy, job.id), await runOf(copy, fire)]).toEqual([chunks, run])
+  await copy.mutate('setSchedulerSuspended', { suspended: false })
+  const worker = copy.as(agent.token)
+  const report = ({ claimToken }) => worker.mutate('recordRunResult', { claimToken, status: 'SUCCESS' })
+  await append(worker, open, 'before\nafter\n', { offset: 0 })
+  expect(await logOf(copy, job.id, `after: "${chunks.at(-1).cursor}"`)).toBe('after\n')
+  await report(open)
+  const asked = { workerName: 'w', startFingerprint: 'f', waitSeconds: 20 }
+  const [last] = (await worker.mutate('claimFires', asked, 'claims { claimToken step { steps } }')).claims
+  expect(last.step.steps[done.step.name]).toEqual({ output: { rows: 3 } })
+  await report(last)
+  expect((await finishedRun(copy, fire)).status).toBe('SUCCEEDED')
 })
 
 test('a delivery under way at the backup is repeated by the copy, under the same id, once it is resumed', async () => {
