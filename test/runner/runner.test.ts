@@ -6,7 +6,7 @@ import { logOf } from '../api/logs/support.ts'
 import { QUICK_HEARTBEATS, serverWithAgent, stoppedAfterTest } from '../client/support.ts'
 import { until } from '../support/api.ts'
 import { scratchDirectory } from '../support/database.ts'
-import { fireNext } from '../support/runs.ts'
+import { finishedRun, fireNext, saveWorkflow } from '../support/runs.ts'
 
 async function withRunner() {
   const rig = await serverWithAgent()
@@ -45,6 +45,19 @@ describe('the runner', () => {
       '1',
     ])
     expect(lines).toHaveLength(20_009)
+  })
+
+  it('gives each step a delivery id of its own, which a resumed run keeps', async () => {
+    const { server, agent, runNow } = await withRunner()
+    const step = (code) => ({
+      command: { agentId: agent.id, command: `printf %s $CRONFIRE_DELIVERY_ID; exit ${code}` },
+    })
+    const workflowId = await saveWorkflow(server, { charge: step(0), refund: step(1) })
+    const fire = await runNow(await server.createJob({ target: { workflow: { workflowId } } }))
+    const first = await finishedRun(server, fire)
+    const second = await finishedRun(server, (await server.confirm('resumeWorkflowRun', { id: first.id })).fire)
+    for (const { steps } of [first, second])
+      expect(steps.map(({ result }) => result.output.stdout)).toEqual([`${fire.id}_1`, `${fire.id}_2`])
   })
 
   it('keeps the exit code of a command that floods both streams with binary output', async () => {

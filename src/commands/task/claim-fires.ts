@@ -7,7 +7,7 @@ import type { Fire, Job, OpenWork, Policy } from '../../domain/model.ts'
 import { claimForAgent, type Worker } from '../../domain/task/claim.ts'
 import type { Invocation } from '../../domain/task/invocation.ts'
 import { invocationOf } from '../../domain/task/invocation.ts'
-import { hasJob, policyOf, targetOf } from '../../domain/task/task.ts'
+import { deliveryIdOf, hasJob, policyOf, targetOf } from '../../domain/task/task.ts'
 import { SECOND } from '../../domain/time.ts'
 import { stringifyJson } from '../../json.ts'
 import { type Change, change } from '../../store/change.ts'
@@ -46,6 +46,7 @@ export interface Claim {
   /** The number of this try, from 1. */
   attempt: number
   fire: Fire
+  deliveryId: string
   /** The version that made the fire. */
   job: Job
   target: Target
@@ -93,6 +94,7 @@ function claim(tx: Change, work: OpenWork, agentId: string, worker: Worker, tena
     claimToken,
     attempt: task.attempts,
     fire,
+    deliveryId: deliveryIdOf(work),
     job: source === job ? job : { ...job, ...source },
     target: targetOf(work),
     policy: policyOf(work),

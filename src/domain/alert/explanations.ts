@@ -169,6 +169,7 @@ function explanationOf(result: Result): Explanation {
   if (result.unfilled) return unfilled
   if (result.redirected) return redirected
   if (result.status === 'UNKNOWN' && result.reason === 'TARGET_ERROR') return unreadable
+  if (result.status === 'FAILED' && result.source === 'SYSTEM' && !result.reason) return reported('failed', READ_IT)
   return result.reason ? byReason[result.reason] : byStatus[result.status]
 }
 

@@ -5,17 +5,18 @@ import { clockIn, timelineOf } from '../schedule/index.ts'
 interface Try {
   job: Job
   fire: Fire
+  deliveryId: string
   attempt: number
   step?: { name: string }
   traceparent?: string
 }
 
 /** What a command is told of its try. */
-export function commandVariables({ job, fire, attempt, step, traceparent }: Try): Variable[] {
+export function commandVariables({ job, fire, deliveryId, attempt, step, traceparent }: Try): Variable[] {
   const { timezone } = timelineOf(job.schedule)
   const values = {
     FIRE_ID: fire.id,
-    DELIVERY_ID: fire.deliveryId ?? fire.id,
+    DELIVERY_ID: deliveryId,
     JOB_ID: job.id,
     JOB_NAME: job.name,
     SCHEDULED_FOR: fire.scheduledFor.toISOString(),

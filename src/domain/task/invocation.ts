@@ -3,7 +3,7 @@ import { callsBack, roundOf } from '../call/callback.ts'
 import type { Fire, OpenWork } from '../model.ts'
 import { outputsBefore } from '../workflow/outcome.ts'
 import { isLastTry } from './retry.ts'
-import { stepId } from './task.ts'
+import { deliveryIdOf } from './task.ts'
 
 /** What a target is told of one try. */
 export interface Invocation {
@@ -23,12 +23,12 @@ export interface Invocation {
 
 export function invocationOf(work: OpenWork): Invocation {
   const { fire, run, step, steps } = work
-  const deliveryId = fire.deliveryId ?? fire.id
+  const deliveryId = deliveryIdOf(work)
   const callback = callsBack(work) ? { id: work.task.id, round: roundOf(work) } : undefined
   if (!run || !step) return { workId: fire.id, deliveryId, fire, isLastTry: isLastTry(work), callback }
   return {
     workId: step.id,
-    deliveryId: stepId(deliveryId, step.number),
+    deliveryId,
     fire,
     step: { runId: run.id, name: step.name, input: run.input, outputs: outputsBefore(step, steps) },
     isLastTry: isLastTry(work),

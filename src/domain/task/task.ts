@@ -24,6 +24,12 @@ export const hasJob = (work: TaskWork): work is OpenWork => work.task.kind !== '
 
 export const stepId = (fireId: string, stepNumber: number): string => `${fireId}_${stepNumber}`
 
+/** The same on every try and on a retry by hand, and different for each step of a run. */
+export function deliveryIdOf({ fire, step }: Pick<Work, 'fire' | 'step'>): string {
+  const id = fire.deliveryId ?? fire.id
+  return step ? stepId(id, step.number) : id
+}
+
 export const fireIdOfTask = (taskId: string): string => taskId.replace(/_\d{1,3}$/, '')
 
 /** Names one try of a task. */

@@ -3,6 +3,7 @@ import { pastOf } from '../backfill/request.ts'
 import { usesCalendars } from '../job/timeline.ts'
 import type { Job, Result, Work } from '../model.ts'
 import { clockIn, newestBetween, type Schedule } from '../schedule/index.ts'
+import { deliveryIdOf } from '../task/task.ts'
 import { DAY, MINUTE } from '../time.ts'
 import type { Reference } from './syntax.ts'
 
@@ -41,7 +42,7 @@ const date = (work: Work, time?: number) =>
 /** These hold no character that needs an escape. */
 const OWN: Record<string, (work: Work) => string | undefined> = {
   'fire.id': ({ fire }) => fire.id,
-  'fire.deliveryId': ({ fire, step }) => (fire.deliveryId ?? fire.id) + (step ? `_${step.number}` : ''),
+  'fire.deliveryId': (facts) => deliveryIdOf(facts),
   'fire.scheduledFor': ({ fire }) => fire.scheduledFor.toISOString(),
   'fire.date': (work) => date(work, +work.fire.scheduledFor),
   'previous.scheduledFor': (work) => instant(previousOccurrence(work)),

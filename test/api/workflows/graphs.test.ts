@@ -188,7 +188,7 @@ test('a workflow that has a command is for admins, and gains none while anotherâ
   await server.mutate('setGrant', { cronJobId: job.id, agentId: agent.id, level: 'MANAGE' })
   const fire = await runNow(server, job)
   await runner.report((await runner.claim({ commands: true }))[0], 'FAILED', { output: { exitCode: 3 } })
-  expect((await diagnosisOf(editor, fire)).summary).toMatch(/workflow step step: exit code 3/)
+  expect((await diagnosisOf(editor, fire)).summary).toMatch(/run failed \(workflow step step: exit code 3/)
   const { id } = job
   const span = { from: server.inMs(-60 * MINUTE), until: server.inMs(-MINUTE) }
   const save = (name, target) => ['saveWorkflow', { name, steps: [{ name: 'step', target }] }]
