@@ -1,4 +1,4 @@
-// A live list of jobs with Apollo Client. docs/dashboards.md explains it.
+// A live list of jobs with Apollo Client. docs/building-a-dashboard.md explains it.
 //
 //   npx vite examples/apollo, and open the address that it prints with #token=TOKEN at its end
 import { gql } from '@apollo/client'

@@ -1,4 +1,4 @@
-// A live list of jobs with Relay. docs/dashboards.md explains it.
+// A live list of jobs with Relay. docs/building-a-dashboard.md explains it.
 //
 //   cd examples/relay && npx relay-compiler && npx vite, and open the address that it prints with #token=TOKEN at its end
 import { Suspense, useMemo, useState } from 'react'
