@@ -1,18 +1,15 @@
-import { readdirSync, readFileSync } from 'node:fs'
 import { getOperationAST, parse, validate } from 'graphql'
 import { expect, test } from 'vitest'
 import { schema } from '../../src/graphql/schema/index.ts'
 import { until } from '../support/api.ts'
 import { startCleanServer } from '../support/jobs.ts'
 import { runCronfire } from '../support/process.ts'
+import { blocksIn, MANUAL, read } from './pages.ts'
 
-const root = new URL('../../', import.meta.url)
-const read = (page) => readFileSync(new URL(page, root), 'utf8')
-const examplesIn = (page) => [...read(page).matchAll(/^```graphql\n(.*?)^```/gms)].map(([, text]) => text)
+const examplesIn = (page) => blocksIn(read(page)).flatMap(({ language, code }) => (language === 'graphql' ? code : []))
 
 test('every GraphQL example in docs/ is valid against the schema', () => {
-  const pages = readdirSync(new URL('docs', root)).filter((name) => name.endsWith('.md'))
-  const examples = pages.flatMap((page) => examplesIn(`docs/${page}`).map((text) => ({ page, text })))
+  const examples = MANUAL.flatMap((page) => examplesIn(page).map((text) => ({ page, text })))
   expect(examples).not.toEqual([])
   expect(
     examples.flatMap(({ page, text }) => validate(schema, parse(text)).map(({ message }) => `${page}: ${message}`)),
