@@ -13,6 +13,9 @@ import { ROOT } from './pages.ts'
 
 const DOCUMENTED_SERVER = 'http://127.0.0.1:4000'
 
+/** Without those of bash's own that are read-only, which the next script could not set. */
+const SAVE_VARIABLES = `export -p | grep -v '^declare -[a-z]*r' > .variables`
+
 const startsServer = ({ language, code }) => language === 'sh' && /^[^#]*cronfire serve/m.test(code)
 
 /**
@@ -80,7 +83,7 @@ function openTerminal() {
     const outputFile = `.output-${++scripts}`
     const output = openSync(join(cwd, outputFile), 'w')
     const PATH = [join(cwd, 'node_modules/.bin'), dirname(process.execPath), process.env.PATH].join(':')
-    const shell = spawn('bash', ['-aec', `. ./.variables\n${script}\nexport -p > .variables`], {
+    const shell = spawn('bash', ['-aec', `. ./.variables\n${script}\n${SAVE_VARIABLES}`], {
       cwd,
       env: { PATH, HOME: cwd, TMPDIR: cwd, TZ: 'UTC', ...variables },
       stdio: ['ignore', output, output],

@@ -18,7 +18,14 @@ for (const page of PAGES) test(`the example that opens ${page} works`, { tags: '
 
 test.for([
   ['a command that fails before the last', [['sh', 'cronfire add --no-such-option\ntrue']], 'unknown option'],
-  ['other output', [['sh', 'echo one'], ['text', 'two']], 'to match'],
+  [
+    'other output',
+    [
+      ['sh', 'echo one'],
+      ['text', 'two'],
+    ],
+    'to match',
+  ],
   ['a refused mutation', [['graphql', 'mutation { savePool(input: { name: "a" }) { userErrors { code } } }']], 'equal'],
   ['code that nothing runs', [['js', 'run()']], 'cannot be run'],
 ])('an example with %s fails', { tags: 'long' }, async ([, blocks, message]) => {
