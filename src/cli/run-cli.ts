@@ -57,7 +57,7 @@ export async function runCli(argv: string[], io: Io): Promise<number> {
     }
   defineJobCommands(program, lazy)
   defineFireCommands(program, lazy)
-  defineMonitorCommands(program, lazy)
+  defineMonitorCommands(program, lazy, argv)
   defineAlertCommands(program, lazy)
   defineFileCommands(program, lazy)
   defineServerCommands(program, lazy, argv)

@@ -71,7 +71,7 @@ test('wrap runs its command when the server hangs, is away or was never named', 
     const { code, stdout, stderr } = await wrap(job, 'echo ran', env).exited
     expect([code, stdout]).toEqual([0, 'ran\n'])
     expect(stderr).toMatch(/^cronfire wrap: this run was not reported: .*\n$/)
-    expect(stderr).not.toContain('secret')
+    expect(stderr).not.toMatch(/secret|aborted/)
   }
   await Promise.all([
     expectRun(`${base}/ping/secret`),
@@ -80,6 +80,11 @@ test('wrap runs its command when the server hangs, is away or was never named', 
   ])
   hanging.close()
   await expectRun(`${base}/ping/secret`)
+})
+
+test('wrap refuses a command that would lose a word to our own options', async () => {
+  const { code, stdout, stderr } = await runCronfire(['wrap', 'backup', 'echo', 'ran', '--json']).exited
+  expect([code, stdout, stderr]).toEqual([1, '', expect.stringContaining('put -- before the command')])
 })
 
 test('import --monitor keeps all other lines, can be repeated, and prints the crontab even when it fails', async () => {
@@ -95,6 +100,8 @@ test('import --monitor keeps all other lines, can be repeated, and prints the cr
   expect(await server.sql(`SELECT name, target->>'graceSeconds' AS grace FROM "CronJob"`)).toEqual([
     { name: 'backup', grace: '3600' },
   ])
+  const { err } = await attempt('import - --monitor --dry-run', { stdin: '@daily echo a\\\\b\n' })
+  expect(err).not.toContain('keeps both')
   const refused = await attempt('import - --monitor', { stdin, env: { CRONFIRE_TOKEN: 'wrong' } })
   expect([refused.code > 0, refused.out]).toEqual([true, stdin])
 })

@@ -87,8 +87,8 @@ export async function untilTold(server) {
 export async function listenInSlack(server, more = {}) {
   const { url, requests } = await startReceiver()
   await server.mutate('saveChannel', { name: 'slack', url, format: 'SLACK', ...more })
-  return async function heard() {
-    await untilTold(server)
+  return async function heard(from = server) {
+    await untilTold(from)
     return requests.splice(0).map(({ body }) => body.text)
   }
 }

@@ -49,7 +49,7 @@ export async function importMonitors(context: Context, file: string, text: strin
   // The same line on another machine is other work.
   const label = options.label ?? runnerLabel(sourceLabel(file, options.user), hostname())
   const lines = text.replace(/(\r\n?|\n)$/, '').split(/\r\n?|\n/)
-  const crontab = parseCrontab(text, { system })
+  const crontab = parseCrontab(text, { system, isMonitored: true })
   const { fit, unfit } = sortOut(crontab, lines, options, label)
 
   const before = dryRun ? [] : await liveMonitors(context)

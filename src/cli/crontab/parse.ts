@@ -41,14 +41,14 @@ const NUMERIC_FIELD = /^[\d*?~][\d*?~,/#L-]*$/i
 const NUMBERS = ['no', 'one', 'two', 'three', 'four']
 
 /** Reads a crontab as Vixie cron does. A `system` one has a user after each schedule. */
-export function parseCrontab(text: string, { system = false } = {}): Crontab {
+export function parseCrontab(text: string, { system = false, isMonitored = false } = {}): Crontab {
   const crontab: Crontab = { entries: [], rejected: [], remarks: [] }
   let env: Entry['env'] = {}
   for (const [index, raw] of text.split(/\r\n?|\n/).entries()) {
     const line = index + 1
     const content = raw.trimStart()
     if (content === '' || content.startsWith('#')) continue
-    const parsed = strayControl(content) ?? parseAssignment(content) ?? parseEntry(content, env, system)
+    const parsed = strayControl(content) ?? parseAssignment(content) ?? parseEntry(content, env, system, isMonitored)
     if ('cause' in parsed) crontab.rejected.push({ line, ...parsed })
     else if ('name' in parsed) env = { ...env, [parsed.name]: parsed.value }
     else {
@@ -80,7 +80,7 @@ function parseAssignment(content: string): { name: string; value: string } | Pro
   }
 }
 
-function parseEntry(content: string, env: Entry['env'], system: boolean): Reading | Problem {
+function parseEntry(content: string, env: Entry['env'], system: boolean, isMonitored: boolean): Reading | Problem {
   // A leading dash only keeps a line out of cron's log.
   const [fields, afterSchedule] = takeWords(content.replace(/^-/, ''), content.match(/^-?@/) ? 1 : 5)
   const expression = fields.join(' ')
@@ -99,7 +99,10 @@ function parseEntry(content: string, env: Entry['env'], system: boolean): Readin
   if (system && !(user && USER.test(user) && command)) return { cause: 'user or command is missing' }
   if (!command) return { cause: 'the command is missing' }
   const entry = { expression, timezone, user, command, stdin, env }
-  return { entry, remarks: remarksOn(entry, { hasDash: content.startsWith('-'), hasOption: bare !== rest }) }
+  return {
+    entry,
+    remarks: remarksOn(entry, { hasDash: content.startsWith('-'), hasOption: bare !== rest, isMonitored }),
+  }
 }
 
 function scheduleProblem(fields: string[], timezone: string | null): Problem | undefined {

@@ -20,19 +20,22 @@ interface Marks {
   hasDash: boolean
   /** `-n` or `-q` stood before the command. */
   hasOption: boolean
+  /** Cron goes on running the line, and we only watch. */
+  isMonitored: boolean
 }
 
-export function remarksOn({ expression, timezone, command }: Line, { hasDash, hasOption }: Marks) {
+export function remarksOn({ expression, timezone, command }: Line, { hasDash, hasOption, isMonitored }: Marks) {
   const weekdays = expression.split(' ')[4] ?? ''
   const [toSunday] = /\b(?!sun)[a-z1-6]+-sun/i.exec(weekdays) ?? []
   const [week] = /#\d/.exec(weekdays) ?? []
   const unreadable = hasDash ? 'the leading -' : unreadableToDebian(expression)
   const inDebian = [
     timezone && `ignores CRON_TZ and goes by its machine's zone; the job goes by ${timezone}`,
-    command.includes('\\\\') && 'turns \\\\ into \\ before the shell sees it; the job keeps both',
+    !isMonitored && command.includes('\\\\') && 'turns \\\\ into \\ before the shell sees it; the job keeps both',
     toSunday && `takes "${toSunday}" for no day at all; the job fires on each, Saturday and Sunday included`,
     week && `ignores "${week}" and fires every week; the job fires in that week of the month only`,
-    hasOption && 'takes -n or -q for the program, and fails; the job drops it, and runs the command',
+    hasOption &&
+      `takes -n or -q for the program, and fails; ${isMonitored ? 'the monitor then hears nothing' : 'the job drops it, and runs the command'}`,
     unreadable && `cannot read ${unreadable}, and then runs nothing in the file; the job does fire`,
   ]
   return [...inDebian.flatMap((text) => (text ? `Debian's cron ${text}` : [])), ...lookalikes(command)]

@@ -81,7 +81,7 @@ export function fields(list: Field[]): Line[] {
   const filled = list
     .map(([label, ...lines]) => ({ label, lines: lines.filter((line): line is Line => Boolean(line)) }))
     .filter(({ lines }) => lines.length > 0)
-  const width = Math.max(...filled.map(({ label }) => label.length)) + GAP
+  const width = Math.max(...filled.map(({ label }) => widthOf(label))) + GAP
   return filled.flatMap(({ label, lines }) =>
     lines.map((line, index) => [...pad(index === 0 ? dim(label) : '', width), ...spansOf(line)]),
   )

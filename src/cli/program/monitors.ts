@@ -1,8 +1,9 @@
+import { isDeepStrictEqual } from 'node:util'
 import type { Command } from 'commander'
 import type { Lazy } from './lazy.ts'
 import { examples } from './values.ts'
 
-export function defineMonitorCommands(program: Command, lazy: Lazy): void {
+export function defineMonitorCommands(program: Command, lazy: Lazy, argv: string[]): void {
   program.commandsGroup('Monitors:')
 
   program
@@ -12,6 +13,11 @@ export function defineMonitorCommands(program: Command, lazy: Lazy): void {
     .argument('<job>', 'a monitor, or its ping URL, which needs no token')
     .argument('<command...>', 'the program and its arguments')
     .addHelpText('after', examples('cronfire wrap backup -- ./backup.sh --full'))
+    .hook('preAction', (wrap) => {
+      // Otherwise a word such as --json has been taken for ours, and another command would run.
+      const command = wrap.args.slice(1)
+      if (!isDeepStrictEqual(command, argv.slice(-command.length))) wrap.error('error: put -- before the command')
+    })
     .action(lazy(() => import('../handlers/wrap.ts'), 'wrap'))
 
   program

@@ -8,6 +8,7 @@ const LONGEST_BEAT_MS = 60_000
 /** Once the command has ended: how long the server may stay silent, and how long if it has been failing already. */
 const PATIENCE_MS = 2000
 const PATIENCE_IF_AWAY_MS = 500
+const NO_ANSWER = 'the server did not answer in time'
 
 /** Sends the pings of one run, and tries each until the server takes or refuses it, or patience runs out. */
 export class Pinger {
@@ -32,7 +33,7 @@ export class Pinger {
       if (await this.#try(url, body)) return
       await sleep(waitMs, undefined, { signal }).catch(() => {})
     }
-    throw new Error(this.#failure ?? 'the server did not answer in time')
+    throw new Error(this.#failure ?? NO_ANSWER)
   }
 
   /** Says that the run is alive until `ended` aborts, often enough for two such pings to be lost. */
@@ -45,7 +46,10 @@ export class Pinger {
 
   /** Waits for `last` as long as the server keeps answering, and then gives up all that is under way. */
   async finish(last: Promise<unknown>): Promise<void> {
-    this.#patience = setTimeout(() => this.#stopping.abort(), this.#failure ? PATIENCE_IF_AWAY_MS : PATIENCE_MS)
+    this.#patience = setTimeout(
+      () => this.#stopping.abort(new Error(NO_ANSWER)),
+      this.#failure ? PATIENCE_IF_AWAY_MS : PATIENCE_MS,
+    )
     try {
       await last
     } finally {

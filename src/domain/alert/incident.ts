@@ -2,7 +2,7 @@
 import type { Changes } from '../changes.ts'
 import { newId } from '../ids.ts'
 import { ENDED_JOB_SHOWN_MS, isLive } from '../job/status.ts'
-import type { Incident, IncidentEnding, IncidentState, Job } from '../model.ts'
+import type { Incident, IncidentEnding, IncidentState, Job, Result, Work } from '../model.ts'
 import { dateOrNull, MINUTE } from '../time.ts'
 import type { Explanation } from './explanations.ts'
 import type { Subject } from './notify.ts'
@@ -12,6 +12,8 @@ import type { Subject } from './notify.ts'
  * It is more than an hour, so that an hourly job that fails every other time counts.
  */
 export const SETTLES_IN_MS = 90 * MINUTE
+
+const UNACKNOWLEDGED = { acknowledgedAt: null, acknowledgedById: null }
 
 type Trouble = Pick<Explanation, 'happened' | 'hint'>
 
@@ -28,6 +30,16 @@ export const openIncidentOf = ({ incident }: Job, now: Date): IncidentState | nu
 
 const hasJustRecovered = ({ incident }: Job, now: Date) =>
   incident?.ending === 'RECOVERED' && Math.abs(+now - Number(incident.endsAt)) < SETTLES_IN_MS
+
+/**
+ * A monitor's grace may be longer than its interval. The occurrences that it missed in an incident then go on timing
+ * out after the work is back, which is no new trouble.
+ */
+export function predatesRecovery({ job: { incident }, fire }: Work, { silent }: Result): boolean {
+  if (!silent || !fire.calls?.monitor || incident?.kind !== 'LOSS' || incident.ending !== 'RECOVERED') return false
+  const recoveredAt = Number(incident.endsAt) - (incident.flapping ? SETTLES_IN_MS : 0)
+  return +(fire.heartbeatAt ?? fire.scheduledFor) < recoveredAt
+}
 
 /** A person who has stopped a job needs no reminders of it. The system's own pauses have a reason. */
 const wasStopped = ({ state, cancellationReason }: Job) =>
@@ -65,9 +77,13 @@ export function raiseIncident(changes: Changes, { job, fire }: Subject, kind: 'L
     hint: trouble.hint,
   }
   if (!open) {
-    const fresh = { lineageId, tenantId, openedAt: now, acknowledgedAt: null, acknowledgedById: null }
+    const fresh = { lineageId, tenantId, openedAt: now, ...UNACKNOWLEDGED }
     changes.openedIncidents.set(id, { ...columnsOf(state), ...latest, ...fresh })
-  } else if (open.kind !== state.kind) changes.stirredIncidents.set(id, now)
+  } else if (open.kind !== state.kind) {
+    // Whoever has acknowledged a long run has not seen it fail.
+    setState(changes, job, state, UNACKNOWLEDGED)
+    changes.stirredIncidents.set(id, now)
+  }
   setState(changes, job, state, state.kind === kind ? latest : undefined)
   changes.raisedIncidents.set(id, { id, kind: state.kind, lineageId, tenantId, labels })
   return true
@@ -84,7 +100,8 @@ export function recoverIncident(changes: Changes, job: Job): void {
   if (!job.incident) return
   const open = openIncidentOf(job, changes.now)
   if (open && open.ending !== 'RECOVERED') endAfter(changes, job, open, 'RECOVERED', open.flapping ? SETTLES_IN_MS : 0)
-  else if (!open && !hasJustRecovered(job, changes.now)) job.incident = null
+  // A monitor keeps it for `predatesRecovery`.
+  else if (!open && !hasJustRecovered(job, changes.now) && job.target.kind !== 'PING') job.incident = null
 }
 
 /** A job that ended by itself can never recover, so its incident stays for as long as the job asks for attention. */

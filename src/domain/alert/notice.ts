@@ -59,7 +59,7 @@ export function judgeNotice(channel: Channel, notice: Notice, incident: Case | n
   const turn = isWanted ? turnOfOpen(channel, notice, incident, now) : null
   const next = { ...notice, heldBack: false }
   if (turn === 'ACKNOWLEDGED') next.acknowledged = true
-  else if (turn) Object.assign(next, { toldKind: incident.kind, toldAt: now })
+  else if (turn) Object.assign(next, { toldKind: incident.kind, toldAt: now, acknowledged: false })
   const reminder = next.toldAt && later(next.toldAt, REMIND_AFTER_MS)
   const owesAcknowledgement = isWanted && turnOfOpen(channel, next, incident, now) === 'ACKNOWLEDGED'
   // It is looked at each day in any case, since labels and filters change.

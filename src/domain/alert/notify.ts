@@ -31,5 +31,7 @@ export function notify(
   changes.emit(job, ['notification', id, lineageId])
 }
 
-export const nameOfFire = ({ manual, scheduledFor }: Fire): string =>
-  `the ${manual ? 'manual ' : ''}fire for ${scheduledFor.toISOString()}`
+export function nameOfFire({ manual, calls, scheduledFor }: Fire): string {
+  const origin = calls?.monitor ? 'unscheduled ' : 'manual '
+  return `the ${manual ? origin : ''}fire for ${scheduledFor.toISOString()}`
+}

@@ -1,6 +1,6 @@
 // Work that takes long is reported, and never stopped for it.
 import type { Changes } from '../changes.ts'
-import { isAtWork } from '../fire/results.ts'
+import { isAtWork, isByHand } from '../fire/results.ts'
 import type { Fire, Job, Policy, RunWatch, Work } from '../model.ts'
 import { later, plural, SECOND, spanInWords } from '../time.ts'
 import { raiseIncident } from './incident.ts'
@@ -27,7 +27,7 @@ export function checkRun(changes: Changes, watch: RunWatch, work: Work): void {
   if (!isAtWork(work)) return
   const limit = limitMs % (60 * SECOND) === 0 ? spanInWords(limitMs) : plural(limitMs / SECOND, 'second')
   const happened = `has run for more than ${limit}`
-  const inIncident = !fire.manual && raiseIncident(changes, work, 'OVERRUN', { happened, hint: NEVER_STOPPED })
+  const inIncident = !isByHand(fire) && raiseIncident(changes, work, 'OVERRUN', { happened, hint: NEVER_STOPPED })
   notify(changes, work, 'OVERRUN', `${nameOfFire(fire)} ${happened}, and goes on`, inIncident)
 }
 

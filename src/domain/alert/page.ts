@@ -46,15 +46,23 @@ const isSilent = (verdict: Verdict) => {
   return turn === 'ENDED' ? !notice.pageKey : !isTrigger(verdict)
 }
 
+/** A trigger for an open alert pages nobody. So when a long run fails, its alert is ended, and the loss is told anew. */
+function endingFirst(verdict: Verdict): Verdict {
+  const { turn, notice } = verdict
+  if (turn !== 'BEGAN' || !notice.pageKey) return verdict
+  return { ...verdict, turn: 'ENDED', next: { ...notice, pageKey: null, toldAt: null, toldKind: null } }
+}
+
 /**
  * The next event, and the verdicts that are dealt with once it is on its way. The others stay due. Ends come first, so
  * that a job's resolve never closes its next alert. `sharing` counts the notices of each outage.
  */
 export function nextPage(
-  verdicts: Verdict[],
+  due: Verdict[],
   sharing: Map<string, number>,
   publicUrl: string,
 ): { event: PageEvent | null; done: Verdict[] } {
+  const verdicts = due.map(endingFirst)
   const ends = verdicts.filter(({ turn, notice }) => turn === 'ENDED' && notice.pageKey)
   const left = new Map(sharing)
   for (const { notice } of ends)
@@ -75,7 +83,7 @@ export function nextPage(
     ? trigger(key, told, publicUrl)
     : { event_action: first.turn === 'ENDED' ? 'resolve' : 'acknowledge', dedup_key: key }
   const keyed = told.map((verdict) => ({ ...verdict, next: verdict.next && { ...verdict.next, pageKey: key } }))
-  return { event, done: [...silent, ...keyed] }
+  return { event, done: [...silent, ...(isTrigger(first) ? keyed : told)] }
 }
 
 const TEST_KEY = 'cronfire-test'

@@ -1,11 +1,11 @@
 import type { Changes } from '../changes.ts'
-import { isLoss, succeeded } from '../fire/results.ts'
+import { isByHand, isLoss, succeeded } from '../fire/results.ts'
 import { noStreak, pauseJob, TOO_MANY_LOSSES } from '../job/lifecycle.ts'
 import { isEnabled } from '../job/status.ts'
 import type { Job, Result, Work } from '../model.ts'
 import { plural, SECOND, spanInWords } from '../time.ts'
 import { explain } from './explanations.ts'
-import { openIncidentOf, raiseIncident, recoverIncident } from './incident.ts'
+import { openIncidentOf, predatesRecovery, raiseIncident, recoverIncident } from './incident.ts'
 import { nameOfFire, notify } from './notify.ts'
 
 /** Counts how a fire or its linked run ended towards the job's streak, and tells the operator what they should know. */
@@ -15,10 +15,13 @@ export function countResult(changes: Changes, work: Work, result: Result): void 
   if (fire.backfillId) return
   const lost = isLoss(result)
   const hadIncident = job.incident !== null
+  const isOver = lost && predatesRecovery(work, result)
+  if (lost && !isOver && !isByHand(fire)) job.failing = true
   if (lost || (result.status === 'SKIPPED' && result.reason !== 'CANCELLED')) {
     const explanation = explain(result)
     const isKnown = openIncidentOf(job, changes.now)?.kind === 'LOSS'
-    const inIncident = lost && (fire.manual ? isKnown : raiseIncident(changes, work, 'LOSS', explanation))
+    const inIncident =
+      isOver || (lost && (isByHand(fire) ? isKnown : raiseIncident(changes, work, 'LOSS', explanation)))
     notify(changes, work, lost ? 'LOSS' : 'SKIP', `${nameOfFire(fire)} ${explanation.happened}`, inIncident)
   }
   if (succeeded(result)) {
@@ -37,10 +40,7 @@ export function countResult(changes: Changes, work: Work, result: Result): void 
   }
   if (result.status === 'SKIPPED') job.consecutiveSkips++
   else if (lost) job.consecutiveFailures++
-  if (lost) {
-    job.failing = true
-    if (++job.consecutiveLosses === 1) job.firstLossAt = changes.now
-  }
+  if (lost && ++job.consecutiveLosses === 1) job.firstLossAt = changes.now
 }
 
 /** Pauses the job if its streak of losses is both long and old enough. */

@@ -39,6 +39,9 @@ export function originOf({ manual, retryOfId, backfillId, calls }: Fire) {
   return retryOfId ? 'RETRY' : 'RUN_NOW'
 }
 
+/** Someone has asked for the fire, and will look at its result. A ping outside the schedule has no such person. */
+export const isByHand = ({ manual, calls }: Fire): boolean => manual && !calls?.monitor
+
 /** A monitor's work is not started by us, so it has none. */
 export function latenessMs({ startedAt, dueAt, calls }: Fire): number | null {
   return calls?.monitor ? null : startedAt && Math.max(0, +startedAt - +dueAt)

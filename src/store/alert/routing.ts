@@ -36,7 +36,8 @@ export function writeAlerts(writes: Writes, changes: Changes): void {
   writes.insert('Incident', [...changes.openedIncidents.values()])
   if (changes.changedIncidents.size > 0) {
     // A row keeps the columns that its change does not name.
-    const columns = 'kind, "cronJobId", "fireId", cause, hint, losses, "endsAt", ending'
+    const columns =
+      'kind, "cronJobId", "fireId", cause, hint, losses, "endsAt", ending, "acknowledgedAt", "acknowledgedById"'
     writes.add(
       (param) => `UPDATE "Incident" t SET (${columns}) = (SELECT ${columns} FROM json_populate_record(t, r.value))
         FROM json_each(${param(JSON.stringify(Object.fromEntries(changes.changedIncidents)))}) r WHERE t.id = r.key`,

@@ -8,11 +8,14 @@ import { restoreBackup } from '../../../src/backup/restore.ts'
 import { fromDatabase, fromServer, saveBackup } from '../../../src/backup/save.ts'
 import { migrationsDirectory, readMigrations, tablesOf } from '../../../src/db/migrate.ts'
 import { openBackend } from '../../../src/db/open-database.ts'
-import { eventually, HOUR, until } from '../../support/api.ts'
+import { listenInSlack, startPagerDuty } from '../../support/alerts.ts'
+import { eventually, HOUR, MINUTE, until } from '../../support/api.ts'
 import { scratchDirectory } from '../../support/database.ts'
+import { outcomeOf } from '../../support/jobs.ts'
 import { startReceiver } from '../../support/receiver.ts'
-import { finishedRun, newAgent, runNow, runOf, saveWorkflow } from '../../support/runs.ts'
+import { finishedRun, letPass, newAgent, runNow, runOf, saveWorkflow } from '../../support/runs.ts'
 import { startServer, testDatabase } from '../../support/server.ts'
+import { call, newMonitor, urlOf } from '../calls/support.ts'
 import { append, chunksOf, logOf } from '../logs/support.ts'
 import { get } from './support.ts'
 
@@ -128,6 +131,37 @@ test('a delivery under way at the backup is repeated by the copy, under the same
   await copy.mutate('setSchedulerSuspended', { suspended: false })
   await until(() => receiver.requests.length > 1)
   expect(receiver.requests[1].headers['webhook-id']).toBe(receiver.requests[0].headers['webhook-id'])
+})
+
+test('a restored copy keeps ping URLs, incidents and mutes, tells nothing twice and blames no monitor', {
+  tags: 'long',
+}, async () => {
+  const original = await startServer()
+  const [heard, pager] = [await listenInSlack(original), await startPagerDuty()]
+  await original.mutate('saveChannel', pager.channel)
+  const [loud, muted] = [await newMonitor(original), await newMonitor(original, { name: 'muted', labels: ['db'] })]
+  await original.mutate('mute', { label: 'db', until: original.inMs(24 * HOUR), reason: 'Moving' })
+  await loud.at(400)
+  expect([await heard(), pager.alerts.size]).toEqual([[expect.stringMatching(/^job is failing/)], 1])
+  await original.mutate('acknowledgeIncident', (await original.job(loud.id, 'incident { id }')).incident)
+  await heard()
+  const facts = `{ incidents { nodes { id losses ending acknowledgedAt } } mutes { nodes { label until reason } } }`
+  const [before, path] = [await original.query(facts), new URL(await urlOf(original, loud)).pathname]
+  const [database, file] = [await emptyDatabase(), await backUp(original)]
+  const backedUpAt = +original.now()
+  await original.stop()
+  await restoreBackup(file, database.location)
+
+  const copy = await startServer({ database })
+  await copy.advance(backedUpAt + HOUR - +copy.now())
+  await copy.mutate('setSchedulerSuspended', { suspended: false })
+  await until(async () => (await copy.fires(muted.id)).length === 2)
+  await letPass(copy, 10 * MINUTE)
+  expect((await copy.fires(muted.id)).map(outcomeOf)).toEqual(['TIMEOUT TIMEOUT', 'SKIPPED MISSED'])
+  expect(await copy.query(facts)).toEqual(before)
+  expect(await call(copy.url + path)).toBe(200)
+  expect(await heard(copy)).toEqual([expect.stringMatching(/^job has recovered[^\n]*\n[^\n]*$/)])
+  expect(pager.events.map(({ event_action }) => event_action)).toEqual(['trigger', 'acknowledge', 'resolve'])
 })
 
 test('a backup is of one instant, is for admins, and a reader that stalls holds up nothing', {
