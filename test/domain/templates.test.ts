@@ -45,6 +45,37 @@ test('any value reads back from a JSON body, a payload and a JSON input, and not
   })
 })
 
+test('any value reads back from JSON that stands in a field, a query, a string, a variable or a header', () => {
+  const json = '{"text": "a=b? {{ input.text }}", "value": {{ input.value }}}'
+  const encoded = json.replace(
+    /(\{\{ [\w.]+ \}\})|./g,
+    (all, tag) => tag ?? encodeURIComponent(all).replace('%20', '+'),
+  )
+  holds(anyText, anyJson, (text, value) => {
+    const filled = (target) => fill(target, { text, value }).target
+    const texts = [json, encoded].flatMap((written) => [
+      new URLSearchParams(filled(hook({ body: `a={{ input.text }}&payload=${written}&b=1` })).body).get('payload'),
+      new URL(filled(hook({ url: `https://a.test/a=b&c?q=${written}` })).url).searchParams.get('q'),
+    ])
+    texts.push(
+      JSON.parse(filled(hook({ body: JSON.stringify({ '\\': '"', inner: json }) })).body).inner,
+      filled(hook({ payload: { inner: json } })).payload.inner,
+      filled(typed('text/plain', json)).body,
+      filled(command({ env: [{ name: 'A', value: json }] })).env[0].value,
+    )
+    for (const each of texts) expect(JSON.parse(each)).toEqual({ text: `a=b? ${text}`, value })
+  })
+  const inHeader = hook({ headers: [{ name: 'Arg', value: '{"path": "{{ input }}"}' }] })
+  expect(fill(inHeader, '"\n').target.headers[0].value).toBe('{"path": "\\"\\n"}')
+  expect(fill(hook({ body: 'subject=[{{ input }}]' }), 'a').target.body).toBe('subject=[a]')
+  expect(refusal(hook({ body: '{"n": -{{ input.n }}, "text": "{{ input.text }}"}' }))).toContain('not valid JSON')
+})
+
+test('a value in CDATA is neither taken for markup nor left escaped', () => {
+  const { body } = fill(typed('text/xml', '<a><![CDATA[<{{ input }}]]>{{ input }}</a>'), '&]]>').target
+  expect(body).toBe('<a><![CDATA[<]]>&#38;]]&#62;<![CDATA[]]>&#38;]]&#62;</a>')
+})
+
 test('any text reads back from a form, a query, XML, a variable and a message', () => {
   holds(anyText, (text) => {
     const filled = (target) => fill(target, text).target

@@ -1,6 +1,6 @@
 // Each place that a value can land in, and how the value is written there so that it stays data.
 import { stringifyJson } from '../../json.ts'
-import { FORM_TYPE, impliedType, isJson } from './media-type.ts'
+import { beginsLikeJson, FORM_TYPE, impliedType, isJson, JSON_TYPE } from './media-type.ts'
 import { isReference, type Part, type Reference, TemplateError } from './syntax.ts'
 import { isOwnValue } from './values.ts'
 
@@ -14,49 +14,15 @@ export type Place = (parts: Part[]) => (string | Slot)[]
 
 const asText: Write = (value) => (typeof value === 'string' ? value : value === null ? '' : stringifyJson(value))
 
+const inString: Write = (value) => JSON.stringify(asText(value)).slice(1, -1)
+
 const everywhere =
   (write: Write): Place =>
   (parts) =>
     parts.map((part) => (isReference(part) ? { ...part, write } : part))
 
-export const text = everywhere(asText)
-
-const form = everywhere((value) => encodeURIComponent(asText(value)))
-
-const xml = everywhere((value) => asText(value).replace(/[<>&"']/g, (character) => `&#${character.charCodeAt(0)};`))
-
-export const header = everywhere((value) => {
-  if (/^[\t\x20-\x7e]*$/.test(asText(value))) return asText(value)
-  throw new TemplateError('is not printable ASCII, as a header must be')
-})
-
-const inPath: Write = (value) => {
-  // No escape keeps these from naming another resource.
-  if (/^\.{0,2}$/.test(asText(value)))
-    throw new TemplateError("is empty or only dots, which would change the URL's path")
-  return encodeURIComponent(asText(value))
-}
-
-export const url: Place = (parts) => {
-  let before = ''
-  return parts.map((part) => {
-    if (!isReference(part)) {
-      before += part
-      return part
-    }
-    if (!/^https?:\/\/[^/\\?#]+[/?]/i.test(before)) {
-      throw new TemplateError('may have references only in its path and query, so that no value can change its origin')
-    }
-    if (/%\w?$/.test(before)) throw new TemplateError('has a reference inside a percent escape')
-    before += 'x'
-    return { ...part, write: /[?#]/.test(before) ? (value) => encodeURIComponent(asText(value)) : inPath }
-  })
-}
-
-const inString: Write = (value) => JSON.stringify(asText(value)).slice(1, -1)
-
 /** Inside quotes a value is text, and outside them it is JSON of its own type. */
-function jsonSlots(parts: Part[]): (string | Slot)[] {
+const jsonSlots: Place = (parts) => {
   let isQuoted = false
   return parts.map((part) => {
     if (isReference(part)) return { ...part, write: isQuoted ? inString : (value) => stringifyJson(value) }
@@ -71,15 +37,105 @@ const outlineOf = (parts: Part[]): string =>
     .map((part) => (typeof part === 'string' ? part : part.write === inString ? 'x' : 'null'))
     .join('')
 
+/**
+ * A text that is itself JSON, as the field `payload` of a form often is, will be read twice. So its values are escaped
+ * as JSON before they are written. `read` undoes the escapes of the text's own pieces.
+ */
+const maybeJson =
+  (write: Write, read = (piece: string, _index: number) => piece): Place =>
+  (parts) => {
+    if (!parts.some(isReference)) return everywhere(write)(parts)
+    const inner = parts.map((part, index) => (isReference(part) ? part : read(part, index)))
+    const outline = outlineOf(inner)
+    if (!beginsLikeJson(outline) || !isJson(outline)) return everywhere(write)(parts)
+    return jsonSlots(inner).map((slot, index) =>
+      typeof slot === 'string' ? String(parts[index]) : { ...slot, write: (value) => write(slot.write(value)) },
+    )
+  }
+
+/** Cuts the text wherever `pattern` finds `separator`, and treats each stretch as a place of its own. */
+const stretches =
+  (separator: string, pattern: RegExp, placeOf: (index: number) => Place): Place =>
+  (parts) => {
+    const cut: Part[][] = [[]]
+    for (const part of parts) {
+      const [first = '', ...others] = isReference(part) ? [part] : part.split(pattern)
+      cut.at(-1)?.push(first)
+      for (const other of others) cut.push([other])
+    }
+    return cut.flatMap((stretch, index) => [index > 0 ? separator : '', ...placeOf(index)(stretch)])
+  }
+
+export const text = maybeJson(asText)
+
+const field = maybeJson(
+  (value) => encodeURIComponent(asText(value)),
+  (piece, index) =>
+    (index === 0 ? piece.slice(piece.indexOf('=') + 1) : piece)
+      .replaceAll('+', ' ')
+      .replace(/%[0-7][\da-f]/gi, decodeURIComponent),
+)
+
+const form = stretches('&', /&/, () => field)
+
+const inXml: Write = (value) => asText(value).replace(/[<>&"'\t\n\r]/g, (character) => `&#${character.charCodeAt(0)};`)
+
+/** No escape counts inside CDATA, so a value steps out of it. */
+const inCdata: Write = (value) => `]]>${inXml(value)}<![CDATA[`
+
+const xml: Place = (parts) => {
+  let isInCdata = false
+  return parts.map((part) => {
+    if (isReference(part)) return { ...part, write: isInCdata ? inCdata : inXml }
+    for (const [token] of part.matchAll(/<!\[CDATA\[|\]\]>/g)) isInCdata = token !== ']]>'
+    return part
+  })
+}
+
+export const header = maybeJson((value) => {
+  if (/^[\t\x20-\x7e]*$/.test(asText(value))) return asText(value)
+  throw new TemplateError('is not printable ASCII, as a header must be')
+})
+
+const inPath: Write = (value) => {
+  // No escape keeps these from naming another resource.
+  if (/^\.{0,2}$/.test(asText(value)))
+    throw new TemplateError("is empty or only dots, which would change the URL's path")
+  return encodeURIComponent(asText(value))
+}
+
+function requireFixedOrigin(parts: Part[]): void {
+  let before = ''
+  for (const part of parts) {
+    if (isReference(part) && !/^https?:\/\/[^/\\?#]+[/?]/i.test(before)) {
+      throw new TemplateError('may have references only in its path and query, so that no value can change its origin')
+    }
+    if (isReference(part) && /%\w?$/.test(before)) throw new TemplateError('has a reference inside a percent escape')
+    before += isReference(part) ? 'x' : part
+  }
+}
+
+export const url: Place = (parts) => {
+  requireFixedOrigin(parts)
+  const index = parts.findIndex((part) => !isReference(part) && /[?#]/.test(part))
+  if (index < 0) return everywhere(inPath)(parts)
+  const [, pathEnd = '', queryStart = ''] = /^(.*?[?#])(.*)$/s.exec(String(parts[index])) ?? []
+  return [...everywhere(inPath)(parts.slice(0, index)), pathEnd, ...form([queryStart, ...parts.slice(index + 1)])]
+}
+
 function isJsonOrLines(parts: Part[]): boolean {
   const outline = outlineOf(parts)
   return isJson(outline) || outline.trim().split(/\n\s*/).every(isJson)
 }
 
+const UNESCAPED_QUOTE = /"(?<=(?<!\\)(?:\\\\)*")/
+const quoted = maybeJson(inString, (piece) => JSON.parse(`"${piece}"`))
+const unquoted = everywhere((value) => stringifyJson(value))
+
 const json: Place = (parts) => {
   if (parts.some(isReference) && !isJsonOrLines(parts))
     throw new TemplateError('is not valid JSON around its references')
-  return jsonSlots(parts)
+  return stretches('"', UNESCAPED_QUOTE, (index) => (index % 2 === 1 ? quoted : unquoted))(parts)
 }
 
 const unknownFormat: Place = (parts) => {
@@ -89,7 +145,11 @@ const unknownFormat: Place = (parts) => {
   )
 }
 
-export const impliedTypeOf = (parts: Part[]): string => impliedType(outlineOf(parts))
+/** What begins like JSON is held to be that, so that a slip in it is refused, and not sent with its values unescaped. */
+export function impliedTypeOf(parts: Part[]): string {
+  const outline = outlineOf(parts)
+  return beginsLikeJson(outline) ? JSON_TYPE : impliedType(outline)
+}
 
 export function body(contentType: string): Place {
   const type = contentType.replace(/;.*/s, '').trim().toLowerCase()
@@ -105,7 +165,7 @@ export const input: Place = (parts) => (/^\s*[[{]/.test(outlineOf(parts)) && isJ
 /** Linux starts no program that has a variable of 128 KiB. */
 const MAX_VARIABLE_BYTES = 96 * 1024
 
-export const variable = everywhere((value) => {
+export const variable = maybeJson((value) => {
   if (Buffer.byteLength(asText(value)) <= MAX_VARIABLE_BYTES) return asText(value)
   throw new TemplateError(
     `is larger than the ${MAX_VARIABLE_BYTES / 1024} KiB that a variable can hold; pass it in stdin`,
