@@ -18,7 +18,7 @@ export interface Call {
 
 /** What a fire or a step remembers for its calls. */
 export interface Calls {
-  /** Only a callback's URL with this number counts. It rises when the receiver has refused a try. */
+  /** Only a callback's URL with this number counts. It rises for as long as the receiver refuses every try. */
   round?: number
   /** The receiver has taken the work on, and will call back. */
   accepted?: true

@@ -18,16 +18,27 @@ export function callsBack(work: Work): boolean {
 
 export const roundOf = (work: Work): number => progressOf(work).calls?.round ?? 0
 
-export const acceptsWork = (work: Work, attempt: Attempt): boolean =>
-  attempt.kind === 'success' && attempt.accepted === true && callsBack(work)
+/** The receiver has called the URL, so it is at work, even if no reply says so. */
+export const hasCalled = (work: Work): boolean => callsBack(work) && progressOf(work).heartbeatAt !== null
+
+const isRefusal = (attempt: Attempt) => attempt.kind === 'retry' && attempt.refused === true
+
+export function acceptsWork(work: Work, attempt: Attempt): boolean {
+  if ('accepted' in attempt) return callsBack(work)
+  const isUnanswered = ['timeout', 'unknown', 'retry'].includes(attempt.kind) && !isRefusal(attempt)
+  return isUnanswered && hasCalled(work)
+}
 
 /**
  * A receiver that refused a try may still call that try's URL, which must not end the next. After a lost reply or a
- * crash the URL stays: the receiver may be at work, and drop the repeat for its `webhook-id`.
+ * crash the URL stays for good: the receiver may be at work, whatever becomes of the repeats.
  */
-export function retireUrl(work: Work, attempt: Attempt): void {
-  if (attempt.kind === 'retry' && attempt.refused && callsBack(work))
-    progressOf(work).calls = { round: roundOf(work) + 1 }
+export function retireUrl(work: OpenWork, attempt: Attempt): void {
+  if (!isRefusal(attempt) || !callsBack(work)) return
+  const progress = progressOf(work)
+  progress.heartbeatAt = null
+  const wereAllRefused = roundOf(work) === work.task.attempts - 1
+  if (wereAllRefused) progress.calls = { round: work.task.attempts }
 }
 
 export function awaitCallback(changes: Changes, work: OpenWork, at = changes.now): void {

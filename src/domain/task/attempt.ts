@@ -7,14 +7,15 @@ import type { Result } from '../model.ts'
  */
 export type Attempt =
   /** `accepted` is a 202, after which the work may go on. */
-  | { kind: 'success'; summary: string; output: unknown; accepted?: boolean }
+  | { kind: 'success'; summary: string; output: unknown; accepted?: true }
   /** `refused` is the target's own word that it did not take the work. */
   | ({ kind: 'retry'; retryAfterMs?: number; refused?: true } & Failure)
-  | ({ kind: 'failed' | 'timeout' | 'unavailable' | 'invalid' } & Failure)
+  | ({ kind: 'failed' | 'unavailable' | 'invalid' } & Failure)
+  | ({ kind: 'timeout'; accepted?: true } & Failure)
   /** The target answered with a redirect, so its URL must change. */
   | ({ kind: 'redirected' } & Failure)
   /** The target took the request, but its reply was cut off or could not be read. */
-  | ({ kind: 'unknown' } & Failure)
+  | ({ kind: 'unknown'; accepted?: true } & Failure)
 
 interface Failure {
   error: string

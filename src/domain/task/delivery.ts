@@ -1,6 +1,6 @@
 // The tries of a task that a node sends, whatever its kind.
 import { noteTrouble, TROUBLE_AFTER } from '../alert/attention.ts'
-import { acceptsWork, awaitCallback, retireUrl } from '../call/callback.ts'
+import { acceptsWork, awaitCallback, hasCalled, retireUrl } from '../call/callback.ts'
 import type { Changes } from '../changes.ts'
 import { skipped, unknown } from '../fire/results.ts'
 import { finishWork, isUnstarted, stopWork } from '../fire/stop.ts'
@@ -103,7 +103,8 @@ export function returnUnsent(changes: Changes, work: TaskWork): void {
 /** Takes a task from a node that is gone, which may or may not have sent it. */
 export function recoverDelivery(changes: Changes, work: TaskWork, safeToRepeat: boolean): void {
   const mayRepeat = safeToRepeat && work.task.attempts < work.task.maxAttempts
-  retryOrFinish(changes, work, unknown('OWNER_LOST'), changes.now, mayRepeat && changes.now)
+  if (hasJob(work) && hasCalled(work)) awaitCallback(changes, work)
+  else retryOrFinish(changes, work, unknown('OWNER_LOST'), changes.now, mayRepeat && changes.now)
 }
 
 /** The lanes and hosts that are being slowed, each with its receiver's last refusal. */

@@ -23,15 +23,17 @@ export function outcomeOfReply(origin: string, { head, body, isStep }: Reply, en
   const kept = outputOf(text, body.maxBytes)
   const answer = `${status ? `HTTP ${status}` : 'A reply'} from ${origin}`
   if (status && status >= 300) return refusal(status, head, { error: answer, output: kept.value })
-  if (ending !== 'whole') return unfinished(answer, ending, kept.value)
-  if ('flaw' in text && text.flaw === 'cut off') return unfinished(answer, { cause: 'incomplete compression' }, null)
+  const taken = status === 202 && ({ accepted: true } as const)
+  if (ending !== 'whole') return { ...unfinished(answer, ending, kept.value), ...taken }
+  if ('flaw' in text && text.flaw === 'cut off')
+    return { ...unfinished(answer, { cause: 'incomplete compression' }, null), ...taken }
   // A later step must not take the start of a reply for all of it.
   const { value, note } = isStep && 'isCut' in text && text.isCut ? TOO_LARGE : kept
   return {
     kind: 'success',
     summary: note ? `${answer}; ${note}` : answer,
     output: value,
-    ...(status === 202 && { accepted: true }),
+    ...taken,
   }
 }
 

@@ -2,7 +2,7 @@ import { Webhook } from 'standardwebhooks'
 import { expect, test } from 'vitest'
 import { MINUTE, until } from '../../support/api.ts'
 import { expectFires, startCleanServer, startSilentReceiver, webhook } from '../../support/jobs.ts'
-import { finished, finishedRun, fireNext, letPass, saveWorkflow, yearly } from '../../support/runs.ts'
+import { finished, finishedRun, fireNext, letPass, runNow, saveWorkflow, yearly } from '../../support/runs.ts'
 import { call } from './support.ts'
 
 async function start(options = {}) {
@@ -90,9 +90,54 @@ test('a call may beat the reply, and the URL of a refused try ends no later one'
   // The receiver may have got the second try, and then drops the third as a repeat.
   const third = await retry(2)
   expect(third.url).toBe(second.url)
-  third.answer(202)
-  await call(second.url)
+  // Nor does the refusal of a repeat take the URL from the work that may be under way.
+  third.answer(503)
+  const fourth = await retry(3)
+  fourth.answer(202)
+  expect([fourth.url, await call(second.url)]).toEqual([second.url, 200])
   await expectFires(server, first.job, ['SUCCESS'])
+})
+
+test('work that has shown itself, by a call or by the start of a 202, is waited for whatever becomes of the reply', async () => {
+  const { server, send } = await start()
+  const once = { policy: { maxAttempts: 1 } }
+  const sent = [await send(once), await send(once), await send(once), await send(once)]
+  const [cutOff, lost, gateway] = sent
+  cutOff.response.writeHead(202).write('working', () => cutOff.response.destroy())
+  for (const { url } of sent.slice(1)) await call(`${url}/start`)
+  lost.response.destroy()
+  gateway.answer(504)
+  await until(async () => (await server.sql(`SELECT FROM "Task" WHERE state = 'CLAIMED'`)).length === 3)
+  const before = server.url
+  await server.restart()
+  await until(async () => (await server.sql(`SELECT FROM "Task" WHERE state = 'CLAIMED'`)).length === 4)
+  for (const { job, url } of sent) {
+    await call(url.replace(before, server.url))
+    await expectFires(server, job, ['SUCCESS'])
+  }
+})
+
+test('it keeps its place in a pool until its end or its silence, and is told to stop if that place was taken', async () => {
+  const { server, receiver, target, accept, nextRequest } = await start()
+  await server.mutate('savePool', { name: 'db', maxRunning: 1 })
+  const policy = { pool: 'db' }
+  const first = await accept({ policy })
+  for (let count = 0; count < 2; count++) await runNow(server, await server.createJob({ target, policy }))
+  const load = async () => (await server.query('{ pools { running waiting } }')).pools
+  await letPass(server, 4 * MINUTE)
+  expect([await load(), receiver.requests.length]).toEqual([[{ running: 1, waiting: 2 }], 1])
+  await call(`${first.url}/fail`)
+
+  const silent = await nextRequest()
+  silent.answer(202)
+  await until(async () => (await server.sql(`SELECT FROM "Task" WHERE state = 'CLAIMED'`))[0])
+  await letPass(server, 6 * MINUTE)
+  const last = await nextRequest()
+  expect(await call(`${silent.url}/log`, 'still here')).toBe(410)
+  await call(last.url)
+  expect([await call(`${silent.url}/log`, 'still here'), await load()]).toEqual([200, [{ running: 1, waiting: 0 }]])
+  await call(silent.url)
+  expect(await load()).toEqual([{ running: 0, waiting: 0 }])
 })
 
 test('it is judged by silence, of which our downtime is no part, and a late call is kept', async () => {
