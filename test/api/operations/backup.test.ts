@@ -164,6 +164,48 @@ test('a restored copy keeps ping URLs, incidents and mutes, tells nothing twice 
   expect(pager.events.map(({ event_action }) => event_action)).toEqual(['trigger', 'acknowledge', 'resolve'])
 })
 
+test('a copy goes on with the tries, the line of a pool and the callback that were open at the backup', {
+  tags: 'long',
+}, async () => {
+  const receiver = await startReceiver((_, response) => response.writeHead(202).end())
+  const original = await startServer()
+  const agent = await newAgent(original)
+  await original.mutate('savePool', { name: 'db', maxRunning: 1 })
+  const start = async (target) => {
+    const policy = { pool: 'db', maxAttempts: 2 }
+    return runNow(original, await original.createJob({ target, policy }))
+  }
+  const flaky = await start(agent.target)
+  const first = await until(async () => (await agent.claim())[0])
+  await agent.report(first, 'FAILED', { output: 'first', retryAfterSeconds: 60 })
+  const long = await start({ webhook: { url: receiver.url, callback: true } })
+  await until(async () => (await original.fire(long.id)).delivery.status === 'DELIVERED')
+  const [database, file] = [await emptyDatabase(), await backUp(original)]
+  const path = new URL(receiver.requests[0].headers['cronfire-callback-url']).pathname
+  await original.stop()
+  await restoreBackup(file, database.location)
+
+  const copy = await startServer({ database })
+  await copy.mutate('setSchedulerSuspended', { suspended: false })
+  await letPass(copy, 2 * MINUTE)
+  const worker = copy.as(agent.token)
+  const claim = async () =>
+    (await worker.mutate('claimFires', { workerName: 'w', startFingerprint: 'f' }, 'claims { claimToken }')).claims[0]
+  expect(await claim()).toBeUndefined()
+  expect(await copy.query('{ pools { running waiting } }')).toEqual({ pools: [{ running: 1, waiting: 1 }] })
+  await fetch(new URL(path, copy.url), { method: 'POST', body: 'done' })
+  await worker.mutate('recordRunResult', { ...(await until(claim)), status: 'SUCCESS' })
+  const triesOf = async ({ id }) => (await copy.fire(id, 'attempts { status output }')).attempts
+  expect([await triesOf(long), await triesOf(flaky), receiver.requests.length]).toEqual([
+    [{ status: 'SUCCESS', output: 'done' }],
+    [
+      { status: 'FAILED', output: 'first' },
+      { status: 'SUCCESS', output: null },
+    ],
+    1,
+  ])
+})
+
 test('a backup is of one instant, is for admins, and a reader that stalls holds up nothing', {
   tags: 'long',
 }, async () => {
