@@ -13,7 +13,7 @@ import { lockPrincipals } from '../../store/access/principals.ts'
 import { attachCalendars } from '../../store/calendar/calendars.ts'
 import { type Change, change } from '../../store/change.ts'
 import { countLiveJobs, findJobs, findLiveJobsByKey } from '../../store/job/jobs.ts'
-import { holdPools, requirePools } from '../../store/pool/pools.ts'
+import { holdNamed, requireNamed } from '../../store/job/named.ts'
 import { byId, distinct } from '../../store/tables.ts'
 import { countLiveJobsOfTenants } from '../../store/tenant/usage.ts'
 import { atHomeOf, type Caller, homeIdOf, lockHome, readManagedJob } from '../caller.ts'
@@ -106,15 +106,11 @@ export async function createJobs(
     const byKey = new Map(holders.map((job) => [job.dedupeKey, job]))
     const definitions = read.map((each) => (each.status === 'fulfilled' ? each.value(tx.now) : undefined))
     await attachCalendars(tx, distinct(definitions), true)
-    const requirePool = await holdPools(
-      tx,
-      homeIdOf(caller),
-      definitions.map((each) => each?.policy.pool),
-    )
+    const checkNamed = await holdNamed(tx, homeIdOf(caller), distinct(definitions))
     return checkEach(reading, pathOf, async (pending, index) => {
       const definitionAt = await pending
       const definition = definitions[index] ?? definitionAt(tx.now)
-      requirePool(definition.policy.pool)
+      checkNamed(definition)
       const holder = byKey.get(definition.dedupeKey)
       if (holder) {
         const differences = changedFields(holder, definitionAt(tx.now, holder))
@@ -157,7 +153,7 @@ export async function duplicateJob(given: Caller, input: DuplicateInput): Promis
     async (tx, changes) => {
       const definition = { ...(patched?.(tx.now) ?? original), ...(dueNow && onceAt(tx.now)), dedupeKey: null }
       await attachCalendars(tx, [definition], true)
-      await requirePools(tx, original.tenantId, [definition.policy.pool])
+      await requireNamed(tx, original.tenantId, definition)
       if (!patch?.except) definition.except = exceptOfCopy(definition)
       const job = createJob(changes, caller.principal, definition, dueNow ? 'ACTIVE' : 'DRAFT')
       changes.record(job, caller.principal.id, 'DUPLICATE', `Duplicated from ${original.id}`)

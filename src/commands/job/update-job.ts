@@ -9,7 +9,7 @@ import { requireInterval } from '../../domain/tenant/interval.ts'
 import { attachCalendars } from '../../store/calendar/calendars.ts'
 import { change } from '../../store/change.ts'
 import { findJobs, findLiveJobsByKey } from '../../store/job/jobs.ts'
-import { requirePools } from '../../store/pool/pools.ts'
+import { requireNamed } from '../../store/job/named.ts'
 import { atHomeOf, type Caller, lockHome, lockManagedJob, readManagedJob } from '../caller.ts'
 import { idempotently, type Repeatable } from '../idempotently.ts'
 import { type JobInput, readJob } from '../inputs/job.ts'
@@ -39,7 +39,7 @@ export async function updateJob(given: Caller, input: UpdateInput): Promise<Job>
       requireState('UPDATE', old)
       const definition = definitionAt(tx.now)
       await attachCalendars(tx, [definition], true)
-      await within(['patch'], () => requirePools(tx, old.tenantId, [definition.policy.pool]))
+      await within(['patch'], () => requireNamed(tx, old.tenantId, definition))
       const { dedupeKey } = definition
       if (dedupeKey !== old.dedupeKey && principal.role === 'AGENT' && old.ownerId !== principal.id) {
         refuse('FORBIDDEN', 'An agent may change the dedupeKey of its own jobs only.', ['patch', 'dedupeKey'])

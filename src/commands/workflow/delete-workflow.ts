@@ -18,10 +18,11 @@ export function deleteWorkflow(caller: Caller, { id }: { id: string }): Promise<
     await lockWorkflowName(tx, tenantId, name)
     const workflow = await read()
     requireUse(caller.principal, workflow, ['id'])
+    // The deletion waits for any job that is being given the workflow, so its users are looked for afterwards.
+    await emptyWorkflow(tx, id)
     const user = await findWorkflowUser(tx, id)
     if (user)
       refuse('IN_USE', `This workflow is started by “${user.name}”. Change or cancel every such job first.`, ['id'])
-    await emptyWorkflow(tx, id)
     return workflow
   })
 }

@@ -20,12 +20,6 @@ export async function holdPools(tx: Transaction, tenantId: string | null, names:
   }
 }
 
-/** Refuses a name that is no pool's, and keeps the others from being deleted until the transaction ends. */
-export async function requirePools(tx: Transaction, tenantId: string | null, names: Name[]): Promise<void> {
-  const requirePool = await holdPools(tx, tenantId, names)
-  for (const name of names) requirePool(name)
-}
-
 export async function findPoolByName(sql: Sql, tenantId: string | null, name: string): Promise<Pool | undefined> {
   return (await sql.query<Pool>('SELECT * FROM "Pool" WHERE line = $1', [lineOf(tenantId, name)]))[0]
 }

@@ -34,6 +34,12 @@ export async function upsertWorkflow(sql: Sql, workflow: Workflow): Promise<Work
   return { ...workflow, ...only(rows) }
 }
 
+/** Those of the workflows that exist. Until the transaction ends they can be saved, but not deleted. */
+export async function holdWorkflows(tx: Transaction, ids: string[]): Promise<Set<string>> {
+  const text = 'SELECT id FROM "Workflow" WHERE id = ANY($1) AND "deletedAt" IS NULL FOR KEY SHARE'
+  return new Set((ids.length > 0 ? await tx.query<{ id: string }>(text, [ids]) : []).map(({ id }) => id))
+}
+
 /** A live job that starts the workflow. */
 export async function findWorkflowUser(sql: Sql, id: string): Promise<{ name: string } | undefined> {
   const text = `SELECT name FROM "CronJob" WHERE "targetRef" = $1 AND "targetKind" = 'WORKFLOW' AND "endedAt" IS NULL LIMIT 1`
@@ -41,6 +47,8 @@ export async function findWorkflowUser(sql: Sql, id: string): Promise<{ name: st
 }
 
 export async function emptyWorkflow(tx: Transaction, id: string): Promise<void> {
+  // The update alone would not wait for those who hold it.
+  await tx.query('SELECT FROM "Workflow" WHERE id = $1 FOR UPDATE', [id])
   await tx.query(`UPDATE "Workflow" SET (steps, "updatedAt", "deletedAt") = ('[]', $2, $2) WHERE id = $1`, [id, tx.now])
   await tx.query('DELETE FROM "FileEntry" WHERE id = $1', [id])
 }
