@@ -57,13 +57,18 @@ const maybeJson =
 const stretches =
   (separator: string, pattern: RegExp, placeOf: (index: number) => Place): Place =>
   (parts) => {
-    const cut: Part[][] = [[]]
+    const written: ReturnType<Place> = []
+    let [stretch, index]: [Part[], number] = [[], 0]
     for (const part of parts) {
-      const [first = '', ...others] = isReference(part) ? [part] : part.split(pattern)
-      cut.at(-1)?.push(first)
-      for (const other of others) cut.push([other])
+      const pieces: Part[] = isReference(part) ? [part] : part.split(pattern)
+      stretch.push(...pieces.slice(0, 1))
+      if (pieces.length === 1) continue
+      // Those in between hold no reference.
+      written.push(...placeOf(index)(stretch), pieces.with(0, '').with(-1, '').join(separator))
+      stretch = pieces.slice(-1)
+      index += pieces.length - 1
     }
-    return cut.flatMap((stretch, index) => [index > 0 ? separator : '', ...placeOf(index)(stretch)])
+    return [...written, ...placeOf(index)(stretch)]
   }
 
 export const text = maybeJson(asText)
