@@ -74,7 +74,7 @@ export function pushTask(channel: Channel, bodies: Push['bodies'], now: Date): T
   return { ...task, push: pushOf(channel, bodies), tenantId: channel.tenantId }
 }
 
-/** Repeating an event changes nothing at PagerDuty, so one that got no whole reply is sent again. */
+/** People are told only once, so what got no whole reply is sent again. Hearing twice is better than not at all. */
 export function retryingUnanswered(attempt: Attempt): Attempt {
   return attempt.kind === 'timeout' || attempt.kind === 'unknown' ? { kind: 'retry', error: attempt.error } : attempt
 }

@@ -118,7 +118,7 @@ export class Deliveries {
     }
     const request = { id, url, method: 'POST', headers: [], body, timeoutMs: PUSH_TIMEOUT_MS }
     const prepared = this.#channels.prepareRequest({ ...request, isLastTry: isLastTry(work) }, tenantId)
-    if (!push.bodies.PAGERDUTY) return prepared
+    if (body === push.bodies.JSON) return prepared
     const send: PreparedTry['send'] = (progress) => {
       const { outcome, abort } = prepared.send(progress)
       return { outcome: outcome.then(retryingUnanswered), abort }

@@ -1,5 +1,6 @@
 import { Webhook } from 'standardwebhooks'
 import { expect, test } from 'vitest'
+import { untilTold } from '../../support/alerts.ts'
 import { eventually, HOUR, MINUTE, until } from '../../support/api.ts'
 import { startReceiver } from '../../support/receiver.ts'
 import { codesOf, newAgent, notificationsOf, runNow, yearly } from '../../support/runs.ts'
@@ -66,6 +67,21 @@ test('Slack gets text in which a job’s name stays text, and a dead channel hol
   const { body, headers } = await until(() => slack.requests[0])
   expect(headers['content-type']).toMatch(/^application\/json/)
   expect(body.text).toMatch(/^&lt;!channel&gt; R&amp;D: the manual fire/)
+})
+
+test('after a gateway’s timeout, people are sent a message again, and a program is not', async () => {
+  const { server, lose } = await startLosing()
+  const timingOutOnce = async () => {
+    const statuses = [504]
+    return startReceiver((_, response) => response.writeHead(statuses.shift() ?? 200).end())
+  }
+  const [json, slack] = [await timingOutOnce(), await timingOutOnce()]
+  await save(server, { name: 'json', url: json.url })
+  await save(server, { name: 'slack', url: slack.url, format: 'SLACK' })
+  await lose()
+  await untilTold(server)
+  expect([json.requests.length, slack.requests.length]).toEqual([1, 2])
+  expect(slack.requests[1].body).toEqual(slack.requests[0].body)
 })
 
 test('a channel that was down gets its push again under the same id, and then one digest of the rest', async () => {
