@@ -39,10 +39,12 @@ builder.objectField(Comparison, 'changedFields', (t) =>
 )
 
 const CompareCronJobInput = builder.inputType('CompareCronJobInput', {
+  description: 'A stored job, and the update to hold it against.',
   fields: (t) => ({ id: t.id({ required: true }), patch: t.field({ type: CronJobPatch, required: true }) }),
 })
 
 const CompareWorkflowInput = builder.inputType('CompareWorkflowInput', {
+  description: 'The name of a stored workflow, and the steps to hold it against.',
   fields: (t) => ({
     name: t.string({ required: true }),
     steps: t.field({ type: [WorkflowStepInput], required: true }),

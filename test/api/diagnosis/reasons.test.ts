@@ -139,12 +139,14 @@ const reasons = {
   ],
 }
 
-test('every reason in the schema, produced for real, is explained with a next step and told as its kind', {
+test('every reason of a fire, produced for real, is explained with a next step and told as its kind', {
   timeout: 3 * MINUTE,
 }, async () => {
   const server = await startServer({ actions: [{ name: 'count', input: z.number(), run() {} }] })
   const { __type } = await server.query('{ __type(name: "ResultReason") { enumValues { name } } }')
-  expect(Object.keys(reasons).sort()).toEqual(__type.enumValues.map(({ name }) => name).sort())
+  // Only a workflow's step is skipped for its condition.
+  const ofFires = __type.enumValues.map(({ name }) => name).filter((name) => name !== 'CONDITION')
+  expect(Object.keys(reasons).sort()).toEqual(ofFires.sort())
 
   const summaries = new Set()
   for (const [reason, [status, stage, isLoss, advice, produce]] of Object.entries(reasons)) {
@@ -168,7 +170,7 @@ test('every reason in the schema, produced for real, is explained with a next st
     expect(kinds, reason).toEqual(calledOff ? [] : [isLoss ? 'LOSS' : 'SKIP'])
     await server.attempt('setCronJobEnabled', { id: cronJob.id, enabled: false })
   }
-  expect(summaries.size).toBe(__type.enumValues.length)
+  expect(summaries.size).toBe(ofFires.length)
 })
 
 test('a target that timed out may still have done its work, and the hint says so', async () => {

@@ -36,7 +36,7 @@ test('ended fires are counted by status and reason, with their lateness and with
       'cronfire_fire_lateness_seconds_bucket{le="300"}': 2,
     }),
   )
-  expect(await (await get(server, '/metrics')).text()).not.toMatch(/secret|job_|fire_[0-9]|127\.0/)
+  expect(await (await get(server, '/metrics')).text()).not.toMatch(/secret|(job|fire)_[0-9]|127\.0/)
 })
 
 test('a workflow run is counted by how it ended, which its handed-off fire does not tell', async () => {
