@@ -7,7 +7,9 @@ import type { Case, Turn, Verdict } from './notice.ts'
 import type { Digest } from './push.ts'
 
 const GROUPS_PER_MESSAGE = 20
-const NAMES_PER_GROUP = 10
+/** The groups of a message share these, down to ten each. */
+const NAMES_PER_MESSAGE = 100
+const FEWEST_NAMES = 10
 const FURTHER_NAMES = 100
 const NAME_LENGTH = 100
 const SUBJECT_LENGTH = 150
@@ -94,11 +96,11 @@ function namesOf(incidents: Case[], most: number): string {
   return incidents.length > most ? `${names} and ${(incidents.length - most).toLocaleString('en-US')} more` : names
 }
 
-function paragraphOf(group: Group, publicUrl: string): string {
+function paragraphOf(group: Group, names: number, publicUrl: string): string {
   const { turn, incidents } = group
   return [
     sentenceOf(group),
-    incidents.length > 1 && `Jobs: ${namesOf(incidents, NAMES_PER_GROUP)}`,
+    incidents.length > 1 && `Jobs: ${namesOf(incidents, names)}`,
     turn !== 'ENDED' && incidents[0].hint,
     linkTo(incidents[0], publicUrl),
   ]
@@ -122,7 +124,8 @@ export function paragraphsOf(groups: Group[], publicUrl: string): string[] {
     const jobs = plural(incidents.length, 'more job')
     return `For other causes, ${jobs} ${phrase[incidents.length === 1 ? 0 : 1]}: ${namesOf(incidents, FURTHER_NAMES)}`
   })
-  return [...groups.slice(0, GROUPS_PER_MESSAGE).map((group) => paragraphOf(group, publicUrl)), ...further]
+  const names = Math.max(Math.floor(NAMES_PER_MESSAGE / groups.length), FEWEST_NAMES)
+  return [...groups.slice(0, GROUPS_PER_MESSAGE).map((group) => paragraphOf(group, names, publicUrl)), ...further]
 }
 
 /** One line for each job and kind. */
