@@ -1,7 +1,10 @@
 import { type Client, type CronJobPatch, createClient, type Role } from '../../src/client/index.ts'
 import { DAY, HOUR, MINUTE } from '../../src/domain/time.ts'
 import { cron, fullDisk, liveJobs, shopJobs } from './jobs.ts'
+import { present } from './present.ts'
 import type { Services } from './services.ts'
+import { saveShared } from './shared.ts'
+import { addSellers } from './tenants.ts'
 import type { TimeMachine } from './time-machine.ts'
 
 /** Every schedule of the day falls on a multiple of this, so no occurrence is missed. */
@@ -13,11 +16,6 @@ interface Stage {
   services: Services
   time: TimeMachine
   startWorkers(tokens: { assistant: string; runner: string }): void
-}
-
-function present<Value>(value: Value | null | undefined): Value {
-  if (value == null) throw new Error('The server left out something that the demo needs')
-  return value
 }
 
 async function setUp({ url, admin, services, startWorkers }: Stage) {
@@ -32,17 +30,8 @@ async function setUp({ url, admin, services, startWorkers }: Stage) {
   await addPrincipal('wallboard', 'VIEWER')
   startWorkers({ assistant: assistant.token, runner: runner.token })
 
-  await admin.saveChannel({ name: 'ops-alerts', url: services.url('/alerts'), format: 'SLACK' })
-  const { workflow } = await admin.saveWorkflow({
-    name: 'sales-report',
-    steps: [
-      { name: 'extract', target: { webhook: { url: services.url('/sales') } } },
-      { name: 'render', target: { action: { name: 'render-report' } } },
-      { name: 'upload', target: { webhook: { url: services.url('/upload') } } },
-      { name: 'announce', target: { message: { conversationId: 'finance', text: 'The sales report is ready.' } } },
-    ],
-  })
-  const cast = { services, assistantId: assistant.id, runnerId: runner.id, workflowId: present(workflow).id }
+  await addSellers(url, admin)
+  const cast = { services, assistantId: assistant.id, runnerId: runner.id, ...(await saveShared(admin, services)) }
   const jobs = shopJobs(cast)
   await admin.createCronJobs({ jobs: Object.entries(jobs).map(([dedupeKey, job]) => ({ ...job, dedupeKey })) })
 
@@ -54,12 +43,24 @@ async function setUp({ url, admin, services, startWorkers }: Stage) {
   return { cast, job, assistant, onCall: onCall.client }
 }
 
+/** Stands for a crontab on another machine, whose every run reports to its monitor. */
+async function offsiteCopy(admin: Client) {
+  const { target } = present(await admin.cronJobByKey({ dedupeKey: 'offsite' }))
+  const url = present('pingUrl' in target ? target.pingUrl : null)
+  return async (fails: boolean) => {
+    await fetch(`${url}/start`, { method: 'POST', body: 'sending incremental file list' })
+    const body = fails ? 'The connection was closed by the remote host' : 'Sent 1.4 GB in 212 files'
+    await fetch(`${url}/${fails ? 12 : 0}`, { method: 'POST', body })
+  }
+}
+
 export async function replayDay(stage: Stage) {
   const { admin, services, time } = stage
   const end = Math.floor(Date.now() / STEP_MS) * STEP_MS
   await time.visit(end - DAY - MINUTE)
   const { cast, job, assistant, onCall } = await setUp(stage)
   const { faults } = services
+  const copyOffsite = await offsiteCopy(admin)
   const edit = async (client: Client, key: Parameters<typeof job>[0], patch: CronJobPatch) =>
     client.updateCronJob({ ...(await job(key)), patch })
 
@@ -81,7 +82,7 @@ export async function replayDay(stage: Stage) {
   }
   for (let at = end - DAY; at <= Date.now(); at += STEP_MS) {
     await incidentsByHoursAgo[(end - at) / HOUR]?.()
-    await time.visit(at)
+    await time.visit(at, () => at % (4 * HOUR) === 0 && copyOffsite(Math.floor((end - at) / (4 * HOUR)) === 2))
   }
   await time.returnToPresent()
 
@@ -94,4 +95,10 @@ export async function replayDay(stage: Stage) {
     reason: 'The old CRM answers 410 Gone to every export.',
   })
   await assistant.client.runCronJobNow(await job('rates'))
+
+  const hoursAgo = (hours: number) => new Date(end - hours * HOUR).toISOString()
+  const outage = { from: hoursAgo(16), until: hoursAgo(14.75), rerun: true }
+  const { confirmation } = await onCall.backfillCronJob({ ...(await job('payouts')), ...outage })
+  await onCall.approveConfirmation({ id: present(confirmation).id })
+  await onCall.mute({ label: 'crm', until: hoursAgo(-48), reason: 'The old CRM is being switched off.' })
 }

@@ -9,14 +9,16 @@ export interface Cast {
   assistantId: string
   runnerId: string
   workflowId: string
+  daysOffId: string
+  freezeId: string
 }
 
-const BACKUP = `echo "dumping table orders"
+const BACKUP = `for part in $(seq 1 60); do echo "dumping table orders, part $part of 96"; done
 echo "could not write to /backups/orders.dump: No space left on device" >&2
 exit 1`
 
 /** The jobs of a small online shop. */
-export function shopJobs({ services, assistantId, runnerId, workflowId }: Cast) {
+export function shopJobs({ services, assistantId, runnerId, workflowId, daysOffId, freezeId }: Cast) {
   const webhook = (path: string, more = {}) => ({ webhook: { url: services.url(path), ...more } })
   const agent = (message: string) => ({ agent: { agentId: assistantId, message } })
   const command = (command: string) => ({ command: { agentId: runnerId, command } })
@@ -28,11 +30,14 @@ export function shopJobs({ services, assistantId, runnerId, workflowId }: Cast) 
       name: 'Send monthly invoices',
       labels: ['billing'],
       schedule: cron('0 6 1 * *', 'Europe/Berlin'),
+      except: { calendarIds: [daysOffId], shift: 'NEXT_DAY' },
       target: webhook('/invoices'),
+      policy: { pool: 'payment-provider' },
     },
     standup: {
       name: 'Stand-up reminder',
       schedule: cron('30 9 * * *', 'Europe/London'),
+      except: { calendarIds: [daysOffId] },
       target: {
         message: { conversationId: 'team-checkout', text: 'Stand-up in 15 minutes. What is in your way today?' },
       },
@@ -54,11 +59,13 @@ export function shopJobs({ services, assistantId, runnerId, workflowId }: Cast) 
       name: 'Release notes digest',
       schedule: cron('0 */4 * * *'),
       target: agent('Summarise the changes merged since your last run.'),
+      policy: { pool: 'language-model' },
     },
     newsletter: {
       name: 'Refresh newsletter segments',
       labels: ['marketing'],
       schedule: cron('30 * * * *'),
+      except: { calendarIds: [freezeId] },
       target: webhook('/segments'),
     },
     search: {
@@ -80,6 +87,12 @@ export function shopJobs({ services, assistantId, runnerId, workflowId }: Cast) 
       schedule: cron('0 */6 * * *'),
       target: command('echo "wrote 1.4 GB"'),
     },
+    offsite: {
+      name: 'Copy backups off site',
+      labels: ['ops'],
+      schedule: cron('0 */4 * * *'),
+      target: { ping: { graceSeconds: 1200 } },
+    },
     report: {
       name: 'Sales report',
       labels: ['finance'],
@@ -99,6 +112,7 @@ export function shopJobs({ services, assistantId, runnerId, workflowId }: Cast) 
       labels: ['support'],
       schedule: cron('*/30 * * * *'),
       target: agent(TRIAGE),
+      policy: { pool: 'language-model' },
     },
     rates: {
       name: 'Fetch exchange rates',
@@ -122,7 +136,7 @@ export function shopJobs({ services, assistantId, runnerId, workflowId }: Cast) 
       labels: ['billing'],
       schedule: cron('*/15 * * * *'),
       target: webhook('/payouts'),
-      policy,
+      policy: { ...policy, pool: 'payment-provider' },
     },
   } satisfies Record<string, CronJobInput>
 }

@@ -33,9 +33,10 @@ export function timeMachine({ services, engine }: App, admin: Client, signal: Ab
   }
 
   return {
-    /** Goes to `time`, and waits until all that was due by then has ended. */
-    async visit(time: number) {
+    /** Goes to `time`, does `onArrival`, and waits until all that was due by then has ended. */
+    async visit(time: number, onArrival?: () => unknown) {
       await setOffset(time - Date.now())
+      await onArrival?.()
       do await sleep(15, null, { signal })
       while (!(await isDone(time)))
     },

@@ -28,10 +28,11 @@ export const TRIAGE = 'Label the new support tickets, and escalate any that ment
 
 let triages = 0
 
-export const assistant: Handler = async ({ message, progress, signal }) => {
+export const assistant: Handler = async ({ message, progress, log, signal }) => {
   if (message === AUDIT) {
     for (let page = 1; page <= 2400 && !signal.aborted; page++) {
       progress(`Checked ${page} of 2,400 pages`)
+      log(`/products/${1000 + page}: ${page % 9 === 0 ? 'the price is stale' : `${4 + upTo(30)} links work`}`)
       await sleep(3000, null, { signal }).catch(() => {})
     }
     return signal.aborted ? undefined : { status: 'SUCCESS', summary: 'Checked 2,400 pages' }
