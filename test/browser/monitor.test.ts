@@ -11,6 +11,7 @@ test('a monitor is made in the editor, and its page gives a URL that works and c
   await field(page, 'Grace in seconds').fill('600')
   await page.getByText('Policy and limits').click()
   expect(await field(page, 'Attempts').count()).toBe(0)
+  expect(await page.getByText('Fill in references').count()).toBe(0)
   await button(page, 'Create job').click()
 
   const card = page.getByRole('region', { name: 'Ping URL' })

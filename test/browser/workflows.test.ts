@@ -100,6 +100,9 @@ test('a workflow is made and edited, without losing a secret or someone else’s
 
   await node(page, 'alert').click()
   await button(page, 'Remove step').click()
+  await link(page, 'Discard').click()
+  await shows(page.getByRole('dialog'), 'Discard your changes?')
+  await button(page.getByRole('dialog'), 'Go back').click()
   await api.saveWorkflow({
     name: 'publish',
     steps: [{ name: 'step1', target: { webhook: { url: 'http://127.0.0.1:9/theirs' } } }],

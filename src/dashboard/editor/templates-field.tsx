@@ -16,6 +16,8 @@ const REFERENCES = {
 /** The switch for references and, once it is on, what there is to refer to. */
 export function TemplatesField({ form }: { form: Fields<Draft> }) {
   const { templates, target } = form.values
+  // A monitor sends nothing that could hold a reference.
+  if (target === 'PING') return null
   const offered = Object.entries(REFERENCES).filter(([path]) => target !== 'WORKFLOW' || !path.includes('Result'))
   return (
     <>

@@ -5,6 +5,7 @@ import { Link, useLocation } from 'wouter'
 import { spec } from '../../client/definition.ts'
 import { type Problem, useAction } from '../api/action.ts'
 import { useSteadyQuery } from '../api/live-query.ts'
+import { LeaveGuard } from '../editor/leave-guard.tsx'
 import { graphql, readFragment } from '../generated/index.ts'
 import { useViewer } from '../shell/viewer.ts'
 import { EnterToEdit } from '../tenants/owner.tsx'
@@ -78,7 +79,8 @@ function Editor(props: { saved?: Saved }) {
   const save = useAction(SaveWorkflow)
   const [name, setName] = useState(saved?.name ?? '')
   const [steps, setSteps] = useState(() => (saved ? draftsOf(saved.steps) : [blankStep([], [], usualKind)]))
-  const [submitted, setSubmitted] = useState({ name, steps })
+  const [opened] = useState({ name, steps })
+  const [submitted, setSubmitted] = useState(opened)
   const [chosen, choose] = useState(0)
   const step = steps.find(({ key }) => key === chosen) ?? (steps[0] as StepDraft)
   const ref = useRef<HTMLFormElement>(null)
@@ -184,6 +186,7 @@ function Editor(props: { saved?: Saved }) {
             </button>
           </div>
         </div>
+        {JSON.stringify({ name, steps }) !== JSON.stringify(opened) && <LeaveGuard />}
       </form>
     </Page>
   )
