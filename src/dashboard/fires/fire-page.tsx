@@ -83,6 +83,7 @@ export function FirePage({ id }: { id: string }) {
             <div className="columns">
               <div className="stack">
                 <Liveness fire={fire} />
+                {fire.workflowRun && <WorkflowRun run={fire.workflowRun} />}
                 <FireTimeline fire={fire} />
                 {hasTriesToShow({ tries: fire.attempts }, fire.status === 'FINISHED') && (
                   <Card title="Tries">
@@ -90,7 +91,7 @@ export function FirePage({ id }: { id: string }) {
                   </Card>
                 )}
                 {fire.message && <LinkedMessage message={fire.message} />}
-                {fire.workflowRun ? <WorkflowRun run={fire.workflowRun} /> : <Log id={fire.id} />}
+                {!fire.workflowRun && <Log id={fire.id} />}
               </div>
               <Card title="Details">
                 <Facts>

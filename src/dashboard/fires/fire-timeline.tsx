@@ -98,7 +98,7 @@ function ResultStep({ fire: { status, result, startedAt, finishedAt } }: { fire:
   if (status === 'HANDED_OFF') {
     return (
       <Step name="Result" look={OUTCOMES.HANDED_OFF} at={finishedAt}>
-        <p>The fire has no result of its own. The workflow run below says how the work went.</p>
+        <p>The fire has no result of its own. The workflow run above says how the work went.</p>
       </Step>
     )
   }

@@ -48,7 +48,7 @@ export function Report({ result }: { result: FragmentType<typeof ReportFragment>
 /** Text of several lines, such as a command's stderr, is unreadable inside JSON, so it stands by itself. */
 export function Output({ output }: { output: NonNullable<unknown> }) {
   if (typeof output !== 'object' || Array.isArray(output) || output instanceof ExactNumber)
-    return <pre>{typeof output === 'string' ? output : json(output)}</pre>
+    return typeof output === 'string' ? <Excerpt text={output} fromEnd /> : <Excerpt text={json(output)} />
   const { texts = [], rest } = Object.groupBy(Object.entries(output), ([, value]) =>
     typeof value === 'string' && value.includes('\n') ? 'texts' : 'rest',
   )
@@ -57,11 +57,21 @@ export function Output({ output }: { output: NonNullable<unknown> }) {
       {texts.map(([name, text]) => (
         <figure key={name}>
           <figcaption>{name}</figcaption>
-          <pre>{text}</pre>
+          <Excerpt text={String(text)} fromEnd />
         </figure>
       ))}
-      {rest && <pre>{json(Object.fromEntries(rest))}</pre>}
+      {rest && <Excerpt text={json(Object.fromEntries(rest))} />}
     </>
+  )
+}
+
+/** Long output scrolls in its place. What a program printed opens at its end, where it says how it went. */
+function Excerpt({ text, fromEnd }: { text: string; fromEnd?: boolean }) {
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
+    <pre className="excerpt" data-from-end={fromEnd} tabIndex={0}>
+      {text}
+    </pre>
   )
 }
 

@@ -66,7 +66,7 @@ export function IncidentItem({ incident, gone, onJobPage }: IncidentProps) {
       <strong>
         {onJobPage ? 'This job' : <Link href={`/jobs/${cronJob.id}`}>{cronJob.name}</Link>} is {state}
       </strong>
-      {!onJobPage && <span>{fire ? <Link href={`/fires/${fire.id}`}>{summary}</Link> : summary}</span>}
+      {!onJobPage && <p>{fire ? <Link href={`/fires/${fire.id}`}>{summary}</Link> : summary}</p>}
       <small>
         Began <RelativeTime at={openedAt} />
         {losses > 0 && ` · ${number(losses)} ${losses === 1 ? 'loss' : 'losses'}`}

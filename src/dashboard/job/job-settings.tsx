@@ -33,9 +33,11 @@ const VERBATIM = new Set(
   ),
 )
 
+const LONG_CODE = 50
+
 export function SettingFacts({ settings }: { settings: Settings }) {
   return Object.entries(settings).map(([label, value]) => (
-    <Fact key={label} label={label}>
+    <Fact key={label} label={label} long={VERBATIM.has(label) && String(value).length > LONG_CODE}>
       {value && (VERBATIM.has(label) ? <code>{value}</code> : value)}
     </Fact>
   ))

@@ -43,7 +43,7 @@ export function PingUrl({ job }: { job: FragmentType<typeof PingUrlFragment> }) 
       <div className="ping-url">
         <Facts>
           {ways.map(([label, text, name]) => (
-            <Fact key={label} label={label}>
+            <Fact key={label} label={label} long>
               <Copyable text={text} shown={shown ? text : text.replace(url, maskUrl(url))} label={name} />
             </Fact>
           ))}

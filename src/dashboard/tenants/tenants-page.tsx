@@ -43,7 +43,11 @@ export function TenantsPage() {
   if (!ofService) return <NotFound what="page" />
 
   return (
-    <Page title="Tenants" actions={isAdmin && <DefaultsButton onClose={result.refresh} />}>
+    <Page
+      title="Tenants"
+      subtitle="Your users, each with its own jobs and quotas."
+      actions={isAdmin && <DefaultsButton onClose={result.refresh} />}
+    >
       <section className="card" aria-label="All tenants">
         <div className="toolbar">
           <SearchBox label="Search tenants" placeholder="Search by key" />

@@ -5,11 +5,11 @@ export function Facts({ children }: { children: ReactNode }) {
   return <dl className="facts">{children}</dl>
 }
 
-/** A label and its value; nothing, if there is no value. */
-export function Fact({ label, children }: { label: string; children: ReactNode }) {
+/** A label and its value, which goes below it if `long`; nothing, if there is no value. */
+export function Fact({ label, long, children }: { label: string; long?: boolean; children: ReactNode }) {
   if (children == null || children === false || children === '') return null
   return (
-    <div>
+    <div className={long ? 'long' : undefined}>
       <dt>{label}</dt>
       <dd>{children}</dd>
     </div>

@@ -14,13 +14,17 @@ type NoticeProps = {
   children?: ReactNode
 }
 
+/** The server's hints put a command between backticks. */
+const withCommands = (text: string) =>
+  text.split(/`([^`]+)`/).map((part, at) => (at % 2 ? <code key={at}>{part}</code> : part))
+
 export function Notice({ tone, title, icon: Icon = ICONS[tone] ?? Info, role, action, children }: NoticeProps) {
   return (
     <div className="notice" data-tone={tone} role={role}>
       <Icon />
       <div>
         <strong>{title}</strong>
-        {children && <div>{children}</div>}
+        {children && <div>{typeof children === 'string' ? withCommands(children) : children}</div>}
       </div>
       {action}
     </div>

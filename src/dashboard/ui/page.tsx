@@ -30,8 +30,8 @@ export function Page({ title, trail, badge, subtitle, actions, children }: PageP
         <div className="page-title">
           <h1>{title}</h1>
           {badge}
-          {subtitle && <div className="subtitle">{subtitle}</div>}
         </div>
+        {subtitle && <div className="subtitle">{subtitle}</div>}
         {actions && <div className="actions">{actions}</div>}
       </div>
       {children}

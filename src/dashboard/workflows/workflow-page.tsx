@@ -71,7 +71,9 @@ function Steps({ steps }: { steps: readonly SavedStep[] }) {
               settings={{
                 ...settingsOf(
                   step,
-                  spec.step.fields.filter(({ name }) => name !== 'templates'),
+                  spec.step.fields.filter(
+                    ({ name }) => name !== 'templates' && (name !== 'when' || step.after.length > 0),
+                  ),
                 ),
                 After: step.after.join(', '),
                 ...settingsOf(step.policy, ownPolicy(step)),
@@ -99,7 +101,9 @@ function RecentRuns({ id }: { id: string }) {
             <ul className="feed">
               {nodes.map(({ id, status, fire }) => (
                 <FeedItem key={id} icon={Zap} aside={<Badge look={RUN_LOOKS[status]} />}>
-                  <Link href={`/fires/${fire.id}`}>{dayAndTime(fire.scheduledFor)}</Link>
+                  <strong>
+                    <Link href={`/fires/${fire.id}`}>{dayAndTime(fire.scheduledFor)}</Link>
+                  </strong>
                   <small>{fire.cronJob.name}</small>
                 </FeedItem>
               ))}
