@@ -36,7 +36,7 @@ test('a new job, its failure and its recovery reach the first page by themselves
   await addJob(api, { name: 'Triage', target: { agent: { agentId: agent.id, message: 'Go' } } })
   const row = page.getByRole('row', { name: /Triage/ })
   const attention = page.getByRole('region', { name: 'Needs attention' })
-  await shows(row, /Active.*Every hour/s)
+  await shows(row, /Every hour.*Active/s)
 
   await server.advance(3_600_000)
   await agent.api.recordRunResult({
