@@ -46,7 +46,7 @@ test('a log takes repeats, masks secrets across appends, is read by pages, and g
     sent += text
     if (/data: .*\n\n/s.test(sent)) break
   }
-  expect(sent).toMatch(/data: {"data":{"logAppended":{"text":"hu"}}}\n\n$/)
+  expect(sent).toMatch(/data: {"data":{"logAppended":{"text":"hu"}}}\nid: \S+\n\n$/)
 
   const { claimToken } = run
   const refusals = [

@@ -63,6 +63,8 @@ test('a job that flaps is heard of as that, and recovers once it has stayed well
   const [failing, recovered] = ['payroll is failing', 'payroll has recovered']
   expect(messages).toEqual([failing, recovered, `${failing} on and off`, recovered])
   expect(await incidentsOf(server)).toMatchObject([{ losses: 1 }, { losses: 3, flapping: true, ending: 'RECOVERED' }])
+  // The first of these falls just as the recovery ceases to be recent.
+  await next(200)
   await next(200)
   expect(await server.sql('SELECT incident FROM "Lineage"')).toEqual([{ incident: null }])
 })
