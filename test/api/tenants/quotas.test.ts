@@ -132,7 +132,8 @@ test('work that is heard from after its timeout goes on only as far as maxRunnin
   await untilFires(server, 3)
   const silent = await pool.claim({ limit: 3 })
   await letPass(server, 6 * MINUTE)
-  expect([silent.length, (await pool.claim({ limit: 3 })).length]).toEqual([2, 1])
+  // The third fire is offered once a loop has given it the freed place.
+  expect([silent.length, (await pool.claim({ limit: 3, waitSeconds: 30 })).length]).toEqual([2, 1])
 
   const answers = await Promise.all(silent.map((claim) => pool.heartbeat(claim)))
   expect(answers.map(({ stop }) => stop).sort()).toEqual([false, true])
