@@ -21,7 +21,10 @@ function isOwed(step: Step, run: StoredRun): boolean {
 
 /** The most steps of the run that had to be sent one after another. */
 export function longestChain(run: StoredRun, among = run.steps): number {
-  const isSent = (step: Step) => wasReached(step) && !step.keptFromId && step.target.kind !== 'MESSAGE'
+  // One tick can start a run and replace it, which then makes a single event.
+  const wasCalledOff = ({ attempts, result }: Step) => attempts === 0 && result?.reason === 'CANCELLED'
+  const isSent = (step: Step) =>
+    wasReached(step) && !wasCalledOff(step) && !step.keptFromId && step.target.kind !== 'MESSAGE'
   return Math.max(0, ...among.map((step) => Number(isSent(step)) + longestChain(run, before(step, run))))
 }
 

@@ -133,6 +133,7 @@ export async function startLoad(site: Site, random: Random) {
 
   async function finish(): Promise<Witnessed> {
     await stopOperating()
+    await pool.readUntilFull()
     const timetables = [...operator.timetables.values()]
     const horizon = Math.max(site.now(), ...timetables.map(({ firstAt, everyMs }) => (everyMs ? 0 : firstAt + 1)))
     const unending = new Set([...once, ...steady.map(({ lineageId }) => lineageId)])

@@ -6,6 +6,7 @@ import type { JobPlan } from './operator.ts'
 
 const POOL = { name: 'narrow', maxRunning: 3, maxPerSecond: 40 }
 const READ_EVERY_MS = 100
+const FULL_WITHIN_MS = 60_000
 
 /** Jobs on every kind of work, which fall due together in a pool that is too small for them. */
 export async function startPool(api: Api, targets: Targets, now: number) {
@@ -26,5 +27,11 @@ export async function startPool(api: Api, targets: Targets, now: number) {
     readings.push(...pools)
     await sleep(READ_EVERY_MS)
   }
-  return { jobs, readings, read }
+  /** Faults can leave few readings, and the audit needs one of a full pool. */
+  async function readUntilFull(): Promise<void> {
+    const deadline = performance.now() + FULL_WITHIN_MS
+    const wasFull = () => readings.some(({ running, waiting, maxRunning }) => running === maxRunning && waiting > 0)
+    while (!wasFull() && performance.now() < deadline) await read()
+  }
+  return { jobs, readings, read, readUntilFull }
 }
