@@ -20,12 +20,15 @@ export function* checkTries(evidence: Evidence): Iterable<string> {
   }
 }
 
+export const wasEverFull = (readings: Evidence['poolReadings']): boolean =>
+  readings.some(({ running, waiting, maxRunning }) => running === maxRunning && waiting > 0)
+
 /** The pool never ran more than it may, was seen to hold work back, and has all of its places again at the end. */
 export function* checkPools({ poolReadings }: Evidence): Iterable<string> {
   for (const { running, maxRunning } of poolReadings) {
     if (running > maxRunning) yield `The pool ran ${running} at once, and may run ${maxRunning}`
   }
-  if (!poolReadings.some(({ running, waiting, maxRunning }) => running === maxRunning && waiting > 0)) {
+  if (!wasEverFull(poolReadings)) {
     yield 'The pool was never seen to be full'
   }
   const last = poolReadings.at(-1)

@@ -1,4 +1,5 @@
 import type { Witnessed } from '../audit/evidence.ts'
+import { wasEverFull } from '../audit/tries.ts'
 import { sleep } from '../wait.ts'
 import type { Api } from './api.ts'
 import type { Targets } from './jobs.ts'
@@ -30,8 +31,7 @@ export async function startPool(api: Api, targets: Targets, now: number) {
   /** Faults can leave few readings, and the audit needs one of a full pool. */
   async function readUntilFull(): Promise<void> {
     const deadline = performance.now() + FULL_WITHIN_MS
-    const wasFull = () => readings.some(({ running, waiting, maxRunning }) => running === maxRunning && waiting > 0)
-    while (!wasFull() && performance.now() < deadline) await read()
+    while (!wasEverFull(readings) && performance.now() < deadline) await read()
   }
   return { jobs, readings, read, readUntilFull }
 }
