@@ -34,6 +34,7 @@ const LAST_OUTCOMES_MS = 2 * SECOND
 export class Engine {
   readonly membership: Membership
   readonly dispatcher: Dispatcher
+  readonly retention: Loop
   readonly #loops: Loop[] = []
   readonly #orphans: Loop
   readonly #scheduler: Scheduler
@@ -55,6 +56,7 @@ export class Engine {
     this.dispatcher = new Dispatcher(services, outgoing, leases.wake)
     this.#scheduler = new Scheduler(services, this.dispatcher, this.membership)
     this.#orphans = new Loop('orphans', log, () => recoverOrphans(db, this.dispatcher))
+    this.retention = new Loop('prune', log, (stopping) => prune(services, stopping).then(() => HOUR))
     db.hints.on('secrets', this.membership.loop.wake)
 
     this.#add(reschedule)
@@ -82,7 +84,7 @@ export class Engine {
       if (outgoing.pulses.size > 0) await db.transaction((tx) => stampHeartbeats(tx, [...outgoing.pulses]))
     })
     this.#every('tally', MINUTE, () => db.transaction(mergeFreshTallies))
-    this.#every('prune', HOUR, (stopping) => prune(services, stopping))
+    this.#add(this.retention)
   }
 
   async start(): Promise<void> {
@@ -132,7 +134,7 @@ export class Engine {
     if (hint) this.services.db.hints.on(hint, loop.wake)
   }
 
-  #every(name: string, ms: number, task: (stopping: AbortSignal) => Promise<void>): void {
-    this.#add(new Loop(name, this.services.log, (stopping) => task(stopping).then(() => ms)))
+  #every(name: string, ms: number, task: () => Promise<void>): void {
+    this.#add(new Loop(name, this.services.log, () => task().then(() => ms)))
   }
 }

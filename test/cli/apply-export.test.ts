@@ -1,7 +1,6 @@
 import { writeFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { stringify } from 'yaml'
-import { prune } from '../../src/engine/upkeep/prune.ts'
 import { DAY, HOUR, until } from '../support/api.ts'
 import { job, startWithFile } from './files.ts'
 import { MESSAGE } from './operator.ts'
@@ -75,7 +74,7 @@ test('retention keeps a completed job that an export has adopted, so it does not
   await server.advance(2 * HOUR)
   await until(async () => (await names()).length === 0)
   await server.advance(400 * DAY)
-  await prune(server.app.services, new AbortController().signal)
+  await server.prune()
   expect((await json('list -s completed')).map(({ name }) => name)).toEqual(['listed'])
   expect((await json('apply', path)).created).toEqual([])
 })

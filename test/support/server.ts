@@ -1,5 +1,6 @@
 import { inject, onTestFinished } from 'vitest'
 import { startApp } from '../../src/app.ts'
+import { prune } from '../../src/engine/upkeep/prune.ts'
 import { apiOf } from './api.ts'
 import { shiftClock } from './clock.ts'
 import { freshPostgres } from './database.ts'
@@ -74,6 +75,11 @@ export async function startServer({ database: shared = undefined, ...options } =
     advanceTo: (time) => move(Math.max(0, +new Date(time) - app.services.db.clock.nowMs()), { wasUp: true }),
     /** Time passes with no server up. */
     downFor: (ms) => move(ms, { wasUp: false }),
+    /** One whole pass of retention. The server's own passes end first, as this one would skip the rows that they hold. */
+    async prune() {
+      await app.engine.retention.stop()
+      await prune(app.services)
+    },
     stop: () => app.stop(),
     async restart(more = {}) {
       await app.stop()

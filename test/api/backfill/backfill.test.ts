@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest'
-import { prune } from '../../../src/engine/upkeep/prune.ts'
 import { HOUR, MINUTE, until } from '../../support/api.ts'
 import {
   cancelJob,
@@ -214,7 +213,7 @@ test('two nodes make each fire once, and the summary says when retention has del
   const summary = async () => (await ask(server, job, days(11))).confirmation
   const earlier = await summary()
   expect(earlier.summary).toMatch(/^Run 24 occurrences(?!.*on record)/)
-  await prune(server.app.services)
+  await server.prune()
   expect((await summary()).summary).toMatch(/^Run 164 occurrences.*no longer be on record/)
   expect(codesOf(await server.attempt('approveConfirmation', { id: earlier.id }))).toEqual(['DRIFT'])
 })

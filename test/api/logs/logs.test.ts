@@ -1,6 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest'
 import { createClient, startAgent } from '../../../src/client/index.ts'
-import { prune } from '../../../src/engine/upkeep/prune.ts'
 import { defineAction } from '../../../src/index.ts'
 import { DAY, until } from '../../support/api.ts'
 import { freePort } from '../../support/daemon.ts'
@@ -123,10 +122,10 @@ test('each try of each step has a log of its own, until retention takes its fire
   ])
   expect(await logOf(server, job.id, 'step: "two" attempt: 2')).toBe('try 3\n')
 
-  await prune(server.app.services)
+  await server.prune()
   expect(await rowsLeft(server)).toBe('6')
   await server.advance(91 * DAY)
-  await prune(server.app.services)
+  await server.prune()
   expect(await rowsLeft(server)).toBe('0')
 })
 

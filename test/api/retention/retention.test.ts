@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest'
-import { prune } from '../../../src/engine/upkeep/prune.ts'
 import { DAY, HOUR, MINUTE, SECOND, until } from '../../support/api.ts'
 import {
   codesOf,
@@ -18,7 +17,7 @@ const exists = async (server, id) => (await server.query(`{ node(id: "${id}") { 
 
 async function pruneAfter(server, ms) {
   await server.advance(ms)
-  await prune(server.app.services)
+  await server.prune()
 }
 
 /** Gives a paused job `count` more scheduled fires, by catching up on them, and pauses it again. */

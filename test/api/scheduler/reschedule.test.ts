@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest'
-import { prune } from '../../../src/engine/upkeep/prune.ts'
 import { HOUR, MINUTE, SECOND, until } from '../../support/api.ts'
 import {
   codesOf,
@@ -66,7 +65,7 @@ test('a correction made while no server ran brings back the next try, and lets o
 
   await until(async () => (await server.sql('SELECT FROM "Cluster" WHERE "clockJumpedAt" IS NULL')).length)
   await server.advance(2 * HOUR)
-  await prune(server.app.services)
+  await server.prune()
   expect(await server.sql('SELECT FROM "Event"')).toEqual([])
 })
 

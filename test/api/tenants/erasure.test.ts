@@ -4,7 +4,6 @@ import { gunzipSync } from 'node:zlib'
 import { expect, test } from 'vitest'
 import { restoreBackup } from '../../../src/backup/restore.ts'
 import { fromServer, saveBackup } from '../../../src/backup/save.ts'
-import { prune } from '../../../src/engine/upkeep/prune.ts'
 import { DAY, MINUTE, until } from '../../support/api.ts'
 import { scratchDirectory } from '../../support/database.ts'
 import { cancelJob, codesOf, jobInput, replaceJob, startCleanServer, storedState } from '../../support/jobs.ts'
@@ -127,7 +126,7 @@ test('cancelled jobs stay unless a retention is set, and a replaced version stay
   await replaceJob(server, replaced, { name: 'new' })
   await server.advance(400 * DAY)
   const kept = async () => {
-    await prune(server.app.services)
+    await server.prune()
     return [await server.job(cancelled.id), await server.job(replaced.id)].map(Boolean)
   }
   expect(await kept()).toEqual([true, true])
