@@ -1,2 +1,0 @@
--- AlterTable
-ALTER TABLE "CronJob" ADD COLUMN     "description" TEXT COLLATE "C";
