@@ -155,8 +155,8 @@ const byStatus: Record<Result['status'], Explanation> = {
   SUCCESS: reported('succeeded'),
   PARTIAL: reported('succeeded in part'),
   SKIPPED: reported('was skipped by its agent', "Read the fire's summary for the agent's reason."),
-  FAILED: reported('failed, as its agent reported', READ_IT),
-  TIMEOUT: reported('ran out of time, as its agent reported', READ_IT),
+  FAILED: reported('failed', READ_IT),
+  TIMEOUT: reported('ran out of time', READ_IT),
   UNKNOWN: unreported,
 }
 
@@ -169,7 +169,6 @@ function explanationOf(result: Result): Explanation {
   if (result.unfilled) return unfilled
   if (result.redirected) return redirected
   if (result.status === 'UNKNOWN' && result.reason === 'TARGET_ERROR') return unreadable
-  if (result.status === 'FAILED' && result.source === 'SYSTEM' && !result.reason) return reported('failed', READ_IT)
   return result.reason ? byReason[result.reason] : byStatus[result.status]
 }
 

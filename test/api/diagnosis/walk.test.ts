@@ -19,7 +19,7 @@ test('the status comes first, before whatever else is wrong', async () => {
   const claim = await agent.startRun()
   const { job } = claim
   await agent.report(claim, 'FAILED')
-  expect(await why(server, job)).toMatch(/^RESULT: .*as its agent reported.* -> Read/)
+  expect(await why(server, job)).toMatch(/^RESULT: .* failed\. -> Read/)
   await server.mutate('setCronJobEnabled', { id: job.id, enabled: false })
   expect(await why(server, job)).toMatch(/^STATUS: .*paused.*failed.* -> Fix the cause/)
   const { cronJob: draft } = await server.mutate('duplicateCronJob', { id: job.id }, 'cronJob { id }')
