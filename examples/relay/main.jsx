@@ -1,6 +1,8 @@
 // A live list of jobs with Relay. docs/building-a-dashboard.md explains it.
 //
-//   cd examples/relay && npx relay-compiler && npx vite, and open the address that it prints with #token=TOKEN at its end
+//   cd examples/relay && npx relay-compiler@21 && npx vite
+//
+// Then open the address that it prints, with #token=TOKEN at its end.
 import { Suspense, useMemo, useState } from 'react'
 import { createRoot } from 'react-dom/client'
 import {
@@ -99,7 +101,9 @@ function Jobs() {
   )
 }
 
-createRoot(document.getElementById('root')).render(
+const root = document.getElementById('root')
+// Relay throws when a query fails, as it does for a wrong token.
+createRoot(root, { onUncaughtError: (error) => root.replaceChildren(error.message) }).render(
   <RelayEnvironmentProvider environment={environment}>
     <Suspense fallback={<p>Loading…</p>}>
       <Jobs />
