@@ -45,7 +45,7 @@ test('it misses and repeats nothing across restarts, be they before or after its
   const iterated = client.iterate({ query: JOBS })
   const first = iterated.next()
   const inUrql = []
-  const [, recipe] = /\| urql \| `(.*)`/.exec(readFileSync('docs/building-a-dashboard.md', 'utf8'))
+  const [, recipe] = /\/\/ urql\n(.*?)```/s.exec(readFileSync('docs/building-a-dashboard.md', 'utf8'))
   const exchange = new Function('subscriptionExchange', 'live', `return ${recipe}`)(subscriptionExchange, client)
   new Client({ url: server.url, exchanges: [exchange] })
     .subscription(JOBS, {})
