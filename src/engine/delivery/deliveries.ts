@@ -1,26 +1,20 @@
-import { isMailUrl } from '../../domain/alert/channel.ts'
-import { retryingUnanswered } from '../../domain/alert/push.ts'
 import { runsInProcess, type Target } from '../../domain/job/target.ts'
-import type { OpenWork, PushWork, Task, TaskWork } from '../../domain/model.ts'
+import type { OpenWork, Task, TaskWork } from '../../domain/model.ts'
 import { storableText } from '../../domain/storable.ts'
 import { invocationOf } from '../../domain/task/invocation.ts'
-import { isLastTry } from '../../domain/task/retry.ts'
 import { hasJob, targetOf } from '../../domain/task/task.ts'
-import { SECOND } from '../../domain/time.ts'
 import type { Services } from '../../services.ts'
 import type { Pulse } from '../../store/task/pulses.ts'
 import type { Remembered } from '../../store/task/relock.ts'
+import { ChannelSender } from '../../targets/channel-sender.ts'
 import type { PreparedTry, Sender } from '../../targets/handler.ts'
 import { targetHandlers } from '../../targets/index.ts'
-import { sendMail } from '../../targets/mail/send-mail.ts'
-import { Webhooks } from '../../targets/webhook/webhooks.ts'
 
 /** A delivery's own objects, and the rows that it remembers. */
 const OVERHEAD_BYTES = 4000
 /** The rows of a larger request are read again, since parsed JSON can take twenty times as much as its text. */
 const MAX_REMEMBERED_BYTES = 4096
 const STEP_BYTES = 1024
-const PUSH_TIMEOUT_MS = 30 * SECOND
 const MAX_NOTE_LENGTH = 1000
 
 /** A try that this node holds the lease for, from then until its outcome is stored. */
@@ -71,7 +65,7 @@ export class Deliveries {
   /** The fires whose work runs in this process. */
   readonly pulses = new Set<Pulse>()
   readonly #senders: Map<string, Sender<Target> | undefined>
-  readonly #channels: Webhooks
+  readonly #channels: ChannelSender
 
   constructor(
     private readonly services: Services,
@@ -79,12 +73,12 @@ export class Deliveries {
   ) {
     const handlers = Object.entries(targetHandlers)
     this.#senders = new Map(handlers.map(([kind, handler]) => [kind, handler.sender?.(services, secrets)]))
-    this.#channels = new Webhooks(services, secrets)
+    this.#channels = new ChannelSender(services, secrets)
   }
 
   prepare(work: TaskWork): Delivery {
     const { task } = work
-    if (!hasJob(work)) return deliveryOf(work, false, this.#push(work))
+    if (!hasJob(work)) return deliveryOf(work, false, this.#channels.prepare(work))
     const target = targetOf(work)
     const invocation = invocationOf(work)
     if (this.services.traces) invocation.traceparent = this.services.traces.traceparentOf(work)
@@ -107,23 +101,6 @@ export class Deliveries {
     const sender = this.#senders.get(kind)
     if (!sender) throw new Error(`A node cannot send to a target of kind ${kind}`)
     return sender
-  }
-
-  #push(work: PushWork): PreparedTry {
-    const { id, push, tenantId } = work.task
-    const { url, body } = push
-    if (isMailUrl(url)) {
-      const mail = { id, url, body, tenantId, timeoutMs: PUSH_TIMEOUT_MS }
-      return { bytes: body.length, send: () => ({ outcome: sendMail(this.services.settings, mail), abort() {} }) }
-    }
-    const request = { id, url, method: 'POST', headers: [], body, timeoutMs: PUSH_TIMEOUT_MS }
-    const prepared = this.#channels.prepareRequest({ ...request, isLastTry: isLastTry(work) }, tenantId)
-    if (body === push.bodies.JSON) return prepared
-    const send: PreparedTry['send'] = (progress) => {
-      const { outcome, abort } = prepared.send(progress)
-      return { outcome: outcome.then(retryingUnanswered), abort }
-    }
-    return { bytes: prepared.bytes, send }
   }
 
   #withPulse(id: string, prepared: PreparedTry): PreparedTry {
