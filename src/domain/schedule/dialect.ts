@@ -5,6 +5,8 @@ import { withShortNames } from './field.ts'
 import { patternOf, splitExpression } from './pattern.ts'
 import { type CronSchedule, type Dialect, ScheduleError } from './types.ts'
 
+const COUNTING = 'Quartz counts weekdays from Sunday as 1, and Spring from Monday as 1.'
+
 /** Throws a ScheduleError if the expression could be of two dialects, with different meanings. */
 export function recogniseDialect(expression: string): Dialect {
   const dialect = dialectByShape(expression)
@@ -26,7 +28,7 @@ function dialectByShape(expression: string): Dialect | null {
 
 function twoReadings(expression: string): string {
   const [quartz, standard] = (['QUARTZ', 'STANDARD'] as const).map((dialect) => meaning(expression, dialect))
-  return `Quartz counts weekdays from Sunday as 1, and Spring from Monday as 1. Give the dialect QUARTZ${quartz} or STANDARD${standard}, or write the weekdays by name`
+  return `${COUNTING} Give the dialect QUARTZ${quartz} or STANDARD${standard}, or write the weekdays by name`
 }
 
 function meaning(expression: string, dialect: Dialect): string {
@@ -53,5 +55,7 @@ export function misreading({ expression, dialect }: CronSchedule): string | null
   if (byShape === 'EVENTBRIDGE') {
     return `This looks like an EventBridge expression (minute first, year last). To have it read as one${meaning(expression, byShape)}, give the dialect EVENTBRIDGE`
   }
-  return byShape === null && !dialect ? twoReadings(expression) : strayQuestionMark(expression)
+  if (byShape !== null || dialect) return strayQuestionMark(expression)
+  // Giving it the dialect STANDARD would be no change, so this advice would stay.
+  return `${COUNTING} To have it read as Quartz does, give the dialect QUARTZ${meaning(expression, 'QUARTZ')}. If it is right as it is, write the weekdays by name`
 }

@@ -109,3 +109,13 @@ describe.each([
     expect(misreading(schedule)).toBeNull()
   })
 })
+
+test('the advice on an ambiguous stored expression offers only what ends it', () => {
+  const previous = cron('0 0 12 ? * 2-6')
+  expect(misreading(previous)).toMatch(/weekdays by name/)
+  expect(misreading(previous)).not.toMatch(/STANDARD/)
+  const named = pasted('0 0 12 ? * TUE-SAT', {}, { previous })
+  expect(coming(named, 7)).toEqual(coming(previous, 7))
+  expect(sameSchedule(previous, named)).toBe(false)
+  expect(misreading(named)).toBeNull()
+})
