@@ -36,6 +36,13 @@ test('a monitor is added, exported and applied without its URL, which is printed
   expect((await json('ping-url backup --rotate')).url).not.toBe(url)
 })
 
+test('a ping outside the schedule is not called manual', async () => {
+  const { server, cronfire, job, url } = await startWithMonitor()
+  await fetch(url)
+  await expectFires(server, job, ['SUCCESS'])
+  expect((await cronfire('runs backup')).out).toMatch(/unscheduled +SUCCESS/)
+})
+
 test('wrap passes on input, output, signals and the exit code, and reports them', LONG, async () => {
   const { server, job, url } = await startWithMonitor()
   const byName = wrap('backup', 'cat; seq 30000; echo oops > /dev/stderr; exit 3', {

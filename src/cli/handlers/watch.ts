@@ -1,7 +1,7 @@
 import type { Context } from '../context.ts'
 import { findJob } from '../find.ts'
 import { type ResultStatus, WatchFiresDocument, type WatchFiresSubscription } from '../generated/graphql.ts'
-import { outcome, summaryOf, timeRunning } from '../output/fires.ts'
+import { originNote, outcome, summaryOf, timeRunning } from '../output/fires.ts'
 import { pad } from '../output/table.ts'
 import { dim, yellow } from '../output/text.ts'
 import { clockTime } from '../output/time.ts'
@@ -43,7 +43,7 @@ function describe({ fire, to, resultStatus, late }: WatchFiresSubscription['fire
   const { lateResult } = fire
   if (late) return { state: outcome({ status: to, lateResult }), about: [`after ${resultStatus}`, lateResult?.summary] }
   const state = outcome({ status: to, result: resultStatus && { status: resultStatus } })
-  if (!resultStatus) return { state, about: [fire.manual && 'manual'] }
+  if (!resultStatus) return { state, about: [originNote(fire)] }
   const ran = timeRunning(fire)
   return { state, about: [ran && `ran ${ran}`, fire.result?.reason, summaryOf({ ...fire, lateResult: null })] }
 }

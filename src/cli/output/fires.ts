@@ -62,7 +62,7 @@ export function fireTable(
     fires,
     [
       ...(withJob ? [job] : []),
-      { title: 'SCHEDULED', cell: (fire) => [...when(fire.scheduledFor), fire.manual ? ' manual' : ''] },
+      { title: 'SCHEDULED', cell: scheduled },
       { title: 'RESULT', cell: outcome },
       { title: 'SOURCE', cell: (fire) => fire.result?.source ?? dim('-') },
       { title: 'REASON', cell: (fire) => fire.result?.reason ?? dim('-') },
@@ -73,12 +73,18 @@ export function fireTable(
   )
 }
 
+/** Nobody asked for a monitor's ping outside its schedule, so that is not called manual. */
+export const originNote = ({ manual, origin }: FireRowFragment) =>
+  manual && (origin === 'PING' ? 'unscheduled' : 'manual')
+
+const scheduled = (fire: FireRowFragment) => [...when(fire.scheduledFor), fire.manual ? ` ${originNote(fire)}` : '']
+
 export function fireDetails(fire: FireDetailFragment, maxOutputLines = Number.POSITIVE_INFINITY): Line[] {
   const { result, delivery } = fire
   const tries = delivery.attempts > 1 ? ` after ${delivery.attempts} tries` : ''
   return fields([
     ['Fire', [fire.id, dim(` of ${fire.cronJob.name}`)]],
-    ['Scheduled', [...when(fire.scheduledFor), fire.manual ? ' manual' : '']],
+    ['Scheduled', scheduled(fire)],
     ['Delivery', delivery.status + tries, delivery.lastError],
     [
       'Result',
