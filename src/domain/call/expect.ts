@@ -1,6 +1,7 @@
 import type { Changes } from '../changes.ts'
 import { addScheduledFire } from '../fire/fire.ts'
 import { type References, startFire } from '../fire/start.ts'
+import { owedFrom } from '../job/missed.ts'
 import { timelineOfJob } from '../job/timeline.ts'
 import { nextFireAfter, settleJob } from '../job/timing.ts'
 import type { Job, Work } from '../model.ts'
@@ -19,7 +20,8 @@ export function expectPing(
 ): Work | undefined {
   if (!job.nextFireAt || +job.nextFireAt > until) return undefined
   const last = Math.min(until, +(job.expiresAt ?? Infinity) - 1)
-  const [timeline, after, served] = [timelineOfJob(job), +job.nextFireAt - 1, +(job.lastScheduledFor ?? 0)]
+  const after = Math.min(owedFrom(job, +job.nextFireAt, until) - 1, last)
+  const [timeline, served] = [timelineOfJob(job), +(job.lastScheduledFor ?? 0)]
   const { count, newest } = newestBetween(timeline, after, last, 1)
   const [at] = newest
   // What comes round again after the clock has jumped back has been accounted for already.

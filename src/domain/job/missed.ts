@@ -39,8 +39,26 @@ function byPolicy(job: Job, first: number, now: number): Owed[] {
   return newest.map((at, index) => ({ at, others: index === 0 ? count - newest.length : 0, catchUp }))
 }
 
-/** Applies the missed policy to the occurrences from `first` to `now`. */
-export function owedFires(job: Job, first: number, now: number): Owed[] {
+/** Nothing up to here is owed. A replacement that kept its schedule may owe an occurrence from before it was made. */
+function settledUntil({ lastScheduledFor, createdAt, schedule, replacesId, changedFields }: Job): number {
+  const beganAfresh = schedule.kind !== 'once' && (!replacesId || changedFields.includes('schedule'))
+  return Math.max(+(lastScheduledFor ?? 0), beganAfresh ? +createdAt : 0)
+}
+
+/**
+ * From when occurrences are owed, for a job that waits for `awaited`. After the clock has jumped back, that may be long
+ * settled. If the clock then leaps to about where it was, the time in between has not passed, and nothing was missed.
+ */
+export function owedFrom(job: Job, awaited: number, now: number): number {
+  const settled = settledUntil(job)
+  const hasReturned = awaited <= settled && settled - now < Math.min(now - awaited, MISSED_AFTER_MS)
+  return hasReturned ? settled + 1 : awaited
+}
+
+/** Applies the missed policy to the occurrences from `awaited` to `now`. */
+export function owedFires(job: Job, awaited: number, now: number): Owed[] {
+  const first = owedFrom(job, awaited, now)
+  if (first > now) return []
   const [owed, served] = [byPolicy(job, first, now), +(job.lastScheduledFor ?? -Infinity)]
   if (first > served) return owed
   // The clock has jumped back, and what comes round again has been accounted for already.

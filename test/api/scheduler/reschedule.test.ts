@@ -2,6 +2,7 @@ import { expect, test } from 'vitest'
 import { HOUR, MINUTE, SECOND, until } from '../../support/api.ts'
 import {
   codesOf,
+  createJobs,
   expectFires,
   expectJob,
   jobInput,
@@ -48,6 +49,53 @@ test('occurrences that come round again are not counted as missed when the clock
   await server.advanceTo(plus(startAt, 3 * HOUR))
   const fires = await expectFires(server, job, Array(3).fill('SUCCESS'))
   expect(fires.map(({ missedOccurrences }) => missedOccurrences)).toEqual([0, 0, 1])
+})
+
+test.each([
+  ['just past', SECOND],
+  ['just short of', -30 * SECOND],
+])(
+  'a clock that jumps back, and returns to %s where it was, finds nothing missed before a job was made',
+  async (_, off) => {
+    const server = await startCleanServer()
+    await server.advanceTo('2090-01-15T12:30:00Z')
+    const kinds = [
+      { policy: { missed: 'FIRE_ONCE' } },
+      { policy: { missed: 'SKIP' } },
+      { policy: { missed: 'FIRE_ALL' } },
+    ]
+    const hourly = [...kinds, { target: { ping: {} } }].map((more) => ({ schedule: cron('0 * * * *'), ...more }))
+    const jobs = await createJobs(server, hourly)
+    const expectNext = (time) =>
+      Promise.all(jobs.map((job) => expectJob(server, job, { nextFireAt: `2090-01-15T${time}:00.000Z` })))
+    await server.downFor(-3 * HOUR)
+    await expectNext('10:00')
+    await server.advance(Date.parse('2090-01-15T12:30:00Z') + off - server.now())
+    await expectNext('13:00')
+    expect(await server.sql('SELECT "scheduledFor" FROM "Fire"')).toEqual([])
+
+    await server.advanceTo('2090-01-15T13:00:00Z')
+    await expectNext('14:00')
+    await server.downFor(-3.5 * HOUR)
+    await expectNext('10:00')
+    await server.advance(Date.parse('2090-01-15T13:00:00Z') + off - server.now())
+    await expectNext('14:00')
+    expect(await server.sql('SELECT "scheduledFor", "missedOccurrences" FROM "Fire"')).toEqual(
+      jobs.map(() => ({ scheduledFor: new Date('2090-01-15T13:00:00Z'), missedOccurrences: 0 })),
+    )
+  },
+)
+
+test('a job that was made while the clock ran ahead fires, and counts what it misses, from the corrected time', async () => {
+  const server = await startCleanServer()
+  await server.advanceTo('2090-01-15T12:30:00Z')
+  const job = await server.createJob({ schedule: cron('0 * * * *') })
+  await server.downFor(-10 * HOUR)
+  await expectJob(server, job, { nextFireAt: '2090-01-15T03:00:00.000Z' })
+  await server.downFor(8 * HOUR)
+  expect(await expectFires(server, job, ['SUCCESS'])).toMatchObject([
+    { scheduledFor: '2090-01-15T10:00:00.000Z', missedOccurrences: 7 },
+  ])
 })
 
 test('a correction made while no server ran brings back the next try, and lets old events go', async () => {
