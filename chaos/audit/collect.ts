@@ -28,7 +28,7 @@ async function readStored(sql: Sql, { tenancy: { erased }, commands }: Witnessed
     auditEntries: await sql.query('SELECT "lineageId", action FROM "AuditEntry"'),
     fires: await sql.query(
       `SELECT f.id, f."lineageId", (extract(epoch FROM "scheduledFor") * 1000)::float8 AS "scheduledFor", manual, "retryOfId",
-         "backfillId", "missedOccurrences", status, "resultStatus", result, "targetKind", "targetRef",
+         (extract(epoch FROM f."createdAt") * 1000)::float8 AS "createdAt", "backfillId", "missedOccurrences", status, "resultStatus", result, "targetKind", "targetRef",
          attempts, (policy->>'maxAttempts')::int AS "maxAttempts", policy->>'overlap' AS overlap, policy->>'missed' AS missed,
          ${tenantOf('f')}, target->>'replyTo' AS "replyTo", "messageId", "lateResult"->>'status' AS "lateStatus", "lateResult"
        FROM "Fire" f LEFT JOIN "CronJob" j ON j.id = "cronJobId"`,

@@ -153,6 +153,7 @@ export interface StoredFire {
   id: string
   lineageId: string
   scheduledFor: number
+  createdAt: number
   manual: boolean
   retryOfId: string | null
   backfillId: string | null

@@ -46,16 +46,15 @@ function* checkTimetable(timetable: Timetable, fires: StoredFire[]): Iterable<st
   // A once job has a second occurrence only at the end of time.
   const step = everyMs ?? Number.MAX_SAFE_INTEGER
   const oldestOf = ({ scheduledFor, missedOccurrences }: StoredFire) => scheduledFor - missedOccurrences * step
-  // After the clock has jumped back, an occurrence that was only counted, or lies before the job's first, gets a fire.
+  // After the clock has jumped back, an occurrence that was only counted does get its fire.
   const cameRoundAgain = (fire: StoredFire, index: number) =>
     fire.missedOccurrences === 0 &&
     fires.some(
-      (other, at) =>
-        at < index &&
-        (oldestOf(other) <= fire.scheduledFor || fire.scheduledFor < firstAt) &&
-        fire.scheduledFor < other.scheduledFor,
+      (other, at) => at < index && oldestOf(other) <= fire.scheduledFor && fire.scheduledFor < other.scheduledFor,
     )
-  const once = fires.filter((fire, index) => !cameRoundAgain(fire, index))
+  // So does one from before the job was made, but only while the clock stands there.
+  const isFromBefore = ({ scheduledFor, createdAt }: StoredFire) => scheduledFor < firstAt && createdAt < firstAt
+  const once = fires.filter((fire, index) => !isFromBefore(fire) && !cameRoundAgain(fire, index))
   let { resumes } = timetable
   let next = firstAt
   for (const fire of once.toSorted((a, b) => a.scheduledFor - b.scheduledFor)) {

@@ -64,7 +64,11 @@ export async function startAlerts(api: Api) {
       alerts.incidents = await listIncidents(api)
       return [...checkHeard(alerts)].length === 0
     }
-    await within(TOLD_WITHIN_MS, isAllHeard, 1000)
+    // PagerDuty takes one event at a time, and after a long run there are hundreds of alerts to resolve.
+    for (let [before, isDone] = [-1, false]; !isDone && taken.size > before; ) {
+      before = taken.size
+      isDone = await within(TOLD_WITHIN_MS, isAllHeard, 1000)
+    }
     for (const channel of channels) await api.mutate('deleteChannel', channel)
     server.close()
     return alerts

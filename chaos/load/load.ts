@@ -78,6 +78,8 @@ export async function startLoad(site: Site, random: Random) {
   async function replaceSteadyJob(): Promise<void> {
     const index = random.between(0, steady.length - 1)
     const job = steady[index] as Job
+    // Replaced before its first fire, a job no longer knows since when it exists, which matters if the clock jumps back.
+    await awaitServed(api, [job.id], operator.timetables.get(job.lineageId)?.firstAt ?? 0)
     steady[index] = await operator.rename(job, `job ${named++}`)
     await sleep(2 * STEP_MS)
   }
@@ -94,7 +96,8 @@ export async function startLoad(site: Site, random: Random) {
   }
 
   async function backfillOneJob(): Promise<void> {
-    const from = site.now() - 600_000
+    // Further back than the clock ever jumps, so that the job itself fires for none of the span.
+    const from = site.now() - 7_200_000
     const policy = { silenceTimeoutSeconds: 5, maxAttempts: 3, overlap: 'ALLOW' }
     const [job] = (await operator.create([{ ...plan(1), policy, firstAt: from }])) as [Job]
     await awaitBackfill(api, await operator.backfill(job, from, from + 12_000, random.between(1, 4)))

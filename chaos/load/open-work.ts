@@ -1,8 +1,11 @@
-import { sleep, within } from '../wait.ts'
+import { PATIENCE_MS, sleep, within } from '../wait.ts'
 import type { Api } from './api.ts'
 
-/** Work is stuck once nothing has ended for this long. A backlog that shrinks, however slowly, is not. */
-export const STANDSTILL_MS = 60_000
+/**
+ * Work is stuck once nothing has ended for this long. A backlog that shrinks, however slowly, is not. On a crowded
+ * machine, one run that others queue behind can take over a minute.
+ */
+export const STANDSTILL_MS = PATIENCE_MS
 
 /** The ids of the oldest fires and runs that were due by `until` and are still open. */
 async function openWork(api: Api, until: number): Promise<string[]> {

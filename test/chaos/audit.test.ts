@@ -199,6 +199,14 @@ test('a webhook may be lost on its last try, and fail once its receiver has refu
   expect(audit(evidence).causes).toBeUndefined()
 })
 
+test('an occurrence from before a job was made may fire only while the clock stands there', () => {
+  const evidence = soundEvidence()
+  evidence.fires.push({ ...find(evidence.fires, 'tick@20'), id: 'early', scheduledFor: 0, createdAt: 5 })
+  expect(audit(evidence).occurrences).toBeUndefined()
+  change(evidence.fires, 'early', { createdAt: 25_000 })
+  expect(audit(evidence).occurrences).toEqual([expect.stringMatching(/early.* too early/)])
+})
+
 test('a resume excuses one gap, and no more', () => {
   const evidence = soundEvidence()
   evidence.timetables[0].resumes = 1
