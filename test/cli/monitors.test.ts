@@ -65,8 +65,8 @@ test('wrap passes on input, output, signals and the exit code, and reports them'
 })
 
 test('wrap keeps a quiet command alive past its grace', LONG, async () => {
-  const { server, job, url } = await startWithMonitor('3s')
-  await wrap(url, 'sleep 5').exited
+  const { server, job, url } = await startWithMonitor('9s')
+  await wrap(url, 'sleep 11').exited
   await expectFires(server, job, ['SUCCESS'])
 })
 
@@ -148,7 +148,7 @@ test.skipIf(!cron || !curl || !canIsolate)(
     expect([fire.result.summary, await logOf(server, fire)]).toEqual(['exit code 4', 'half\n'])
     await until(async () => (await server.sql(`SELECT FROM "Fire" WHERE "resultStatus" = 'SUCCESS'`)).length === 2)
     const written = (file) => [1, 2].map((number) => readFileSync(`${file}.${number}`, 'utf8'))
-    expect(written(wrapped)).toEqual(written(plain))
+    await eventually(() => expect(written(plain)).toEqual(written(wrapped)))
     expect(written(wrapped)).toEqual(["it's|a  b|hello|ab|$0|", "first% line\nit's the second\n"])
   },
 )

@@ -37,8 +37,8 @@ const subscribers = (server, count) => until(async () => (await scrape(server)).
 test('it misses and repeats nothing across restarts, be they before or after its first event', {
   tags: 'long',
 }, async () => {
-  const server = await startServer()
-  const port = Number(new URL(server.url).port)
+  const port = await freePort()
+  const server = await startServer({ port })
   const client = connect(server, server.token)
   const variables = Object.freeze({ after: await server.eventCursor() })
   const [fresh, given] = [follow(client), follow(client, JOBS, variables)]

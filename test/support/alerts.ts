@@ -2,6 +2,7 @@ import { once } from 'node:events'
 import { simpleParser } from 'mailparser'
 import { SMTPServer } from 'smtp-server'
 import { onTestFinished } from 'vitest'
+import { pushDigests } from '../../src/engine/delivery/push-digests.ts'
 import { MINUTE, until } from './api.ts'
 import { startReceiver } from './receiver.ts'
 import { finishNext } from './runs.ts'
@@ -76,8 +77,11 @@ export async function untilTold(server) {
   const isEmpty = async (text) => (await server.sql(text)).length === 0
   let movedAt = 0
   await until(async () => {
+    // However far the server's own loop lags, no minute passes while something could be told now.
+    await pushDigests(server.app.services)
+    const isSending = !(await isEmpty(sending))
     if (await isEmpty(waiting)) return true
-    if (performance.now() - movedAt < 150 || !(await isEmpty(sending))) return false
+    if (isSending || performance.now() - movedAt < 150) return false
     await server.advance(MINUTE)
     movedAt = performance.now()
   })

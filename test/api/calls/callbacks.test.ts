@@ -16,7 +16,7 @@ async function start(options = {}) {
   }
   /** Fires a new job, and leaves its request unanswered. */
   async function send(more = {}) {
-    const job = await server.createJob({ target, schedule: yearly(server, 2000), ...more })
+    const job = await server.createJob({ target, schedule: yearly(server, 30_000), ...more })
     return { job, fire: await fireNext(server, job), ...(await nextRequest()) }
   }
   async function accept(more = {}) {
@@ -77,10 +77,10 @@ test('a call may beat the reply, and the URL of a refused try ends no later one'
   expect(await server.fire(chatty.fire.id, 'progressNote')).toEqual({ progressNote: 'begun' })
   await expectFires(server, early.job, ['FAILED'])
 
-  const first = await send()
+  const first = await send({ policy: { retryDelaySeconds: 60, maxRetryDelaySeconds: 60 } })
   const retry = async (count) => {
     await until(async () => (await server.sql(`SELECT FROM "Task" WHERE state = 'READY' AND attempts = ${count}`))[0])
-    await server.advance(5000)
+    await server.advance(1.5 * MINUTE)
     return nextRequest()
   }
   first.answer(500)

@@ -148,6 +148,8 @@ test('bad calls are refused by cause, an unknown URL without the database, and s
   const server = await startCleanServer()
   const job = await newMonitor(server)
   const url = await urlOf(server, job)
+  // The first pass of retention has many transactions of its own.
+  await server.prune()
   const transaction = vi.spyOn(server.app.services.db, 'transaction')
   const unknown = await Promise.all(Array.from({ length: 50 }, () => call(`${server.url}/ping/${randomUUID()}`)))
   expect(new Set(unknown)).toEqual(new Set([404]))

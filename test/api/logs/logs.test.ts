@@ -62,6 +62,7 @@ test('a log takes repeats, masks secrets across appends, is read by pages, and g
   ]).toEqual(['FORBIDDEN', 'BAD_CURSOR', 'INVALID_INPUT'])
   expect([await pageOf(other, run.fire.id), await pageOf(other, run.job.id)]).toEqual([null, null])
 
+  await server.prune()
   await server.mutate('deleteCronJob', { id: (await cancelJob(server, await server.job(run.job.id))).id })
   expect([await rowsLeft(server), await server.sql('SELECT FROM "LogCounter"')]).toEqual(['0', []])
 })

@@ -88,7 +88,7 @@ test('a callback and a monitor overrun too, but a lone ping has no run time', { 
   await monitor.ping('/start')
   const receiver = await startReceiver((_, response) => response.writeHead(202).end())
   const target = { webhook: { url: receiver.url, callback: true } }
-  const fire = await fireNext(server, await server.createJob({ schedule: yearly(server, 2000), target, policy }))
+  const fire = await fireNext(server, await server.createJob({ schedule: yearly(server, 30_000), target, policy }))
   await until(async () => (await server.fire(fire.id)).delivery.status === 'DELIVERED')
   await letPass(server, 3 * MINUTE)
   expect(await heard()).toEqual([expect.stringMatching(/^2 jobs are running long/)])

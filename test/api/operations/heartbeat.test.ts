@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { parseSettings } from '../../../src/config.ts'
-import { HOUR, until } from '../../support/api.ts'
+import { until } from '../../support/api.ts'
 import { startReceiver } from '../../support/receiver.ts'
 import { startServer } from '../../support/server.ts'
 
@@ -23,9 +23,9 @@ test('the scheduler pings while it is healthy, and not while it is suspended or 
   await server.sql('UPDATE "Cluster" SET suspended = false')
   await until(pingsWhenWoken)
 
-  await server.createJob()
   await server.sql('ALTER TABLE "Fire" ADD CONSTRAINT broken CHECK (false)')
-  await server.advance(HOUR)
+  // Moving the clock would wake the heartbeat too, before the tick has failed.
+  await server.createJob({ schedule: { once: { runAt: server.inMs(0) } } })
   await until(() => server.logs.some(({ loop }) => loop === 'tick'))
   await pingsWhenWoken()
   expect(await pingsWhenWoken()).toBe(0)

@@ -101,7 +101,7 @@ test.skipIf(!python)(
       await agent.report(claim, 'FAILED', { summary: 'SECRET', output: 'SECRET' })
     }
     await finishedRun(server, fire)
-    await until(() => spans.some(({ parentId }) => !parentId))
+    await until(() => spans.length >= 11)
 
     const [any, failed] = [expect.any(String), 'its worker reported FAILED']
     expect(treeOf(spans, fire)).toEqual({
