@@ -30,7 +30,7 @@ test('under missed SKIP a returning worker gets nothing stale, while a busy one 
   const server = await startCleanServer()
   const [away, busy] = [await newAgent(server), await newAgent(server)]
   const occupied = await busy.startRun()
-  const [schedule, policy] = [yearly(server, SECOND), { missed: 'SKIP' }]
+  const [schedule, policy] = [yearly(server, 20 * SECOND), { missed: 'SKIP' }]
   const [stale, queued] = await Promise.all(
     [away, busy].map(({ target }) => server.createJob({ target, schedule, policy })),
   )

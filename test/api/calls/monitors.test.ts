@@ -21,7 +21,9 @@ const outcomes = async (server, job) => (await server.fires(job.id)).map(outcome
 const why = async (server, job) =>
   (await server.job(job.id, 'current { diagnosis { summary } }')).current.diagnosis.summary
 
-test('each occurrence is a fire: on time, early, missing, late, failed and begun without an end', async () => {
+test('each occurrence is a fire: on time, early, missing, late, failed and begun without an end', {
+  tags: 'long',
+}, async () => {
   const server = await startCleanServer()
   const job = await newMonitor(server)
   await job.at(5)

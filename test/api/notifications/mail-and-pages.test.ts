@@ -74,7 +74,9 @@ test('a tenant’s mail goes only where the settings allow, and a password only 
   expect(smtp.logins).toEqual(['user:p@ss'])
 })
 
-test('PagerDuty gets trigger, acknowledge and resolve in order under one key, through 429s and an update', async () => {
+test('PagerDuty gets trigger, acknowledge and resolve in order under one key, through 429s and an update', {
+  tags: 'long',
+}, async () => {
   const server = await startServer()
   const pager = await startPagerDuty()
   const channel = await save(server, pager.channel)
