@@ -2,7 +2,7 @@ import { only, type Sql, type Transaction } from '../../db/db.ts'
 import type { Job, JobVersion, Lineage } from '../../domain/model.ts'
 import { attachCalendars } from '../calendar/calendars.ts'
 import { ownedBy } from '../scope.ts'
-import { byId, distinct, JOB_COLUMNS, JOBS, Params } from '../tables.ts'
+import { byId, distinct, JOB_COLUMNS, JOBS, jobColumns, lineageColumns, Params } from '../tables.ts'
 import { findVersionsThatFit } from '../task/batch-size.ts'
 
 export function findJobs(sql: Sql, ids: readonly string[]): Promise<Job[]> {
@@ -42,12 +42,15 @@ export async function withReplacedVersions(sql: Sql, current: Job[], ids: string
 
 const currentIdsOf = (lineages: Lineage[]) => lineages.map(({ currentJobId }) => currentJobId)
 
+/** V8 turns an object that gains this many properties one by one into a hash table, five times as large. */
+const BLANK_JOB = Object.fromEntries([...jobColumns, ...lineageColumns].map((column) => [column, null]))
+
 async function joined(tx: Transaction, lineages: Lineage[], versions: JobVersion[], holdCalendars = false) {
   const found = byId(versions)
   const jobs = lineages.flatMap((lineage): Job[] => {
     const version = found.get(lineage.currentJobId)
     // On Node.js 20, a second spread of so many columns takes twenty times as long.
-    return version ? [Object.assign({}, version, lineage)] : []
+    return version ? [Object.assign({ ...BLANK_JOB }, version, lineage)] : []
   })
   await attachCalendars(tx, jobs, holdCalendars)
   return jobs
