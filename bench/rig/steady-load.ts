@@ -59,12 +59,16 @@ export async function p99Under(contender: Contender, jobs: number, seconds: numb
     await scheduler.begin()
 
     let arrived = 0
-    for (let second = 0; arrived < jobs * seconds; second++) {
-      await sleepUntil(from + second * 1000 + 900)
-      arrived = await receiver.count('/steady/')
-      // One skip fails the run, but shows in the count only at its end.
-      if (arrived < jobs * Math.min(seconds, second + 1 - HOPELESS_MS / 1000)) return { p99: Infinity }
-    }
+    await sleepUntil(from)
+    await scope.time('firing', async () => {
+      for (let second = 0; arrived < jobs * seconds; second++) {
+        await sleepUntil(from + second * 1000 + 900)
+        arrived = await receiver.count('/steady/')
+        // One skip fails the run, but shows in the count only at its end.
+        if (arrived < jobs * Math.min(seconds, second + 1 - HOPELESS_MS / 1000)) return
+      }
+    })
+    if (arrived < jobs * seconds) return { p99: Infinity }
     await untilCount('successes were recorded', await receiver.count('/'), scheduler.recorded)
     return { p99: percentile(latenessOf(await receiver.arrivals('/steady/'), from), 99) }
   })
