@@ -12,7 +12,7 @@ export default defineConfig({
     // The Content-Security-Policy allows no inlined fonts.
     assetsInlineLimit: 0,
     // React is most of the one bundle, and every view needs it.
-    chunkSizeWarningLimit: 700,
+    chunkSizeWarningLimit: 850,
     license: { fileName: 'licenses.md' },
   },
   server: { proxy: { '^/(graphql|sso)': { target: process.env.CRONFIRE_URL ?? 'http://127.0.0.1:4000', ws: true } } },

@@ -79,8 +79,17 @@ test('an admin adds and deletes a channel', async ({ page, open, api }) => {
   expect(await errorAt(page, 'URL')).toMatch(/url/i)
   await field(page, 'URL').fill('http://127.0.0.1:8099/alerts')
   await button(page, 'Save channel').click()
+  await button(page, 'Send a test').waitFor()
+
+  await button(page, 'New channel').click()
+  await field(page, 'Name').fill(' Alerts')
+  await field(page, 'URL').fill('http://127.0.0.1:8098/other')
+  await button(page, 'Save channel').click()
+  expect(await errorAt(page, 'Name')).toMatch('already')
+  await button(page, 'Go back').click()
+
   await button(page, 'Delete').click()
-  expect(await api.channels()).toMatchObject([{ name: 'alerts' }])
+  expect(await api.channels()).toMatchObject([{ name: 'alerts', origin: 'http://127.0.0.1:8099' }])
   await button(page.getByRole('dialog'), 'Delete').click()
   await shows(page.getByRole('main'), 'Deleted')
   expect(await api.channels()).toEqual([])
@@ -99,9 +108,11 @@ test("another admin's tokens and channels appear without a reload", async ({ pag
 
 test('an agent is given access to a job, and loses it again', async ({ page, open, server, api }) => {
   const job = await addJob(api)
-  const agent = await addPrincipal(server, api, 'planner', 'AGENT')
   await open(`/jobs/${job.id}`)
+  await shows(page.getByRole('main'), 'No fires yet')
   const card = page.getByRole('region', { name: 'Agent access' })
+  expect(await card.count()).toBe(0)
+  const agent = await addPrincipal(server, api, 'planner', 'AGENT')
   async function give(level) {
     await button(card, 'Change').click()
     await field(page, 'Agent').selectOption('planner')

@@ -1,11 +1,10 @@
 import { expect } from 'vitest'
-import { addJob, addPrincipal, button, claim, MESSAGE, runNow, test, violations } from './support.ts'
+import { addJob, button, claim, MESSAGE, runNow, test, violations } from './support.ts'
 
 /** Fills the server so that every view has something to show, and gives each address with a text that it ends on. */
-async function furnish(server, api) {
-  const agent = await addPrincipal(server, api, 'bot', 'AGENT')
+async function furnish(api, agent) {
   const name = `Triage ${'of-a-very-long-name-'.repeat(6)}`
-  const job = await addJob(api, { name, labels: ['support'], target: { agent: { agentId: agent.id, message: 'Go' } } })
+  const job = await addJob(api, { name, labels: ['support'], target: agent.target })
   const fires = []
   for (const status of ['SUCCESS', 'PARTIAL', 'SKIPPED', 'FAILED', null]) {
     fires.push(await runNow(api, job))
@@ -45,10 +44,10 @@ test.for([
 ])(
   'every view passes axe and fits the screen: $colorScheme, $width px',
   { timeout: 180_000 },
-  async ({ colorScheme, width }, { page, open, server, api }) => {
+  async ({ colorScheme, width }, { page, open, api, agent }) => {
     await page.emulateMedia({ colorScheme })
     await page.setViewportSize({ width, height: 900 })
-    const views = await furnish(server, api)
+    const views = await furnish(api, agent)
     await open('/')
     for (const [path, text] of views) {
       await page.evaluate((path) => history.pushState(null, '', path), path)

@@ -1,6 +1,6 @@
 import { expect } from 'vitest'
 import { startReceiver } from '../support/receiver.ts'
-import { addJob, addPrincipal, button, centreOf, claim, link, runNow, shows, test } from './support.ts'
+import { addJob, button, centreOf, claim, link, runNow, shows, test } from './support.ts'
 
 const attention = (page) => page.getByRole('region', { name: 'Needs attention' })
 
@@ -48,9 +48,8 @@ test('a request that can no longer be approved says why, in its place', async ({
   await shows(page.getByRole('main'), /^(?!.*Second).*Obsolete/s)
 })
 
-test('a late result appears on the open page of its fire', async ({ page, open, server, api }) => {
-  const agent = await addPrincipal(server, api, 'bot', 'AGENT')
-  const fire = await runNow(api, await addJob(api, { target: { agent: { agentId: agent.id, message: 'Go' } } }))
+test('a late result appears on the open page of its fire', async ({ page, open, server, api, agent }) => {
+  const fire = await runNow(api, await addJob(api, { target: agent.target }))
   const { claimToken } = await claim(agent)
   await server.advance(600_000)
   await open(`/fires/${fire.id}`)

@@ -1,11 +1,10 @@
 import { expect } from 'vitest'
-import { addJob, addPrincipal, button, claim, field, shows, test, violations } from './support.ts'
+import { addJob, button, claim, field, inMenu, link, shows, test, violations } from './support.ts'
 
-test('a backfill is counted, started, followed and stopped', async ({ page, open, api, server }) => {
-  const agent = await addPrincipal(server, api, 'reporter', 'AGENT')
-  const job = await addJob(api, { target: { agent: { agentId: agent.id, message: 'Report' } } })
+test('a backfill is counted, started, followed and stopped', async ({ page, open, api, agent }) => {
+  const job = await addJob(api, { target: agent.target })
   await open(`/jobs/${job.id}`)
-  await button(page, 'Backfill').click()
+  await (await inMenu(page, 'Backfill')).click()
   const dialog = page.getByRole('dialog')
   await field(dialog, 'From').fill('2024-02-01T00:00')
   await field(dialog, 'Up to, not including').fill('2024-02-02T00:00')
@@ -26,4 +25,10 @@ test('a backfill is counted, started, followed and stopped', async ({ page, open
   await button(dialog, 'Stop').click()
   await shows(card, /Stopped\s+3 of 24/)
   expect((await api.confirmations({})).nodes.map(({ status }) => status)).toEqual(['APPROVED', 'REJECTED'])
+
+  // Once it is over, it makes way for the chart.
+  await page.reload()
+  await link(page, 'Past backfills').click()
+  await shows(page.getByRole('main'), /Stopped\s+3 of 24/)
+  expect(await card.count()).toBe(0)
 })

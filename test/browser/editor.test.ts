@@ -39,10 +39,9 @@ test('the preview follows the typing, in words and dates, and errors stand at th
 test('every kind of schedule and target is created, and comes back into the editor unchanged', async ({
   page,
   open,
-  server,
   api,
+  agent,
 }) => {
-  const agent = await addPrincipal(server, api, 'bot', 'AGENT')
   await api.saveWorkflow({ name: 'greet', steps: [{ name: 'say', target: MESSAGE }] })
   const cases = [
     {

@@ -1,6 +1,6 @@
 import { expect } from 'vitest'
 import { startReceiver } from '../support/receiver.ts'
-import { addJob, addPrincipal, button, claim, link, MESSAGE, runNow, shows, test } from './support.ts'
+import { addJob, button, claim, field, link, MESSAGE, runNow, shows, test } from './support.ts'
 
 const step = (page, name) => page.getByRole('listitem', { name, exact: true })
 const looksSuccessful = (within) => within.locator('[data-tone=success], [data-outcome=SUCCESS]').count()
@@ -8,11 +8,10 @@ const looksSuccessful = (within) => within.locator('[data-tone=success], [data-o
 test('a live run shows its heartbeat and progress, and an unreported end never looks like success', async ({
   page,
   open,
-  server,
   api,
+  agent,
 }) => {
-  const agent = await addPrincipal(server, api, 'bot', 'AGENT')
-  const fire = await runNow(api, await addJob(api, { target: { agent: { agentId: agent.id, message: 'Go' } } }))
+  const fire = await runNow(api, await addJob(api, { target: agent.target }))
   await open(`/fires/${fire.id}`)
   await shows(step(page, 'Delivery'), 'Pending')
 
@@ -29,7 +28,7 @@ test('a live run shows its heartbeat and progress, and an unreported end never l
 
   await link(page, 'Inbox').click()
   await link(page, 'Notifications').click()
-  await page.getByRole('link', { name: /Greeting.*unknown result/ }).click()
+  await page.getByRole('link', { name: /^The .*unknown result/ }).click()
   expect(page.url()).toMatch(fire.id)
 })
 
@@ -56,4 +55,17 @@ test('a failing delivery shows its attempts and error, and can be stopped and re
   await button(page, 'Retry fire').click()
   await button(page.getByRole('dialog'), 'Retry fire').click()
   await shows(page.getByRole('region', { name: 'Details' }), 'Retry of')
+})
+
+test('the fires of all jobs are narrowed to a label, which a job may gain later', async ({ page, open, api }) => {
+  await runNow(api, await addJob(api, { name: 'Invoices', labels: ['billing'] }))
+  const other = await addJob(api, { name: 'Payouts' })
+  await runNow(api, other)
+  await open('/fires')
+  const names = () => page.locator('tbody .name').allInnerTexts()
+  await expect.poll(names).toHaveLength(2)
+  await field(page, 'Label').selectOption('billing')
+  await expect.poll(names).toEqual(['Invoices'])
+  await api.updateCronJob({ id: other.id, expectedVersion: other.version, patch: { labels: ['billing'] } })
+  await expect.poll(names).toHaveLength(2)
 })

@@ -49,6 +49,10 @@ test('a PagerDuty channel is made, tested, and edited without its key', async ({
   await button(page, 'Save channel').click()
   expect(await errorAt(page, 'Integration key')).toMatch(/32/)
   await field(page, 'Integration key').fill(ROUTING_KEY)
+  const types = () => Promise.all(['Integration key', 'URL'].map((label) => field(page, label).getAttribute('type')))
+  expect(await types()).toEqual(['password', 'password'])
+  await button(page, 'Show what I type').last().click()
+  await expect.poll(types).toEqual(['password', 'text'])
   expect(await violations(page)).toEqual([])
   await button(page, 'Save channel').click()
 

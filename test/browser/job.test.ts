@@ -1,5 +1,5 @@
 import { expect } from 'vitest'
-import { addJob, addPrincipal, button, field, link, runNow, shows, test } from './support.ts'
+import { addJob, addPrincipal, button, field, inMenu, link, runNow, shows, test } from './support.ts'
 
 test('a job is paused, resumed and duplicated', async ({ page, open, api }) => {
   const job = await addJob(api)
@@ -9,7 +9,7 @@ test('a job is paused, resumed and duplicated', async ({ page, open, api }) => {
   await page.getByRole('region', { name: 'Would fire, if enabled' }).waitFor()
   await button(page, 'Resume').click()
   await page.getByRole('region', { name: 'Next occurrences' }).waitFor()
-  await button(page, 'Duplicate').click()
+  await (await inMenu(page, 'Duplicate')).click()
   await shows(page.getByRole('note'), 'draft')
   expect(page.url()).not.toMatch(job.id)
 })
@@ -37,17 +37,22 @@ test('run now says what it will do, and works by keyboard alone', async ({ page,
 test('opening the Cancel dialog files no request; confirming ends the job', async ({ page, open, api }) => {
   const job = await addJob(api)
   await open(`/jobs/${job.id}`)
-  await button(page, 'Cancel job').click()
+  await (await inMenu(page, 'Cancel job')).click()
   await shows(page.getByRole('dialog'), 'never fire again')
   expect((await api.confirmations()).nodes).toEqual([])
   await page.keyboard.press('Escape')
+  await page.locator('[aria-label="More actions"]:focus').waitFor()
 
-  await button(page, 'Cancel job').click()
+  await (await inMenu(page, 'Cancel job')).click()
+  await field(page, 'Reason').fill('Nobody reads it')
   await button(page.getByRole('dialog'), 'Cancel job').click()
   await shows(page.getByRole('note'), 'cancelled')
-  expect(await page.locator('.page-header').getByRole('button', { disabled: false }).allInnerTexts()).toEqual([
-    'Duplicate',
-  ])
+  await button(page, 'More actions').click()
+  const offered = page.locator('.page-header').getByRole('button', { disabled: false })
+  expect(await offered.allInnerTexts()).toEqual(['', 'Duplicate'])
+  await page.keyboard.press('Escape')
+  await link(page, 'Changes').click()
+  await shows(page.getByRole('main'), /Cancelled.*Nobody reads it/s)
 })
 
 test('an open page follows a replacement, keeps the history and says who changed what', async ({

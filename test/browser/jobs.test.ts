@@ -1,18 +1,5 @@
 import { expect, onTestFinished } from 'vitest'
-import {
-  addJob,
-  addPrincipal,
-  button,
-  claim,
-  field,
-  HOURLY,
-  link,
-  MESSAGE,
-  runNow,
-  shows,
-  startNetwork,
-  test,
-} from './support.ts'
+import { addJob, button, claim, field, HOURLY, link, MESSAGE, runNow, shows, startNetwork, test } from './support.ts'
 
 const names = (page) => page.locator('tbody .row-link').allInnerTexts()
 
@@ -29,11 +16,11 @@ test('a new job, its failure and its recovery reach the first page by themselves
   open,
   server,
   api,
+  agent,
 }) => {
   await open('/')
   await shows(page.getByRole('main'), 'No jobs yet')
-  const agent = await addPrincipal(server, api, 'bot', 'AGENT')
-  await addJob(api, { name: 'Triage', target: { agent: { agentId: agent.id, message: 'Go' } } })
+  await addJob(api, { name: 'Triage', target: agent.target })
   const row = page.getByRole('row', { name: /Triage/ })
   const attention = page.getByRole('region', { name: 'Needs attention' })
   await shows(row, /Every hour.*Active/s)
@@ -114,7 +101,7 @@ test('a page sends no query while nothing on it changes', async ({ page, open, a
   const [watched, other] = [await addJob(api), await addJob(api, { name: 'Other' })]
   await page.clock.install()
   await open(`/jobs/${watched.id}`)
-  await shows(page.getByRole('main'), /0 fires.*No fires yet/s)
+  await shows(page.getByRole('main'), /No fires in this period.*No fires yet/s)
   const asked = []
   page.on('request', (request) => request.method() === 'POST' && asked.push(request.postDataJSON().operationName))
 

@@ -1,14 +1,13 @@
 import { expect } from 'vitest'
-import { addJob, addPrincipal, button, claim, field, runNow, shows, test, violations } from './support.ts'
+import { addJob, button, claim, field, runNow, shows, test, violations } from './support.ts'
 
 test('a log appears while its fire runs, and can be searched from its first line', async ({
   page,
   open,
-  server,
   api,
+  agent,
 }) => {
-  const agent = await addPrincipal(server, api, 'bot', 'AGENT')
-  const fire = await runNow(api, await addJob(api, { target: { agent: { agentId: agent.id, message: 'Go' } } }))
+  const fire = await runNow(api, await addJob(api, { target: agent.target }))
   const { claimToken } = await claim(agent)
   await open(`/fires/${fire.id}`)
   await shows(page.getByRole('main'), 'Last progress')

@@ -1,5 +1,5 @@
 import { expect } from 'vitest'
-import { addJob, button, field, loseReply, shows, test } from './support.ts'
+import { addJob, button, field, inMenu, loseReply, shows, test } from './support.ts'
 
 const names = async (api) => (await api.cronJobs()).nodes.map(({ name }) => name)
 
@@ -25,9 +25,9 @@ test('Create after a lost reply makes no second job, even if the form was change
 test('Duplicate, Save and Run now are each done once, though their replies are lost', async ({ page, open, api }) => {
   await open(`/jobs/${(await addJob(api)).id}`)
   await loseReply(page, 'Duplicate')
-  await button(page, 'Duplicate').click()
+  await (await inMenu(page, 'Duplicate')).click()
   await button(page, 'Close').click()
-  await button(page, 'Duplicate').click()
+  await (await inMenu(page, 'Duplicate')).click()
   await shows(page.getByRole('note'), 'draft')
   expect(await names(api)).toHaveLength(2)
 

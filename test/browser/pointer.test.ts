@@ -4,6 +4,7 @@ import {
   addPrincipal,
   button,
   centreOf,
+  inMenu,
   link,
   recordMutations,
   shows,
@@ -57,16 +58,16 @@ test('Pause never becomes Resume, after a double click or a colleague’s pause'
 test('the buttons of a job stay in place when a colleague cancels it', async ({ page, open, api }) => {
   const { id, cronJob } = await askToCancel(api, 'Doomed')
   await open(`/jobs/${cronJob.id}`)
-  const place = await centreOf(button(page, 'Duplicate'))
+  const place = await centreOf(button(page, 'Run now'))
   await api.approveConfirmation({ id })
   await shows(page.getByRole('note'), 'cancelled')
-  expect(await centreOf(button(page, 'Duplicate'))).toEqual(place)
+  expect(await centreOf(button(page, 'Run now'))).toEqual(place)
 })
 
 test('a double click on Duplicate makes one copy', async ({ page, open, api }) => {
   await open(`/jobs/${(await addJob(api)).id}`)
   const sent = recordMutations(page)
-  await slowDoubleClick(page, button(page, 'Duplicate'), () => shows(page.getByRole('note'), 'draft'))
+  await slowDoubleClick(page, await inMenu(page, 'Duplicate'), () => shows(page.getByRole('note'), 'draft'))
   await link(page, 'Changes').click()
   expect(sent).toEqual(['Duplicate'])
 })

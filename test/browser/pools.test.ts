@@ -1,21 +1,8 @@
 import { expect } from 'vitest'
-import {
-  addJob,
-  addPrincipal,
-  button,
-  claim,
-  errorAt,
-  field,
-  link,
-  runNow,
-  shows,
-  test,
-  violations,
-} from './support.ts'
+import { addJob, button, claim, errorAt, field, link, runNow, shows, test, violations } from './support.ts'
 
-test('a pool is made in the editor, and its page shows what runs and waits', async ({ page, open, server, api }) => {
-  const agent = await addPrincipal(server, api, 'bot', 'AGENT')
-  const target = { agent: { agentId: agent.id, message: 'Go' } }
+test('a pool is made in the editor, and its page shows what runs and waits', async ({ page, open, api, agent }) => {
+  const { target } = agent
   await open(`/jobs/${(await addJob(api, { target })).id}/edit`)
   await page.getByText('Policy and limits').click()
   expect(await link(page, 'Pools').count()).toBe(0)
@@ -44,9 +31,8 @@ test('a pool is made in the editor, and its page shows what runs and waits', asy
   await shows(page.getByRole('dialog'), 'used by “Greeting”')
 })
 
-test('a fire shows its tries once one has failed', async ({ page, open, server, api }) => {
-  const agent = await addPrincipal(server, api, 'bot', 'AGENT')
-  const target = { agent: { agentId: agent.id, message: 'Go' } }
+test('a fire shows its tries once one has failed', async ({ page, open, api, agent }) => {
+  const { target } = agent
   const fire = await runNow(api, await addJob(api, { target, policy: { maxAttempts: 3 } }))
   const { claimToken } = await claim(agent)
   await open(`/fires/${fire.id}`)

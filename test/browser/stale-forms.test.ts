@@ -6,7 +6,7 @@ const url = 'http://127.0.0.1:8099/'
 
 async function save(page) {
   await button(page, 'Save changes').click()
-  await button(page, 'Duplicate').waitFor()
+  await button(page, 'More actions').waitFor()
 }
 
 test('renaming from a stale dialog leaves a demotion in force', async ({ page, open, server, api }) => {

@@ -30,6 +30,12 @@ export const test = base.extend({
 
   api: ({ server }, use) => use(createClient({ url: server.url, token: server.token })),
 
+  /** An agent, and a `target` that gives it work. */
+  async agent({ server, api }, use) {
+    const agent = await addPrincipal(server, api, 'bot', 'AGENT')
+    await use({ ...agent, target: { agent: { agentId: agent.id, message: 'Go' } } })
+  },
+
   /** Every test also fails on an uncaught error, a 404, a breach of the Content-Security-Policy or a request to elsewhere. */
   async page({ browser, server, timezoneId }, use) {
     const context = await browser.newContext({
@@ -64,6 +70,12 @@ export const shows = (locator, text) => expect.poll(() => locator.innerText()).t
 export const button = (within, name) => within.getByRole('button', { name, exact: true })
 export const link = (within, name) => within.getByRole('link', { name, exact: true })
 export const field = (within, label) => within.getByLabel(label, { exact: true })
+
+/** A button in the menu of a job's header, which this opens. */
+export async function inMenu(page, name) {
+  await button(page, 'More actions').click()
+  return button(page, name)
+}
 
 /** The message that is tied to a field, once that field is marked as wrong. */
 export async function errorAt(page, label) {

@@ -1,6 +1,6 @@
 import { expect } from 'vitest'
 import { createClient } from '../../src/client/index.ts'
-import { addJob, button, field, link, runNow, shows, test, violations } from './support.ts'
+import { addJob, button, field, inMenu, link, runNow, shows, test, violations } from './support.ts'
 
 async function signIn(server, api, tenant, role = 'EDITOR') {
   const { token } = await api.issueToken({ tenant, role })
@@ -82,7 +82,7 @@ test("a tenant's own people are offered only what works for them", async ({ page
   await button(page, 'Start a sample job').click()
   await shows(page.getByRole('heading', { level: 1 }), 'Hello, cronfire')
   expect(await page.locator('body').innerText()).not.toMatch(/tenant|Admin|Delete/i)
-  await button(page, 'Cancel job').click()
+  await (await inMenu(page, 'Cancel job')).click()
   await button(dialog, 'Cancel job').click()
   await button(page, 'Delete').click()
   await button(dialog, 'Delete').click()

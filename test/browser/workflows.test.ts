@@ -1,7 +1,6 @@
 import { expect } from 'vitest'
 import {
   addJob,
-  addPrincipal,
   button,
   claim,
   errorAt,
@@ -21,13 +20,12 @@ const details = (page, name) => page.getByRole('listitem', { name, exact: true }
 test('a run is a live graph, whose failed step is shown and can be gone on from', async ({
   page,
   open,
-  server,
   api,
+  agent,
 }) => {
-  const agent = await addPrincipal(server, api, 'bot', 'AGENT')
   const steps = [
     { name: 'extract', target: MESSAGE },
-    { name: 'orders', target: { agent: { agentId: agent.id, message: 'Go' } } },
+    { name: 'orders', target: agent.target },
     { name: 'customers', target: MESSAGE, after: ['extract'] },
     { name: 'load', target: MESSAGE, after: ['orders', 'customers'] },
     { name: 'tidy', target: MESSAGE, when: 'ALWAYS' },

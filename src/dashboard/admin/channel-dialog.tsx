@@ -3,7 +3,7 @@ import { labelsText, readLabels } from '../editor/labels.ts'
 import type { Channel_ChannelFragment, ChannelFormat, NotificationKind } from '../generated/graphql.ts'
 import { graphql } from '../generated/index.ts'
 import { Dialog, DialogButtons } from '../ui/dialog.tsx'
-import { Checkbox, Choice, Help, TextField } from '../ui/fields.tsx'
+import { Checkbox, Choice, Help, SecretField, TextField } from '../ui/fields.tsx'
 import { useForm } from '../ui/form.ts'
 import { Problems } from '../ui/notice.tsx'
 import { keysOf } from '../ui/url-state.ts'
@@ -35,7 +35,9 @@ const offeredKinds = (format: ChannelFormat): NotificationKind[] =>
 const usualKinds = (format: ChannelFormat) =>
   offeredKinds(format).filter((kind) => format === 'JSON' || kind !== 'SKIP')
 
-export function ChannelDialog({ channel, onClose }: { channel?: Channel_ChannelFragment; onClose: () => void }) {
+type Props = { channel?: Channel_ChannelFragment; takenNames?: string[]; onClose: () => void }
+
+export function ChannelDialog({ channel, takenNames, onClose }: Props) {
   const save = useAction(SaveChannel)
   const initial = {
     name: channel?.name ?? '',
@@ -53,6 +55,10 @@ export function ChannelDialog({ channel, onClose }: { channel?: Channel_ChannelF
   const keeps = channel && (channel.format === format ? `Leave it empty to keep the one at ${channel.origin}.` : null)
 
   async function submit() {
+    // A save would replace that channel's URL, which nobody can read back. After a lost reply, it may be this very one.
+    if (!save.failedWith('NO_REPLY') && takenNames?.some((each) => each.toLowerCase() === name.trim().toLowerCase())) {
+      return save.setProblems([{ field: ['name'], message: 'There already is a channel of this name.' }])
+    }
     if (chosen.length === 0) return save.setProblems([{ field: ['kinds'], message: 'Choose at least one.' }])
     const where = format === 'EMAIL' ? `mailto:${url.replace(/^\s*mailto:/i, '')}` : url.trim() || null
     const input = {
@@ -69,12 +75,10 @@ export function ChannelDialog({ channel, onClose }: { channel?: Channel_ChannelF
   return (
     <Dialog title={channel ? `Edit ${channel.name}` : 'New channel'} onClose={onClose}>
       <form className="stack" {...form.props(submit)}>
-        {!channel && (
-          <TextField label="Name" required hint="A channel of the same name is replaced." {...form.bind('name')} />
-        )}
+        {!channel && <TextField label="Name" required {...form.bind('name')} />}
         <Choice label="Format" options={FORMATS} hint={FORMATS[format].hint} {...form.bind('format')} />
         {format === 'PAGERDUTY' && (
-          <TextField
+          <SecretField
             label="Integration key"
             required={!keeps}
             hint={keeps ? 'Leave it empty to keep it.' : 'Of an Events API v2 integration. It is never shown again.'}
@@ -84,7 +88,7 @@ export function ChannelDialog({ channel, onClose }: { channel?: Channel_ChannelF
         {format === 'EMAIL' ? (
           <TextField label="Addresses" inputMode="email" required hint="Separated by commas." {...form.bind('url')} />
         ) : (
-          <TextField
+          <SecretField
             label="URL"
             inputMode="url"
             required={!channel && format !== 'PAGERDUTY'}

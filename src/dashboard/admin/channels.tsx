@@ -41,6 +41,7 @@ const context = { additionalTypenames: ['Channel'] }
 export function Channels() {
   const result = useAdminQuery({ query: ChannelsQuery, context })
   const [adding, setAdding] = useState(false)
+  const names = result.data?.channels.map((channel) => readFragment(ChannelFragment, channel).name)
   const add = (
     <button type="button" className="button primary" onClick={() => setAdding(true)}>
       <Plus /> New channel
@@ -49,7 +50,7 @@ export function Channels() {
   return (
     <Card title="Notification channels" aside={add}>
       <Loaded result={result}>{({ channels }) => <ChannelList channels={channels} />}</Loaded>
-      {adding && <ChannelDialog onClose={() => setAdding(false)} />}
+      {adding && <ChannelDialog takenNames={names} onClose={() => setAdding(false)} />}
     </Card>
   )
 }

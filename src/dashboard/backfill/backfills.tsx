@@ -1,20 +1,20 @@
 import './backfill.css'
 import { Check, CircleAlert, CircleStop, History } from 'lucide-react'
+import { useState } from 'react'
 import { useAction } from '../api/action.ts'
 import type { Change } from '../api/changes.ts'
 import { useLiveQuery } from '../api/live-query.ts'
-import type { BackfillStatus } from '../generated/graphql.ts'
+import type { BackfillStatus, BackfillsQuery as Data } from '../generated/graphql.ts'
 import { type FragmentType, graphql, readFragment } from '../generated/index.ts'
 import { Badge, type Look } from '../ui/badge.tsx'
 import { ConfirmButton } from '../ui/confirm-button.tsx'
 import { fullTime, number } from '../ui/format.ts'
-import { Card } from '../ui/page.tsx'
 import { RelativeTime } from '../ui/time.tsx'
 
 const BackfillsQuery = graphql(`
   query Backfills($id: ID!) {
     eventCursor
-    backfills(cronJobId: $id, first: 3) { nodes { id ...Progress_backfill } }
+    backfills(cronJobId: $id, first: 10) { nodes { id status ...Progress_backfill } }
   }
 `)
 
@@ -43,19 +43,31 @@ const STATUSES: Record<BackfillStatus, Look> = {
 }
 const WITH_LOSSES: Look = { label: 'Ended with losses', tone: 'danger', icon: CircleAlert }
 
-/** A job's newest backfills, if it has any. */
-export function Backfills({ jobId: id, mayStop }: { jobId: string; mayStop: boolean }) {
+/** A job's newest backfills. Those that had ended when the page opened are past; any other keeps its place to the end. */
+export function useBackfills(id: string) {
   const changed: Change = (client, after) => client.subscription(BackfillChanged, { id, after })
-  const { data } = useLiveQuery({ query: BackfillsQuery, variables: { id } }, () => [changed])
-  if (!data?.backfills.nodes.length) return null
+  const nodes = useLiveQuery({ query: BackfillsQuery, variables: { id } }, () => [changed]).data?.backfills.nodes
+  const [pastIds, setPastIds] = useState<string[]>()
+  if (nodes && !pastIds) setPastIds(nodes.filter(({ status }) => status !== 'RUNNING').map(({ id }) => id))
+  const { current = [], past = [] } = Object.groupBy(nodes ?? [], ({ id }) =>
+    pastIds?.includes(id) ? 'past' : 'current',
+  )
+  return { current, past }
+}
+
+export function Backfills({
+  backfills,
+  mayStop = false,
+}: {
+  backfills: Data['backfills']['nodes']
+  mayStop?: boolean
+}) {
   return (
-    <Card title="Backfills">
-      <ul className="backfills">
-        {data.backfills.nodes.map((backfill) => (
-          <Progress key={backfill.id} backfill={backfill} mayStop={mayStop} />
-        ))}
-      </ul>
-    </Card>
+    <ul className="backfills">
+      {backfills.map((backfill) => (
+        <Progress key={backfill.id} backfill={backfill} mayStop={mayStop} />
+      ))}
+    </ul>
   )
 }
 

@@ -5,6 +5,7 @@ import { Card } from '../ui/page.tsx'
 import { Loaded } from '../ui/states.tsx'
 import { Chart } from './chart.tsx'
 import { RangeChoice, useRange } from './range.tsx'
+import { chartTitle, type Measure } from './series.ts'
 
 const ActivityQuery = graphql(`
   query Activity($all: Boolean!, $jobId: ID!, $since: DateTime!, $bucketSeconds: Int!) {
@@ -21,7 +22,7 @@ const ActivityQuery = graphql(`
 const REST_MS = 2000
 
 /** The chart of one job, or of all jobs. */
-export function Activity({ jobId }: { jobId?: string }) {
+export function Activity({ jobId, measure = 'lateness' }: { jobId?: string; measure?: Measure }) {
   const variables = { all: !jobId, jobId: jobId ?? '', ...useRange().window }
   const result = useLiveQuery(
     { query: ActivityQuery, variables },
@@ -29,10 +30,12 @@ export function Activity({ jobId }: { jobId?: string }) {
     REST_MS,
   )
   return (
-    <Card title="Results and lateness" aside={<RangeChoice />}>
+    <Card title={chartTitle(measure)} aside={<RangeChoice />}>
       <div className="chart-frame">
         <Loaded result={result}>
-          {({ cronJob, statistics = cronJob?.statistics }) => statistics && <Chart statistics={statistics} />}
+          {({ cronJob, statistics = cronJob?.statistics }) =>
+            statistics && <Chart statistics={statistics} measure={measure} />
+          }
         </Loaded>
       </div>
     </Card>

@@ -1,10 +1,12 @@
 import './chart.css'
+import { ChartColumn } from 'lucide-react'
 import { type KeyboardEvent, useState } from 'react'
 import { OUTCOMES } from '../fires/outcome.ts'
 import type { Chart_TallyFragment as Tally } from '../generated/graphql.ts'
 import { type FragmentType, graphql, readFragment } from '../generated/index.ts'
 import { clockTime, day, dayAndMinute, duration, number, plural } from '../ui/format.ts'
-import { axisTop, SERIES, TallyFragment } from './series.ts'
+import { Empty } from '../ui/states.tsx'
+import { axisTop, chartTitle, MEASURES, type Measure, SERIES, TallyFragment } from './series.ts'
 
 const ChartFragment = graphql(`
   fragment Chart_statistics on Statistics {
@@ -18,14 +20,18 @@ const compact = new Intl.NumberFormat(undefined, { notation: 'compact' }).format
 const percent = (part: number, whole: number) => `${(100 * part) / whole}%`
 const present = (tally: Tally) => SERIES.filter(({ count }) => count(tally) > 0)
 
-function inWords(tally: Tally) {
+function inWords(tally: Tally, measure: Measure) {
+  const { max, said } = MEASURES[measure]
   const results = present(tally).map(({ outcome, count }) => `${count(tally)} ${OUTCOMES[outcome].label.toLowerCase()}`)
-  const late = tally.maxLatenessMs == null ? [] : [`up to ${duration(tally.maxLatenessMs)} late`]
-  return `${dayAndMinute(tally.start)}: ${[...results, ...late].join(', ') || 'no fires'}`
+  const most = tally[max] == null ? [] : [`up to ${duration(tally[max])} ${said}`]
+  return `${dayAndMinute(tally.start)}: ${[...results, ...most].join(', ') || 'no fires'}`
 }
 
-/** Results above, lateness below. The pointer or the arrow keys pick a bucket, and the legend then gives its figures. */
-export function Chart({ statistics }: { statistics: FragmentType<typeof ChartFragment> }) {
+type ChartProps = { statistics: FragmentType<typeof ChartFragment>; measure: Measure }
+
+/** Results above, the measure below. The pointer or the arrow keys pick a bucket, and the legend then gives its figures. */
+export function Chart({ statistics, measure }: ChartProps) {
+  const { mean, max } = MEASURES[measure]
   const { bucketSeconds, ...tallies } = readFragment(ChartFragment, statistics)
   const buckets = readFragment(TallyFragment, tallies.buckets)
   const total = readFragment(TallyFragment, tallies.total)
@@ -34,7 +40,7 @@ export function Chart({ statistics }: { statistics: FragmentType<typeof ChartFra
   const last = buckets.length - 1
 
   const topFires = axisTop(buckets.map(({ fires }) => fires))
-  const topLateness = axisTop(buckets.map(({ maxLatenessMs }) => maxLatenessMs ?? 0))
+  const topMeasure = axisTop(buckets.map((tally) => tally[max] ?? 0))
   const tickLabel = bucketSeconds < 3600 ? clockTime : day
   // Ten minutes, four hours, a day or four days.
   const tickEvery = bucketSeconds === 60 ? 10 : 8
@@ -49,6 +55,7 @@ export function Chart({ statistics }: { statistics: FragmentType<typeof ChartFra
     pick(Math.min(Math.max(to, 0), last))
   }
 
+  if (total.fires === 0) return <Empty icon={ChartColumn} title="No fires in this period" />
   return (
     <div className="chart">
       <Legend tally={bucket ?? total} heading={bucket ? dayAndMinute(bucket.start) : plural(total.fires, 'fire')} />
@@ -56,11 +63,11 @@ export function Chart({ statistics }: { statistics: FragmentType<typeof ChartFra
         className="plot"
         role="slider"
         tabIndex={0}
-        aria-label="Results and lateness over time"
+        aria-label={`${chartTitle(measure)} over time`}
         aria-valuemin={0}
         aria-valuemax={last}
         aria-valuenow={picked ?? last}
-        aria-valuetext={inWords(bucket ?? buckets[last] ?? total)}
+        aria-valuetext={inWords(bucket ?? buckets[last] ?? total, measure)}
         onKeyDown={move}
         onBlur={() => pick(undefined)}
         onPointerLeave={() => pick(undefined)}
@@ -69,7 +76,7 @@ export function Chart({ statistics }: { statistics: FragmentType<typeof ChartFra
           <span>{compact(topFires)}</span>
           <span>{compact(topFires / 2)}</span>
           <span>0</span>
-          <span>{duration(topLateness)}</span>
+          <span>{total[max] != null && duration(topMeasure)}</span>
           <span>0</span>
         </div>
         {buckets.map((tally, index) => (
@@ -79,11 +86,11 @@ export function Chart({ statistics }: { statistics: FragmentType<typeof ChartFra
                 <i key={outcome} data-series={outcome} style={{ height: percent(count(tally), topFires) }} />
               ))}
             </div>
-            <div className="lateness">
-              {tally.meanLatenessMs != null && (
+            <div className="measure">
+              {tally[mean] != null && (
                 <>
-                  <i data-series="max" style={{ height: percent(tally.maxLatenessMs ?? 0, topLateness) }} />
-                  <i data-series="mean" style={{ height: percent(tally.meanLatenessMs, topLateness) }} />
+                  <i data-series="max" style={{ height: percent(tally[max] ?? 0, topMeasure) }} />
+                  <i data-series="mean" style={{ height: percent(tally[mean], topMeasure) }} />
                 </>
               )}
             </div>
@@ -91,8 +98,8 @@ export function Chart({ statistics }: { statistics: FragmentType<typeof ChartFra
           </div>
         ))}
       </div>
-      <LatenessLegend tally={bucket ?? total} />
-      <RunTimeLegend tally={bucket ?? total} />
+      <MeasureLegend tally={bucket ?? total} measure={measure} isDrawn />
+      {measure === 'lateness' && <MeasureLegend tally={bucket ?? total} measure="runTime" />}
     </div>
   )
 }
@@ -112,39 +119,20 @@ function Legend({ tally, heading }: { tally: Tally; heading: string }) {
   )
 }
 
-function LatenessLegend({ tally: { meanLatenessMs, maxLatenessMs } }: { tally: Tally }) {
+function MeasureLegend({ tally, measure, isDrawn }: { tally: Tally; measure: Measure; isDrawn?: boolean }) {
+  const { label, mean, max, none } = MEASURES[measure]
   return (
     <p className="legend">
-      <strong>Lateness</strong>
-      {meanLatenessMs == null ? (
-        'Nothing started'
+      <strong>{label}</strong>
+      {tally[mean] == null ? (
+        none
       ) : (
         <>
           <span>
-            <i data-series="mean" /> <b>{duration(meanLatenessMs)}</b> on average
+            {isDrawn && <i data-series="mean" />} <b>{duration(tally[mean])}</b> on average
           </span>
           <span>
-            <i data-series="max" /> <b>{duration(maxLatenessMs ?? 0)}</b> at most
-          </span>
-        </>
-      )}
-    </p>
-  )
-}
-
-function RunTimeLegend({ tally: { meanRunMs, maxRunMs } }: { tally: Tally }) {
-  return (
-    <p className="legend">
-      <strong>Run time</strong>
-      {meanRunMs == null ? (
-        'Nothing ran'
-      ) : (
-        <>
-          <span>
-            <b>{duration(meanRunMs)}</b> on average
-          </span>
-          <span>
-            <b>{duration(maxRunMs ?? 0)}</b> at most
+            {isDrawn && <i data-series="max" />} <b>{duration(tally[max] ?? 0)}</b> at most
           </span>
         </>
       )}

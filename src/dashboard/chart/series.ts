@@ -27,3 +27,13 @@ export function axisTop(values: number[]) {
   const rounds = [1, 1.2, 1.6, 2, 3, 4, 5, 6, 8].map((step) => Math.round(step * magnitude))
   return rounds.find((round) => round >= most && round % 2 === 0) ?? 10 * magnitude
 }
+
+/** What the chart can show below the results. A monitor's work starts elsewhere, so it has no lateness. */
+export const MEASURES = {
+  lateness: { label: 'Lateness', mean: 'meanLatenessMs', max: 'maxLatenessMs', said: 'late', none: 'Nothing started' },
+  runTime: { label: 'Run time', mean: 'meanRunMs', max: 'maxRunMs', said: 'long', none: 'Nothing was timed' },
+} as const
+
+export type Measure = keyof typeof MEASURES
+
+export const chartTitle = (measure: Measure) => `Results and ${MEASURES[measure].label.toLowerCase()}`

@@ -24,6 +24,7 @@ export function FireActions({ fire }: { fire: FragmentType<typeof ActionsFragmen
   const { id, availableActions, scheduledFor, cronJob } = readFragment(ActionsFragment, fire)
   const { mayCreate } = useViewer()
   const subject = `the fire of “${cronJob.name}” for ${dayAndTime(scheduledFor)}`
+  const wasOpen = useEverOffered(availableActions.includes('STOP'))
   if (!useEverOffered(availableActions.length > 0) || !mayCreate) return null
   return (
     <>
@@ -34,13 +35,15 @@ export function FireActions({ fire }: { fire: FragmentType<typeof ActionsFragmen
         input={{ id }}
         summary={`Retry ${subject}, with the job’s current target. Any work that the first one did may be done again.`}
       />
-      <GatedButton
-        action="STOP_FIRE"
-        offered={availableActions.includes('STOP')}
-        mutation={StopFire}
-        input={{ id }}
-        summary={`Stop ${subject}. What it has already done is not undone.`}
-      />
+      {wasOpen && (
+        <GatedButton
+          action="STOP_FIRE"
+          offered={availableActions.includes('STOP')}
+          mutation={StopFire}
+          input={{ id }}
+          summary={`Stop ${subject}. What it has already done is not undone.`}
+        />
+      )}
     </>
   )
 }

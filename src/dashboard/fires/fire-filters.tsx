@@ -1,4 +1,5 @@
 import type { FireFilter } from '../generated/graphql.ts'
+import { LabelPicker } from '../jobs/label-picker.tsx'
 import { Select } from '../ui/fields.tsx'
 import { useUrlState } from '../ui/url-state.ts'
 import { DAY, dayStart } from '../ui/zone.ts'
@@ -34,18 +35,20 @@ export function useFireFilter() {
   const result = url.choice('result', RESULTS) ?? ''
   const trigger = url.choice('trigger', TRIGGERS) ?? ''
   const day = url.get('day')
+  const label = url.get('label')
   const filter: FireFilter = {
     ...RESULTS[result].filter,
     ...boundsOf(day),
     manual: trigger ? trigger === 'manual' : null,
+    labels: label ? [label] : null,
   }
-  const clear = () => url.set({ result: null, trigger: null, day: null })
-  return { result, trigger, day, filter, filtered: Boolean(result || trigger || day), clear }
+  const clear = () => url.set({ result: null, trigger: null, day: null, label: null })
+  return { result, trigger, day, label, filter, filtered: Boolean(result || trigger || day || label), clear }
 }
 
-export function FireFilters() {
+export function FireFilters({ ofAllJobs }: { ofAllJobs: boolean }) {
   const url = useUrlState()
-  const { result, trigger, day } = useFireFilter()
+  const { result, trigger, day, label } = useFireFilter()
   return (
     <div className="toolbar">
       <Select aria-label="Result" options={RESULTS} value={result} onChange={(result) => url.set({ result })} />
@@ -57,6 +60,7 @@ export function FireFilters() {
         value={day}
         onChange={({ target }) => url.set({ day: target.value }, { replace: true })}
       />
+      {ofAllJobs && <LabelPicker value={label} onChange={(label) => url.set({ label })} />}
     </div>
   )
 }

@@ -19,11 +19,12 @@ const HistoryQuery = graphql(`
 `)
 
 /** The fires of one job, across its replacements, or of all jobs. */
-export function FireHistory({ jobId }: { jobId?: string }) {
+export function FireHistory({ jobId, showLateness = true }: { jobId?: string; showLateness?: boolean }) {
   const { filter, filtered, clear } = useFireFilter()
   const variables = { filter: { ...filter, cronJobId: jobId }, ...usePage() }
   const result = useLiveQuery({ query: HistoryQuery, variables }, ({ fires }) => [
     changes.fires({ cronJobIds: jobId ? [jobId] : null }),
+    Boolean(filter.labels) && changes.jobs(),
     // A run that fails or is resumed makes no event of its fire.
     (filter.includeRuns || filter.troubled || fires.nodes.some((fire) => fire.workflowRunId)) && changes.workflowRuns(),
   ])
@@ -34,7 +35,7 @@ export function FireHistory({ jobId }: { jobId?: string }) {
 
   return (
     <section className="card" aria-label="History">
-      <FireFilters />
+      <FireFilters ofAllJobs={!jobId} />
       <Loaded result={result}>
         {({ fires }) => (
           <>
@@ -46,13 +47,13 @@ export function FireHistory({ jobId }: { jobId?: string }) {
                     {!jobId && <th>Job</th>}
                     <th>Result</th>
                     <th className="grow">Details</th>
-                    <th className="numeric">Late by</th>
+                    {showLateness && <th className="numeric">Late by</th>}
                     <th className="numeric">Took</th>
                   </tr>
                 </thead>
                 <tbody>
                   {fires.nodes.map((fire) => (
-                    <FireRow key={fire.id} fire={fire} showJob={!jobId} />
+                    <FireRow key={fire.id} fire={fire} showJob={!jobId} showLateness={showLateness} />
                   ))}
                 </tbody>
               </table>

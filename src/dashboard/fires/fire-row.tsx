@@ -25,7 +25,7 @@ const RowFragment = graphql(`
 
 const TAGS: Record<string, string> = { BACKFILL: 'backfill', PING: 'off schedule' }
 
-export function FireRow(props: { fire: FragmentType<typeof RowFragment>; showJob: boolean }) {
+export function FireRow(props: { fire: FragmentType<typeof RowFragment>; showJob: boolean; showLateness: boolean }) {
   const fire = readFragment(RowFragment, props.fire)
   const { result, delivery, workflowRun, startedAt, finishedAt } = fire
   const details = workflowRun
@@ -59,7 +59,9 @@ export function FireRow(props: { fire: FragmentType<typeof RowFragment>; showJob
           <span className="truncate">{details}</span>
         </div>
       </td>
-      <td className="numeric muted wide-only">{fire.latenessMs == null ? '–' : duration(fire.latenessMs)}</td>
+      {props.showLateness && (
+        <td className="numeric muted wide-only">{fire.latenessMs == null ? '–' : duration(fire.latenessMs)}</td>
+      )}
       <td className="numeric muted wide-only">{startedAt && finishedAt ? between(startedAt, finishedAt) : '–'}</td>
     </tr>
   )

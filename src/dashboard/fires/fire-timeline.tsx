@@ -1,4 +1,4 @@
-import { Bot, CalendarClock, CircleDashed, Hand, LifeBuoy, Send, Server } from 'lucide-react'
+import { Bot, CalendarClock, CircleDashed, Hand, HeartPulse, LifeBuoy, Reply, Send, Server } from 'lucide-react'
 import type { DeliveryStatus, FireTimeline_FireFragment as Fire, ResultSource } from '../generated/graphql.ts'
 import { type FragmentType, graphql, readFragment } from '../generated/index.ts'
 import type { Look } from '../ui/badge.tsx'
@@ -17,6 +17,7 @@ const TimelineFragment = graphql(`
     latenessMs
     startedAt
     finishedAt
+    cronJob { id target { __typename } }
     delivery { status attempts lastError deliveredAt nextAttemptAt }
     result { status source ...Report_result }
     lateResult { status ...Report_result }
@@ -42,7 +43,18 @@ const DELIVERIES: Record<DeliveryStatus, Look> = {
   SKIPPED: { ...OUTCOMES.SKIPPED, label: 'Not delivered' },
 }
 
-const SOURCES: Record<ResultSource, Look & { meaning: string }> = {
+// A monitor sends nothing: it waits to hear from the work.
+const NO_PING: Look = { label: 'None came', tone: 'neutral', icon: CircleDashed }
+const PINGS: Record<DeliveryStatus, Look> = {
+  PENDING: NOTHING,
+  DELIVERED: { label: 'Received', tone: 'neutral', icon: HeartPulse },
+  FAILED: NO_PING,
+  SKIPPED: NO_PING,
+}
+
+type Source = Look & { meaning: string }
+
+const SOURCES: Record<ResultSource, Source> = {
   AGENT: { label: 'Agent', tone: 'neutral', icon: Bot, meaning: 'Whoever did the work reported this result.' },
   SYSTEM: {
     label: 'System',
@@ -58,10 +70,17 @@ const SOURCES: Record<ResultSource, Look & { meaning: string }> = {
   },
 }
 
+/** The API calls all work that reports for itself an agent. */
+const REPORTERS: Record<string, Source> = {
+  PingTarget: { label: 'Ping', tone: 'neutral', icon: HeartPulse, meaning: 'The work reported this to its ping URL.' },
+  WebhookTarget: { label: 'Callback', tone: 'neutral', icon: Reply, meaning: 'The receiver reported this result.' },
+}
+
 export function FireTimeline(props: { fire: FragmentType<typeof TimelineFragment> }) {
   const fire = readFragment(TimelineFragment, props.fire)
   const { delivery, result, lateResult } = fire
-  const unsourced = fire.status === 'HANDED_OFF' ? { ...NOTHING, label: 'None' } : NOTHING
+  const target = fire.cronJob.target.__typename
+  const source = result && ((result.source === 'AGENT' && REPORTERS[target]) || SOURCES[result.source])
 
   return (
     <Card title="Timeline">
@@ -70,19 +89,17 @@ export function FireTimeline(props: { fire: FragmentType<typeof TimelineFragment
           {fire.latenessMs != null && <p>Started {duration(fire.latenessMs)} after it was due.</p>}
           {fire.missedOccurrences > 0 && <p>Stands in for {plural(fire.missedOccurrences, 'missed occurrence')}.</p>}
         </Step>
-        <Step name="Delivery" look={DELIVERIES[delivery.status]} at={delivery.deliveredAt}>
-          {delivery.attempts > 0 && <p>{plural(delivery.attempts, 'attempt')}.</p>}
-          {delivery.nextAttemptAt && (
-            <p>
-              Next attempt: <Countdown to={delivery.nextAttemptAt} />.
-            </p>
-          )}
-          <LastError error={delivery.lastError} />
-        </Step>
+        {target === 'PingTarget' ? (
+          <Step name="Ping" look={PINGS[delivery.status]} at={delivery.deliveredAt} />
+        ) : (
+          <DeliveryStep delivery={delivery} />
+        )}
         <ResultStep fire={fire} />
-        <Step name="Source" look={result ? SOURCES[result.source] : unsourced}>
-          {result && <p>{SOURCES[result.source].meaning}</p>}
-        </Step>
+        {source && (
+          <Step name="Source" look={source}>
+            <p>{source.meaning}</p>
+          </Step>
+        )}
         {lateResult && (
           <Step name="Late report" look={{ ...OUTCOMES[lateResult.status], tone: 'neutral' }}>
             <p>It came after the fire had ended, and changed nothing.</p>
@@ -91,6 +108,20 @@ export function FireTimeline(props: { fire: FragmentType<typeof TimelineFragment
         )}
       </ol>
     </Card>
+  )
+}
+
+function DeliveryStep({ delivery }: Pick<Fire, 'delivery'>) {
+  return (
+    <Step name="Delivery" look={DELIVERIES[delivery.status]} at={delivery.deliveredAt}>
+      {delivery.attempts > 0 && <p>{plural(delivery.attempts, 'attempt')}.</p>}
+      {delivery.nextAttemptAt && (
+        <p>
+          Next attempt: <Countdown to={delivery.nextAttemptAt} />.
+        </p>
+      )}
+      <LastError error={delivery.lastError} />
+    </Step>
   )
 }
 

@@ -6,6 +6,7 @@ import type { ConfirmationAction } from '../generated/graphql.ts'
 import { type FragmentType, graphql, readFragment } from '../generated/index.ts'
 import { useViewer } from '../shell/viewer.ts'
 import { ConfirmDialog } from '../ui/dialog.tsx'
+import { TextField } from '../ui/fields.tsx'
 import { Approve, GATED_ACTIONS, Reject } from './decisions.ts'
 
 const PayloadFragment = graphql(`
@@ -36,13 +37,14 @@ export function GatedButton<Input>({ offered, ...proposal }: Proposal<Input> & {
       <button type="button" className="button" disabled={!offered} onClick={() => setOpened(proposal)}>
         <Icon /> {proposal.label ?? label}
       </button>
-      {opened && <Decision {...opened} onDone={() => setOpened(null)} />}
+      {opened && <GatedDialog {...opened} onDone={() => setOpened(null)} />}
     </>
   )
 }
 
 /** Asks the server only once the person confirms, as anyone may approve a request that is filed. */
-function Decision<Input>({ action, mutation, input, summary, onDone }: Proposal<Input> & { onDone: () => void }) {
+export function GatedDialog<Input>(props: Proposal<Input> & { onDone: () => void }) {
+  const { action, mutation, input, summary, onDone } = props
   const { label, ends } = GATED_ACTIONS[action]
   const { mayApprove } = useViewer()
   const [, navigate] = useLocation()
@@ -50,10 +52,13 @@ function Decision<Input>({ action, mutation, input, summary, onDone }: Proposal<
   const request = useAction(mutation)
   const approve = useAction(Approve)
   const reject = useAction(Reject)
+  const [reason, setReason] = useState('')
   const [filedId, setFiledId] = useState<string>()
 
   async function confirm() {
-    const requested = await request.run({ input: { ...input, idempotencyKey } })
+    const requested = await request.run({
+      input: { ...input, ...(reason.trim() && { reason: reason.trim() }), idempotencyKey },
+    })
     const id = readFragment(PayloadFragment, requested)?.confirmation?.id
     if (!id) return
     if (!mayApprove) return navigate('/inbox')
@@ -76,6 +81,17 @@ function Decision<Input>({ action, mutation, input, summary, onDone }: Proposal<
       confirm={mayApprove ? label : 'Ask for approval'}
       danger={ends}
       action={{ busy: request.busy || approve.busy, problems: [...request.problems, ...approve.problems] }}
+      fields={
+        action === 'CANCEL' && (
+          <TextField
+            label="Reason"
+            name="reason"
+            hint="Optional. The job’s changes show it."
+            value={reason}
+            onChange={setReason}
+          />
+        )
+      }
       onConfirm={confirm}
       onClose={withdraw}
     >

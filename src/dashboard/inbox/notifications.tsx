@@ -17,7 +17,7 @@ const NotificationsQuery = graphql(`
   query Notifications($first: Int, $after: String, $last: Int, $before: String) {
     eventCursor
     notifications(first: $first, after: $after, last: $last, before: $before) {
-      nodes { id kind summary createdAt cronJob { id ...Owner_job } fire { id } }
+      nodes { id kind summary createdAt cronJob { id name ...Owner_job } fire { id } }
       pageInfo { ...Pager_pageInfo }
     }
   }
@@ -30,6 +30,12 @@ const KINDS: Record<NotificationKind, Look> = {
   OVERRUN: { label: 'Long run', tone: 'warning', icon: Hourglass },
   RECOVERY: { ...OUTCOMES.SUCCESS, label: 'Recovered' },
 }
+
+/** A summary opens with the name that its job had then, which the heading gives unless it has changed. */
+const withoutName = (summary: string, name: string) =>
+  summary.startsWith(`${name}: `)
+    ? summary.slice(name.length + 2).replace(/^./, (first) => first.toUpperCase())
+    : summary
 
 export function Notifications() {
   const result = useLiveQuery({ query: NotificationsQuery, variables: usePage() }, () => [changes.notifications])
@@ -51,11 +57,14 @@ export function Notifications() {
                 aside={<RelativeTime at={createdAt} />}
               >
                 <strong>
-                  <Link href={fire ? `/fires/${fire.id}` : `/jobs/${cronJob.id}`}>{localTimes(summary)}</Link>
+                  {KINDS[kind].label}: <Link href={`/jobs/${cronJob.id}`}>{cronJob.name}</Link>{' '}
+                  <OwnerTag job={cronJob} />
                 </strong>
-                <small>
-                  {KINDS[kind].label} <OwnerTag job={cronJob} />
-                </small>
+                <p>
+                  <Link href={fire ? `/fires/${fire.id}` : `/jobs/${cronJob.id}`}>
+                    {localTimes(withoutName(summary, cronJob.name))}
+                  </Link>
+                </p>
               </FeedItem>
             ))}
           </ul>

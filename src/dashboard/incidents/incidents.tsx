@@ -21,13 +21,24 @@ const IncidentsQuery = graphql(`
   }
 `)
 
+const CountQuery = graphql(`
+  query IncidentCount {
+    eventCursor
+    incidents(open: true, first: 100) { totalCount nodes { id cronJob { id } } }
+  }
+`)
+
+const changesOf = ({ incidents }: { incidents: { nodes: { cronJob: { id: string } }[] } }) => [
+  changes.notifications,
+  changes.jobs(),
+  // A success that ends a long run, or one by hand, makes no notification.
+  changes.firesOf(incidents.nodes.map(({ cronJob }) => cronJob)),
+]
+
+export const useIncidentCount = () => useLiveQuery({ query: CountQuery, context }, changesOf).data?.incidents.totalCount
+
 export function Incidents() {
-  const result = useLiveQuery({ query: IncidentsQuery, variables: usePage(), context }, ({ incidents }) => [
-    changes.notifications,
-    changes.jobs(),
-    // A success that ends a long run, or one by hand, makes no notification.
-    changes.firesOf(incidents.nodes.map(({ cronJob }) => cronJob)),
-  ])
+  const result = useLiveQuery({ query: IncidentsQuery, variables: usePage(), context }, changesOf)
   return <Loaded result={result}>{(data) => <Lists {...data} />}</Loaded>
 }
 

@@ -13,7 +13,8 @@ import { MuteButton } from './mute-button.tsx'
 
 const IncidentFragment = graphql(`
   fragment IncidentItem_incident on Incident {
-    id kind summary losses flapping openedAt acknowledgedBy { id name } fire { id } cronJob { id name ...Owner_job }
+    id kind summary losses flapping openedAt acknowledgedBy { id name } fire { id }
+    cronJob { id name mute { id } ...Owner_job }
   }
 `)
 
@@ -70,6 +71,7 @@ export function IncidentItem({ incident, gone, onJobPage }: IncidentProps) {
       <small>
         Began <RelativeTime at={openedAt} />
         {losses > 0 && ` · ${number(losses)} ${losses === 1 ? 'loss' : 'losses'}`}
+        {!onJobPage && cronJob.mute && ' · muted'}
         {acknowledgedBy && ` · acknowledged by ${acknowledgedBy.name}`} {!onJobPage && <OwnerTag job={cronJob} />}
       </small>
       <RefusalDialog action={acknowledge} />

@@ -6,15 +6,13 @@ import { Dialog, DialogButtons } from '../ui/dialog.tsx'
 import { TextField, TimeField } from '../ui/fields.tsx'
 import { useForm } from '../ui/form.ts'
 import { Problems } from '../ui/notice.tsx'
-import { instantsOf, isStored } from '../ui/zone.ts'
+import { inADay, instantIn } from '../ui/zone.ts'
 
 const Mute = graphql(`
   mutation Mute($input: MuteInput!) {
     payload: mute(input: $input) { mute { id } userErrors { field message } }
   }
 `)
-
-const HOUR_MS = 3_600_000
 
 type Subject = { job?: { id: string; name: string } }
 
@@ -34,12 +32,11 @@ export function MuteButton({ job }: Subject) {
 
 function MuteDialog({ job, onClose }: Subject & { onClose: () => void }) {
   const mute = useAction(Mute)
-  const inADay = () => new Date(Math.ceil(Date.now() / HOUR_MS + 24) * HOUR_MS).toISOString()
   const form = useForm(() => ({ label: '', until: inADay(), reason: '' }), mute.problems)
 
   async function submit() {
     const { label, until, reason } = form.values
-    const [time] = isStored(until) ? [Date.parse(until)] : instantsOf(until)
+    const time = instantIn(until)
     if (time === undefined) return mute.setProblems([{ field: ['until'], message: 'The clocks skip this time.' }])
     const subject = job ? { cronJobId: job.id } : { label }
     const input = { ...subject, until: new Date(time).toISOString(), reason: reason.trim() || null }

@@ -1,5 +1,6 @@
 import { useState } from 'react'
 import { useAction } from '../api/action.ts'
+import { useSteadyQuery } from '../api/live-query.ts'
 import { AgentPicker } from '../editor/pickers.tsx'
 import { type FragmentType, graphql, readFragment } from '../generated/index.ts'
 import { useViewer } from '../shell/viewer.ts'
@@ -13,6 +14,10 @@ import { Card } from '../ui/page.tsx'
 
 const AccessFragment = graphql(`
   fragment AgentAccess_job on CronJob { id ...Owner_job grants { level agent { id name } } }
+`)
+
+const AnyAgent = graphql(`
+  query AnyAgent { principals(role: AGENT, includeTenants: false, first: 1) { nodes { id } } }
 `)
 
 const SetGrant = graphql(`
@@ -30,20 +35,23 @@ const LEVELS = {
   },
 }
 
+/** Someone who has no agents sees nothing. */
 export function AgentAccess({ job }: { job: FragmentType<typeof AccessFragment> }) {
   const access = readFragment(AccessFragment, job)
   const { id, grants } = access
   // A tenant's agents are listed only inside it.
   const isElsewhere = Boolean(useOtherOwner(access))
-  const { mayApprove } = useViewer()
+  const mayChange = useViewer().mayApprove && !isElsewhere
+  const { data } = useSteadyQuery({ query: AnyAgent, pause: !mayChange, requestPolicy: 'cache-and-network' })
   const [changing, setChanging] = useState(false)
+  if (grants.length === 0 && !(mayChange && data?.principals.nodes.length)) return null
   const change = (
     <button type="button" className="button small" onClick={() => setChanging(true)}>
       Change
     </button>
   )
   return (
-    <Card title="Agent access" aside={mayApprove && !isElsewhere && change}>
+    <Card title="Agent access" aside={mayChange && change}>
       <Facts>
         {grants.map(({ agent, level }) => (
           <Fact key={agent.id} label={LEVELS[level].label}>

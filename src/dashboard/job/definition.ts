@@ -50,7 +50,7 @@ export function targetSettings({ target, templates }: Pick<Definition, 'target' 
 
 /** For the policy's fields that read better than as a label and a value. */
 const PHRASES: Record<string, (policy: Definition['policy'], field: Field) => Settings> = {
-  maxAttempts: ({ maxAttempts }, { label }) => ({ [label]: `Up to ${maxAttempts}` }),
+  maxAttempts: ({ maxAttempts }, { label }) => ({ [label]: maxAttempts > 1 ? `Up to ${maxAttempts}` : 'Only one' }),
   retryDelaySeconds({ maxAttempts, retryDelaySeconds: first, maxRetryDelaySeconds: most }, { label }) {
     const growth = most > first ? `, doubling up to ${formats.seconds(most)}` : ''
     return { [label]: maxAttempts > 1 ? formats.seconds(first) + growth : null }
@@ -59,7 +59,7 @@ const PHRASES: Record<string, (policy: Definition['policy'], field: Field) => Se
   inactivityTimeoutSeconds: (policy, field) => ({ [field.label]: textOf(policy, field) || 'Off' }),
   pauseAfterSeconds: (policy, field) => ({
     'Auto-pause': policy.pauseAfterLosses
-      ? `After ${policy.pauseAfterLosses} losses over ${textOf(policy, field) || 'any time'}`
+      ? `After ${policy.pauseAfterLosses} losses ${policy.pauseAfterSeconds ? `over ${textOf(policy, field)}` : 'in a row'}`
       : 'Never',
   }),
   pauseAfterLosses: () => ({}),

@@ -4,7 +4,7 @@ import { Link } from 'wouter'
 import * as changes from '../api/changes.ts'
 import { useRefreshOnHeartbeat } from '../api/heartbeat.ts'
 import { useLiveQuery } from '../api/live-query.ts'
-import { Backfills } from '../backfill/backfills.tsx'
+import { Backfills, useBackfills } from '../backfill/backfills.tsx'
 import { Activity } from '../chart/activity.tsx'
 import { EarlierSettings } from '../fires/earlier-settings.tsx'
 import { FireHistory } from '../fires/fire-history.tsx'
@@ -17,10 +17,10 @@ import { useRefreshWhenOverdue } from '../shell/scheduler.tsx'
 import { OwnerTag } from '../tenants/owner.tsx'
 import { localTimes } from '../ui/format.ts'
 import { Notice } from '../ui/notice.tsx'
-import { Page, Tabs } from '../ui/page.tsx'
+import { Card, Page, Tabs } from '../ui/page.tsx'
 import { Loaded, NotFound } from '../ui/states.tsx'
 import { DeleteJob } from './delete-job.tsx'
-import { JobActions } from './job-actions.tsx'
+import { JobActions, ResumeButton } from './job-actions.tsx'
 import { JobChanges } from './job-changes.tsx'
 import { JobSettings } from './job-settings.tsx'
 import { NextOccurrences } from './occurrences.tsx'
@@ -39,7 +39,7 @@ const JobQuery = graphql(`
         status
         failing
         availableActions
-        schedule { description }
+        schedule { __typename description }
         target { __typename }
         diagnosis { stage summary hint }
         lastFire { id status ...EarlierSettings_fire }
@@ -73,7 +73,8 @@ export function JobPage({ id, tab }: { id: string; tab?: string }) {
   // The newest fire may be a mere skip, which the open one has caused.
   const fire = current?.openFire ?? current?.lastFire
   useRefreshOnHeartbeat(result, fire)
-  if (tab && tab !== 'changes') return <NotFound what="page" />
+  const backfills = useBackfills(id)
+  if (tab && tab !== 'changes' && tab !== 'backfills') return <NotFound what="page" />
 
   return (
     <Loaded result={result}>
@@ -88,18 +89,27 @@ export function JobPage({ id, tab }: { id: string; tab?: string }) {
             : stage === 'STATUS'
               ? 'neutral'
               : 'warning'
-        const ways = fire && (
+        const isMonitor = job.target.__typename === 'PingTarget'
+        const ways = (
           <div className="actions">
-            {job.status === 'FAILED' && job.availableActions.includes('DUPLICATE') && (
+            <ResumeButton job={job} />
+            {fire && job.status === 'FAILED' && job.availableActions.includes('DUPLICATE') && (
               <Link href={`/jobs/${job.id}/fix`} className="button">
                 Fix a copy and run it
               </Link>
             )}
-            <Link href={`/fires/${fire.id}`} className="button">
-              See the {job.openFire ? 'open' : 'last'} fire
-            </Link>
+            {fire && (
+              <Link href={`/fires/${fire.id}`} className="button">
+                See the {job.openFire ? 'open' : 'last'} fire
+              </Link>
+            )}
           </div>
         )
+        const tabs = [
+          { href: `/jobs/${id}`, label: 'History' },
+          { href: `/jobs/${id}/changes`, label: 'Changes' },
+          ...(backfills.past.length > 0 ? [{ href: `/jobs/${id}/backfills`, label: 'Past backfills' }] : []),
+        ]
         return (
           <Page
             title={job.name}
@@ -121,16 +131,22 @@ export function JobPage({ id, tab }: { id: string; tab?: string }) {
               <div className="stack">
                 <JobAlerts job={job} />
                 <PingUrl job={job} />
-                <Backfills jobId={id} mayStop={job.availableActions.length > 0} />
-                <Activity jobId={id} />
-                <Tabs
-                  label="Job"
-                  tabs={[
-                    { href: `/jobs/${id}`, label: 'History' },
-                    { href: `/jobs/${id}/changes`, label: 'Changes' },
-                  ]}
-                />
-                {tab ? <JobChanges id={id} /> : <FireHistory jobId={id} />}
+                {backfills.current.length > 0 && (
+                  <Card title="Backfills">
+                    <Backfills backfills={backfills.current} mayStop={job.availableActions.length > 0} />
+                  </Card>
+                )}
+                {job.schedule.__typename !== 'OnceSchedule' && (
+                  <Activity jobId={id} measure={isMonitor ? 'runTime' : 'lateness'} />
+                )}
+                <Tabs label="Job" tabs={tabs} />
+                {!tab && <FireHistory jobId={id} showLateness={!isMonitor} />}
+                {tab === 'changes' && <JobChanges id={id} />}
+                {tab === 'backfills' && backfills.past.length > 0 && (
+                  <div className="card">
+                    <Backfills backfills={backfills.past} />
+                  </div>
+                )}
               </div>
               <div className="stack">
                 <NextOccurrences job={job} />

@@ -7,7 +7,7 @@ import { TimeField } from '../ui/fields.tsx'
 import { useForm } from '../ui/form.ts'
 import { weekdayAndTime } from '../ui/format.ts'
 import { Problems } from '../ui/notice.tsx'
-import { instantsOf, isStored } from '../ui/zone.ts'
+import { inADay, instantIn } from '../ui/zone.ts'
 
 const JobFragment = graphql(`
   fragment PauseAndSkip_job on CronJob { id name nextFireAt pausedUntil skippedOccurrences availableActions }
@@ -59,7 +59,9 @@ export function PauseAndSkip({ job }: { job: FragmentType<typeof JobFragment> })
       )}
       <RefusalDialog action={skip} />
       <RefusalDialog action={restore} />
-      {isPausing && <PauseDialog id={id} name={name} until={pausedUntil ?? ''} onClose={() => setPausing(false)} />}
+      {isPausing && (
+        <PauseDialog id={id} name={name} until={pausedUntil ?? inADay()} onClose={() => setPausing(false)} />
+      )}
     </div>
   )
 }
@@ -69,8 +71,7 @@ function PauseDialog({ id, name, until, onClose }: { id: string; name: string; u
   const form = useForm({ until }, pause.problems)
 
   async function submit() {
-    const typed = form.values.until
-    const [time] = isStored(typed) ? [Date.parse(typed)] : instantsOf(typed)
+    const time = instantIn(form.values.until)
     if (time === undefined) pause.setProblems([{ field: ['until'], message: 'The clocks skip this time.' }])
     else if (await pause.run({ id, until: new Date(time).toISOString() })) onClose()
   }

@@ -62,7 +62,7 @@ export function JobFilters({ hasRows }: { hasRows: boolean }) {
       <Select aria-label="Status" options={STATUSES} value={status} onChange={(status) => url.set({ status })} />
       <Select aria-label="Target" options={TARGETS} value={target} onChange={(target) => url.set({ target })} />
       {/* Counting the labels must not hold up the rows. */}
-      {hasRows && <LabelPicker value={label} onChange={(label) => url.set({ label })} />}
+      {hasRows && <LabelPicker withCounts value={label} onChange={(label) => url.set({ label })} />}
       <Select aria-label="Order" options={ORDERS} value={sort} onChange={(sort) => url.set({ sort })} />
       <Choice label="Which jobs" options={VIEWS} value={view} onChange={(view) => url.set({ view })} />
     </div>

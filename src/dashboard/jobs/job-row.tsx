@@ -65,11 +65,11 @@ export function JobRow(props: RowProps) {
       <td className="lead">
         <JobStatus job={job} plain />
       </td>
-      <td className="trailing">
+      <td className="trailing" data-head="Next">
         {job.nextFireAt ? <Countdown to={job.nextFireAt} /> : <span className="muted">–</span>}
       </td>
       <td className="lead">{props.forecast ? <Forecast counts={props.forecast} /> : <ResultStrip job={job} />}</td>
-      <td className="trailing">
+      <td className="trailing" data-head="Last">
         {last && look ? (
           <Link href={`/fires/${last.id}`} className="last-fire inline" title={look.label}>
             <look.icon data-tone={look.tone} role="img" aria-label={look.label} />

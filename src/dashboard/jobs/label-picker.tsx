@@ -13,8 +13,10 @@ const LabelsQuery = graphql(`
 /** Counting reads every job. */
 const REST_MS = 3000
 
-/** The most used labels by name, with their counts. Someone without labels sees nothing. */
-export function LabelPicker({ value, onChange }: { value: string; onChange: (label: string) => void }) {
+type PickerProps = { value: string; onChange: (label: string) => void; withCounts?: boolean }
+
+/** The most used labels by name, and how many jobs have each. Someone without labels sees nothing. */
+export function LabelPicker({ value, onChange, withCounts }: PickerProps) {
   const { data } = useLiveQuery({ query: LabelsQuery }, () => [changes.jobs()], REST_MS)
   const labels = data?.labels.nodes.toSorted((a, b) => a.label.localeCompare(b.label)) ?? []
   if (labels.length === 0 && !value) return null
@@ -25,10 +27,10 @@ export function LabelPicker({ value, onChange }: { value: string; onChange: (lab
       {value && !labels.some(({ label }) => label === value) && <option value={value}>{value}</option>}
       {labels.map(({ label, count }) => (
         <option key={label} value={label}>
-          {label} ({number(count)})
+          {withCounts ? `${label} (${number(count)})` : label}
         </option>
       ))}
-      {unlisted > 0 && <option disabled>Search for any of {number(unlisted)} more</option>}
+      {unlisted > 0 && <option disabled>Search the jobs for any of {number(unlisted)} more</option>}
     </select>
   )
 }

@@ -14,13 +14,13 @@ import {
 } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { Link, useLocation } from 'wouter'
-import * as changes from '../api/changes.ts'
-import { useLiveQuery, useSteadyQuery } from '../api/live-query.ts'
+import { useSteadyQuery } from '../api/live-query.ts'
 import { signOut } from '../api/session.ts'
 import { connection } from '../api/socket.ts'
 import { useStore } from '../api/store.ts'
 import { OUTDATED_BY_SAVES } from '../calendars/calendars.ts'
 import { graphql } from '../generated/index.ts'
+import { useWaitingCount } from '../inbox/waiting-count.ts'
 import { usePoolNames } from '../pools/pools.ts'
 import { useAnyTenants } from '../tenants/any-tenants.ts'
 import { TenantSwitcher } from '../tenants/switcher.tsx'
@@ -28,13 +28,6 @@ import { words } from '../ui/format.ts'
 import * as workflows from '../workflows/workflows.ts'
 import { ThemeButton } from './theme.tsx'
 import { useViewer } from './viewer.ts'
-
-const WaitingCount = graphql(`
-  query WaitingCount {
-    eventCursor
-    confirmations(status: [PENDING], first: 1) { totalCount }
-  }
-`)
 
 const AnyCalendar = graphql(`
   query AnyCalendar { calendars(first: 1) { nodes { id } } }
@@ -55,7 +48,7 @@ export function Sidebar() {
   const anyTenants = useAnyTenants()
   const hasPools = Boolean(usePoolNames()?.length)
   const { label, tone } = CONNECTION[useStore(connection)]
-  const waiting = useLiveQuery({ query: WaitingCount }, () => [changes.confirmations]).data?.confirmations.totalCount
+  const waiting = useWaitingCount()
   // Most people need none, and the editor is where they make their first.
   const hasCalendars = Boolean(
     useSteadyQuery({ query: AnyCalendar, context: OUTDATED_BY_SAVES }).data?.calendars.nodes.length,

@@ -93,7 +93,7 @@ export function QuotaDialog({ quotas, tenantKey: key, onClose }: QuotaDialogProp
               type="number"
               min={name === 'maxRunning' ? 1 : 0}
               max={1_000_000_000}
-              placeholder="Default"
+              placeholder={key || name === 'maxLiveJobs' || name === 'minIntervalSeconds' ? 'Default' : 'No limit'}
               {...form.bind(name)}
             />
           ))}

@@ -1,6 +1,5 @@
 import { useState } from 'react'
 import { useLocation } from 'wouter'
-import { useSteadyQuery } from '../api/live-query.ts'
 import { chooseTenant } from '../api/tenant.ts'
 import type { Usage_UsageFragment as Usage } from '../generated/graphql.ts'
 import { graphql, readFragment } from '../generated/index.ts'
@@ -11,10 +10,11 @@ import { Stat } from '../ui/stat.tsx'
 import { Loaded, NotFound } from '../ui/states.tsx'
 import { DeleteTenant } from './delete-tenant.tsx'
 import { QuotaDialog, QuotaFacts } from './quotas.tsx'
-import { lostOf, PeriodChoice, runTimeOf, UsageFragment, useSince } from './usage.tsx'
+import { lostOf, PeriodChoice, runTimeOf, UsageFragment, useSince, useUsageQuery } from './usage.tsx'
 
 const TenantQuery = graphql(`
   query TenantPage($id: ID!, $since: DateTime) {
+    eventCursor
     node(id: $id) {
       __typename
       ... on Tenant {
@@ -42,7 +42,7 @@ export function TenantPage({ id }: { id: string }) {
   const { ofService, isAdmin } = useViewer()
   const [, navigate] = useLocation()
   const [editing, setEditing] = useState(false)
-  const result = useSteadyQuery({ query: TenantQuery, variables: { id, since: useSince() } })
+  const result = useUsageQuery({ query: TenantQuery, variables: { id, since: useSince() } })
 
   function enter(key: string) {
     navigate('/')

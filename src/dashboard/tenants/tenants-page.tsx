@@ -16,10 +16,11 @@ import { RelativeTime } from '../ui/time.tsx'
 import { useUrlState } from '../ui/url-state.ts'
 import { aboutTenants } from './any-tenants.ts'
 import { QuotaDialog } from './quotas.tsx'
-import { lostOf, PeriodChoice, runTimeOf, UsageFragment, useSince } from './usage.tsx'
+import { lostOf, PeriodChoice, runTimeOf, UsageFragment, useSince, useUsageQuery } from './usage.tsx'
 
 const TenantsQuery = graphql(`
   query Tenants($search: String, $since: DateTime, $first: Int, $after: String, $last: Int, $before: String) {
+    eventCursor
     tenants(search: $search, first: $first, after: $after, last: $last, before: $before) {
       nodes { id key liveJobs maxLiveJobs createdAt usage(since: $since) { ...Usage_usage } }
       totalCount
@@ -39,7 +40,7 @@ export function TenantsPage() {
   const url = useUrlState()
   const search = useDebounced(url.get('search').trim())
   const variables = { search, since: useSince(), ...usePage() }
-  const result = useSteadyQuery({ query: TenantsQuery, variables, context: aboutTenants, pause: !ofService })
+  const result = useUsageQuery({ query: TenantsQuery, variables, context: aboutTenants, pause: !ofService })
   if (!ofService) return <NotFound what="page" />
 
   return (

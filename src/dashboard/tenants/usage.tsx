@@ -1,3 +1,6 @@
+import type { AnyVariables, UseQueryArgs } from 'urql'
+import * as changes from '../api/changes.ts'
+import { useLiveQuery } from '../api/live-query.ts'
 import type { Usage_UsageFragment as Usage } from '../generated/graphql.ts'
 import { graphql } from '../generated/index.ts'
 import { Choice } from '../ui/fields.tsx'
@@ -22,6 +25,13 @@ export function useSince() {
   const minute = useClock((now) => Math.floor(now / MINUTE_MS))
   return new Date((minute - PERIODS[usePeriod()].days * 24 * 60) * MINUTE_MS).toISOString()
 }
+
+/** Any tenant's fire is an event, and sums need not follow each one. */
+const REST_MS = 3000
+
+export const useUsageQuery = <Data extends { eventCursor: string }, Variables extends AnyVariables>(
+  args: UseQueryArgs<Variables, Data>,
+) => useLiveQuery(args, () => [changes.jobs(), changes.fires()], REST_MS)
 
 export function PeriodChoice() {
   const url = useUrlState()

@@ -45,12 +45,14 @@ export function DialogButtons({ confirm, danger, busy, onConfirm, onClose }: But
   )
 }
 
-type ConfirmProps = DialogProps & Omit<ButtonsProps, 'busy'> & { action: { busy: boolean; problems: Problem[] } }
+type ConfirmProps = DialogProps &
+  Omit<ButtonsProps, 'busy'> & { action: { busy: boolean; problems: Problem[] }; fields?: ReactNode }
 
-export function ConfirmDialog({ title, action, children, ...buttons }: ConfirmProps) {
+export function ConfirmDialog({ title, action, fields, children, ...buttons }: ConfirmProps) {
   return (
     <Dialog title={title} onClose={buttons.onClose}>
       <p>{children}</p>
+      {fields}
       <Problems problems={action.problems} />
       <DialogButtons busy={action.busy} {...buttons} />
     </Dialog>

@@ -1,5 +1,5 @@
-import { CircleAlert, type LucideIcon } from 'lucide-react'
-import { type ComponentProps, type ReactNode, useId } from 'react'
+import { CircleAlert, Eye, EyeOff, type LucideIcon } from 'lucide-react'
+import { type ComponentProps, type ReactNode, useId, useState } from 'react'
 import type { Binding } from './form.ts'
 import { fullTime } from './format.ts'
 import { keysOf } from './url-state.ts'
@@ -40,6 +40,36 @@ export function TextField({ label, hint, error, onChange, ...input }: Labelled &
           {...input}
           onChange={({ target }) => onChange(target.value)}
         />
+      )}
+    </Field>
+  )
+}
+
+/** Hides what is typed until asked to show it. */
+export function SecretField({ label, hint, error, onChange, ...input }: Labelled & Binding<string> & Native<'input'>) {
+  const [shown, setShown] = useState(false)
+  return (
+    <Field label={label} hint={hint} error={error}>
+      {(control) => (
+        <div className="secret-input">
+          <input
+            type={shown ? 'text' : 'password'}
+            // With `off`, a browser would fill in the token that it has saved for this site.
+            autoComplete="new-password"
+            spellCheck={false}
+            {...control}
+            {...input}
+            onChange={({ target }) => onChange(target.value)}
+          />
+          <button
+            type="button"
+            className="button icon"
+            aria-label={`${shown ? 'Hide' : 'Show'} what I type`}
+            onClick={() => setShown(!shown)}
+          >
+            {shown ? <EyeOff /> : <Eye />}
+          </button>
+        </div>
       )}
     </Field>
   )

@@ -1,6 +1,7 @@
 import { ChevronRight } from 'lucide-react'
 import { type ReactNode, useId } from 'react'
 import { Link, useLocation } from 'wouter'
+import { number } from './format.ts'
 
 type Destination = { href: string; label: string }
 
@@ -52,13 +53,13 @@ export function Card({ title, aside, children }: { title: string; aside?: ReactN
   )
 }
 
-export function Tabs({ label, tabs }: { label: string; tabs: Destination[] }) {
+export function Tabs({ label, tabs }: { label: string; tabs: (Destination & { count?: number })[] }) {
   const [path] = useLocation()
   return (
     <nav className="tabs" aria-label={label}>
-      {tabs.map(({ href, label }) => (
+      {tabs.map(({ href, label, count }) => (
         <Link key={href} href={href} aria-current={href === path ? 'page' : undefined}>
-          {label}
+          {label} {count ? <span className="count">{number(count)}</span> : null}
         </Link>
       ))}
     </nav>

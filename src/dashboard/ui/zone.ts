@@ -2,6 +2,7 @@
 export type ZoneRules = { names: string[]; offsets: [from: number, minutes: number | null][] }[]
 
 const MINUTE = 60_000
+const HOUR = 60 * MINUTE
 export const DAY = 86_400_000
 
 export const localZone = new Intl.DateTimeFormat().resolvedOptions().timeZone
@@ -43,3 +44,9 @@ export const dayStart = (midnight: number) =>
 
 /** A time field holds the stored instant until someone types into it, as a clock's time may stand for two. */
 export const isStored = (time: string) => time.endsWith('Z')
+
+/** The instant in a time field, unless the clocks skip it. */
+export const instantIn = (time: string) => (isStored(time) ? Date.parse(time) : instantsOf(time)[0])
+
+/** The first full hour that is a day or more from now. */
+export const inADay = () => new Date(Math.ceil((Date.now() + DAY) / HOUR) * HOUR).toISOString()

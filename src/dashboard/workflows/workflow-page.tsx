@@ -36,7 +36,7 @@ export function WorkflowPage({ id }: { id: string }) {
       {({ workflow }) => {
         if (!workflow) return <NotFound what="workflow" />
         const edit = (workflow.adminsOnly ? isAdmin : mayApprove) && (
-          <Link href={`/workflows/${id}/edit`} className="button">
+          <Link href={`/workflows/${id}/edit`} className="button primary">
             <Pencil /> Edit
           </Link>
         )

@@ -1,4 +1,3 @@
-import { History } from 'lucide-react'
 import { useState } from 'react'
 import { type Problem, useAction, useIdempotencyKey } from '../api/action.ts'
 import { graphql } from '../generated/index.ts'
@@ -9,7 +8,7 @@ import { Checkbox, TextField, TimeField } from '../ui/fields.tsx'
 import { useForm } from '../ui/form.ts'
 import { localTimes } from '../ui/format.ts'
 import { Problems } from '../ui/notice.tsx'
-import { clockAt, instantsOf } from '../ui/zone.ts'
+import { clockAt, DAY, instantIn } from '../ui/zone.ts'
 
 const AskForBackfill = graphql(`
   mutation AskForBackfill($input: BackfillCronJobInput!) {
@@ -20,29 +19,20 @@ const AskForBackfill = graphql(`
 type Job = { id: string; expectedVersion: number }
 type Request = { id: string; summary: string }
 
-export function BackfillButton({ job, offered }: { job: Job; offered: boolean }) {
-  const [opened, setOpened] = useState<Job | null>(null)
-  return (
-    <>
-      <button type="button" className="button" disabled={!offered} onClick={() => setOpened(job)}>
-        <History /> Backfill
-      </button>
-      {opened && <BackfillDialog job={opened} onClose={() => setOpened(null)} />}
-    </>
-  )
-}
-
 /** Only the server knows the count, so the request is filed first, and withdrawn if the person goes back. */
-function BackfillDialog({ job, onClose }: { job: Job; onClose: () => void }) {
+export function BackfillDialog({ job, onClose }: { job: Job; onClose: () => void }) {
   const ask = useAction(AskForBackfill)
   const key = useIdempotencyKey()
   const [request, setRequest] = useState<Request | null>(null)
   const [withdrawn, setWithdrawn] = useState(0)
-  const form = useForm({ from: '', until: clockAt(Date.now()), concurrency: '1', rerun: false }, ask.problems)
+  const form = useForm(
+    { from: clockAt(Date.now() - DAY), until: clockAt(Date.now()), concurrency: '1', rerun: false },
+    ask.problems,
+  )
 
   async function submit() {
     const { concurrency, rerun, ...times } = form.values
-    const [from, until] = [times.from, times.until].map((clock) => instantsOf(clock)[0])
+    const [from, until] = [times.from, times.until].map(instantIn)
     if (from === undefined || until === undefined) {
       const skipped: Problem = { field: [from === undefined ? 'from' : 'until'], message: 'The clocks skip this time.' }
       return ask.setProblems([skipped])
