@@ -1,7 +1,7 @@
 import { expect } from 'vitest'
 import { DAY, HOUR, MINUTE } from '../support/api.ts'
 import { createJobs, duplicateJob, hourly, onceAt } from '../support/jobs.ts'
-import { button, field, link, loseReply, shows, test, violations } from './support.ts'
+import { button, field, link, loseReply, recordMutations, shows, test, violations } from './support.ts'
 
 const names = (page) => page.locator('tbody .row-link').allInnerTexts()
 
@@ -35,8 +35,11 @@ test('all the jobs of a label are paused, and some are cancelled with one confir
   await field(page, 'Select Sync 149').check()
   await button(page, 'Older').click()
   await field(page, 'Select Sync 120').check()
-  await button(bar, 'Cancel').click()
+  const mutations = recordMutations(page)
+  await button(bar, 'Cancel').press('Enter')
+  await field(dialog, 'Reason').press('Enter')
   await field(dialog, 'Reason').fill('Moved')
+  expect(mutations).toEqual([])
   expect((await server.query('{ confirmations { totalCount } }')).confirmations.totalCount).toBe(0)
   await loseReply(page, 'DecideMany')
   await button(dialog, 'Cancel 2 jobs').click()

@@ -117,7 +117,13 @@ export function BulkDialog({ action, jobs, onDone, onClose }: BulkProps) {
         </p>
         <p className="muted">{effect}</p>
         {action === 'Cancel' && (
-          <TextField label="Reason" hint="Optional. Each job’s changes show it." {...form.bind('reason')} />
+          <TextField
+            label="Reason"
+            hint="Optional. Each job’s changes show it."
+            // The dialog opens with the focus here, where a second Enter would end the jobs for good.
+            onKeyDown={(event) => event.key === 'Enter' && event.preventDefault()}
+            {...form.bind('reason')}
+          />
         )}
         {handled > 0 && (
           <p role="status">
