@@ -3,7 +3,9 @@ import { addJob, button, claim, field, inMenu, link, shows, test, violations } f
 
 test('a backfill is counted, started, followed and stopped', async ({ page, open, api, agent }) => {
   const job = await addJob(api, { target: agent.target })
-  await open(`/jobs/${job.id}`)
+  await open(`/jobs/${job.id}/backfills`)
+  await shows(page.getByRole('main'), 'No past backfills')
+  await link(page, 'History').click()
   await (await inMenu(page, 'Backfill')).click()
   const dialog = page.getByRole('dialog')
   await field(dialog, 'From').fill('2024-02-01T00:00')

@@ -52,7 +52,12 @@ test('the focus stays where its button was, and a dialog’s buttons stay on a s
   await shows(page.getByRole('note'), 'paused')
   await expect.poll(isFocusIn(page.locator('.page-header'))).toBe(true)
 
-  await api.cancelCronJob({ id: job.id, expectedVersion: job.version + 1 })
+  // With no fire to link to, Resume leaves an empty row of buttons behind.
+  await button(page, 'Resume').press('Enter')
+  await shows(page.getByRole('note'), 'has not run yet')
+  await expect.poll(isFocusIn(page.getByRole('note'))).toBe(true)
+
+  await api.cancelCronJob({ id: job.id, expectedVersion: job.version + 2 })
   await open('/inbox')
   await button(page, 'Reject').press('Enter')
   await shows(page.getByRole('main'), 'Rejected')

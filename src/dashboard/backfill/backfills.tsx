@@ -52,7 +52,7 @@ export function useBackfills(id: string) {
   const { current = [], past = [] } = Object.groupBy(nodes ?? [], ({ id }) =>
     pastIds?.includes(id) ? 'past' : 'current',
   )
-  return { current, past }
+  return { current, past, loaded: Boolean(nodes) }
 }
 
 export function Backfills({

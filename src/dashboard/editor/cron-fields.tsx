@@ -28,8 +28,8 @@ export function CronFields({ bind }: Pick<Fields<Draft>, 'bind'>) {
     if (!text.includes('?')) dialect.onChange('')
   }
   return (
-    <>
-      <div className="field-row">
+    <div className="field-row">
+      <div className="stack">
         <TextField
           label="Expression"
           className="mono"
@@ -38,20 +38,20 @@ export function CronFields({ bind }: Pick<Fields<Draft>, 'bind'>) {
           {...expression}
           onChange={write}
         />
-        <ZoneField text={expression.value} {...zone} />
-        {expression.value.includes('?') && (
-          <div className="whole-row">
-            <SelectField label="Dialect" options={DIALECTS} {...dialect} />
-          </div>
-        )}
+        <div className="actions examples">
+          {Object.entries(EXAMPLES).map(([label, example]) => (
+            <button key={label} type="button" className="button small" onClick={() => write(example)}>
+              {label}
+            </button>
+          ))}
+        </div>
       </div>
-      <div className="actions examples">
-        {Object.entries(EXAMPLES).map(([label, example]) => (
-          <button key={label} type="button" className="button small" onClick={() => write(example)}>
-            {label}
-          </button>
-        ))}
-      </div>
-    </>
+      <ZoneField text={expression.value} {...zone} />
+      {expression.value.includes('?') && (
+        <div className="whole-row">
+          <SelectField label="Dialect" options={DIALECTS} {...dialect} />
+        </div>
+      )}
+    </div>
   )
 }

@@ -127,7 +127,7 @@ function Editor({ latest, status, author, editable, refresh }: EditorProps) {
         }
         onSave={save}
       >
-        <small>Saving makes a new version. The history stays with the job.</small>
+        <small className="wide-only">Saving makes a new version. The history stays with the job.</small>
       </JobForm>
     </Page>
   )

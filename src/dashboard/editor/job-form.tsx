@@ -56,7 +56,7 @@ export function JobForm(props: JobFormProps) {
       <PolicyFields form={form} />
       <div className="editor-footer stack">
         {notice || <Problems problems={form.otherProblems} />}
-        <div className="actions">
+        <div className="actions end">
           {children}
           <Link href={backTo} className="button">
             Discard

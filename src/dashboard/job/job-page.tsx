@@ -1,5 +1,6 @@
 import { AgentAccess } from './agent-access.tsx'
 import './job.css'
+import { History } from 'lucide-react'
 import { Link } from 'wouter'
 import * as changes from '../api/changes.ts'
 import { useRefreshOnHeartbeat } from '../api/heartbeat.ts'
@@ -18,7 +19,7 @@ import { OwnerTag } from '../tenants/owner.tsx'
 import { localTimes } from '../ui/format.ts'
 import { Notice } from '../ui/notice.tsx'
 import { Card, Page, Tabs } from '../ui/page.tsx'
-import { Loaded, NotFound } from '../ui/states.tsx'
+import { Empty, Loaded, NotFound } from '../ui/states.tsx'
 import { DeleteJob } from './delete-job.tsx'
 import { JobActions, ResumeButton } from './job-actions.tsx'
 import { JobChanges } from './job-changes.tsx'
@@ -108,7 +109,9 @@ export function JobPage({ id, tab }: { id: string; tab?: string }) {
         const tabs = [
           { href: `/jobs/${id}`, label: 'History' },
           { href: `/jobs/${id}/changes`, label: 'Changes' },
-          ...(backfills.past.length > 0 ? [{ href: `/jobs/${id}/backfills`, label: 'Past backfills' }] : []),
+          ...(backfills.past.length > 0 || tab === 'backfills'
+            ? [{ href: `/jobs/${id}/backfills`, label: 'Past backfills' }]
+            : []),
         ]
         return (
           <Page
@@ -142,8 +145,9 @@ export function JobPage({ id, tab }: { id: string; tab?: string }) {
                 <Tabs label="Job" tabs={tabs} />
                 {!tab && <FireHistory jobId={id} showLateness={!isMonitor} />}
                 {tab === 'changes' && <JobChanges id={id} />}
-                {tab === 'backfills' && backfills.past.length > 0 && (
+                {tab === 'backfills' && backfills.loaded && (
                   <div className="card">
+                    {backfills.past.length === 0 && <Empty icon={History} title="No past backfills" />}
                     <Backfills backfills={backfills.past} />
                   </div>
                 )}
