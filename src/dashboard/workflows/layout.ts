@@ -35,7 +35,9 @@ function pathThrough(points: Point[]): string {
 function arrange(shape: Shape, rankdir: 'TB' | 'LR') {
   const graph = new Graph().setGraph({ rankdir, nodesep: 14, ranksep: 34, marginx: 16, marginy: 16 })
   for (const index of shape.keys()) graph.setNode(String(index), { ...NODE })
-  for (const [index, after] of shape.entries()) for (const from of after) graph.setEdge(String(from), String(index), {})
+  // Of the steps that follow one, dagre draws the last that it was given first.
+  for (const [index, after] of [...shape.entries()].reverse())
+    for (const from of after) graph.setEdge(String(from), String(index), {})
   layout(graph)
   return {
     width: Number(graph.graph().width),
