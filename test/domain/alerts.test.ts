@@ -32,6 +32,25 @@ test('no names or causes take a message past the limits of its format, or out of
   fc.assert(property, { seed: 1, numRuns: 30 })
 })
 
+test.each([
+  ['has recovered', NOW],
+  ['failed and has recovered', null],
+])('a message does not pass "%s" off as the latest news of a job that fails again', (phrase, toldAt) => {
+  const channel = channelOf('EMAIL')
+  const over = (id, lineageId) => {
+    const incident = failing(id, { lineageId, name: lineageId, endsAt: NOW, ending: 'RECOVERED' })
+    return judgeNotice(channel, { ...untold(id), toldAt }, incident, NOW)
+  }
+  const again = began('EMAIL', [failing('3', { lineageId: 'payroll', name: 'payroll', flapping: true })])
+  const { subject, text } = messageOf(channel, [over('1', 'payroll'), over('2', 'backup'), ...again], NO_DIGEST, URL)
+  expect(subject).toBe(`[cronfire] payroll is failing on and off; backup ${phrase}`)
+  expect(text.split('\n\n').map((part) => [part.split('. ')[0], part.includes('before the new trouble')])).toEqual([
+    ['payroll is failing on and off', false],
+    [`payroll ${phrase}`, true],
+    [`backup ${phrase}`, false],
+  ])
+})
+
 test('however jobs fail and recover between two pushes, PagerDuty ends up with alerts for just those that fail', () => {
   const toggles = fc.array(fc.nat(39), { maxLength: 80, size: 'max' })
   const property = fc.property(fc.array(fc.tuple(toggles, fc.nat(5)), { maxLength: 6 }), (rounds) => {

@@ -60,6 +60,8 @@ interface Group {
   turn: Turn
   phrase: Phrase
   incidents: [Case, ...Case[]]
+  /** They have ended, but their jobs are in trouble again, so the end must not pass for the latest news. */
+  isOutdated: boolean
 }
 
 const order: Turn[] = ['BEGAN', 'REMINDER', 'PASSED', 'ENDED']
@@ -67,13 +69,15 @@ const order: Turn[] = ['BEGAN', 'REMINDER', 'PASSED', 'ENDED']
 /** New trouble first, and the larger groups before the smaller. */
 export function groupsOf(verdicts: Verdict[]): Group[] {
   const groups = new Map<string, Group>()
+  const troubled = new Set(verdicts.filter(({ turn }) => turn === 'BEGAN').map(({ incident }) => incident?.lineageId))
   for (const { turn, incident } of verdicts) {
     if (!turn || !incident) continue
     const phrase = phraseOf(turn, incident)
-    const key = `${phrase[0]}\n${incident.cause}`
+    const isOutdated = (turn === 'ENDED' || turn === 'PASSED') && troubled.has(incident.lineageId)
+    const key = `${isOutdated}\n${phrase[0]}\n${incident.cause}`
     const group = groups.get(key)
     if (group) group.incidents.push(incident)
-    else groups.set(key, { turn, phrase, incidents: [incident] })
+    else groups.set(key, { turn, phrase, incidents: [incident], isOutdated })
   }
   return [...groups.values()].sort(
     (a, b) => order.indexOf(a.turn) - order.indexOf(b.turn) || b.incidents.length - a.incidents.length,
@@ -97,11 +101,11 @@ function namesOf(incidents: Case[], most: number): string {
 }
 
 function paragraphOf(group: Group, names: number, publicUrl: string): string {
-  const { turn, incidents } = group
+  const { turn, incidents, isOutdated } = group
   return [
     sentenceOf(group),
     incidents.length > 1 && `Jobs: ${namesOf(incidents, names)}`,
-    turn !== 'ENDED' && incidents[0].hint,
+    isOutdated ? 'That was before the new trouble above.' : turn !== 'ENDED' && incidents[0].hint,
     linkTo(incidents[0], publicUrl),
   ]
     .filter(Boolean)
@@ -156,7 +160,8 @@ export function messageOf(channel: Channel, verdicts: Verdict[], digest: Digest,
   const text = [...paragraphsOf(groups, publicUrl), ...(lines.length > 0 ? [lines.join('\n')] : [])].join('\n\n')
   if (!text) return null
   const only = digest.total === 1 ? digest.listed[0]?.summary : undefined
-  const subject = headlinesOf(groups) || oneLine(only ?? plural(digest.total, 'notification'))
+  const current = groups.filter(({ isOutdated }) => !isOutdated)
+  const subject = headlinesOf(current) || oneLine(only ?? plural(digest.total, 'notification'))
   return { subject: clip(`[cronfire] ${subject}`, SUBJECT_LENGTH), text }
 }
 
