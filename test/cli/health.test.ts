@@ -53,13 +53,12 @@ test('watch, runs and why show a late result as such', async () => {
   const { cronfire, background, worker, claimToken } = await startSilentRun()
   const { seen } = background('watch')
   await until(() => seen.err.includes('Watching'))
-  await expect(worker.recordRunResult({ claimToken, status: 'SUCCESS', summary: 'all dumped' })).rejects.toThrow(
-    'lateResult',
-  )
+  const result = { claimToken, status: 'SUCCESS' as const, summary: 'all dumped', output: '12 tables' }
+  await expect(worker.recordRunResult(result)).rejects.toThrow('lateResult')
   await expect.poll(() => seen.out).toMatch(/late SUCCESS +task +after TIMEOUT +all dumped/)
   expect((await cronfire('runs task')).out).toMatch(/TIMEOUT, late SUCCESS.*all dumped/)
   const { out } = await cronfire('why task')
-  expect(out).toContain('all dumped')
+  expect(out).toMatch(/Late report +all dumped\nLate output +12 tables/)
   expect(out).not.toContain('run it again')
 })
 

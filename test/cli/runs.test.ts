@@ -50,6 +50,20 @@ describe('run --wait', () => {
     }
   })
 
+  test("leaves out neither a command's data nor a part of another output", async () => {
+    const { cronfire, attempt, json, claim } = await startOperator()
+    const { token } = await json('token create bot --role agent')
+    await cronfire('add task --every 1h --prompt hi --agent bot')
+    async function shown(output) {
+      const waiting = attempt('run task --yes --wait')
+      await (await claim(token)).report({ status: 'SUCCESS', output })
+      return (await waiting).out
+    }
+    const streams = { stdout: 'dumped', stderr: '' }
+    expect(await shown({ exitCode: 0, signal: null, ...streams, data: 0 })).toMatch(/Stdout +dumped\nData +0/)
+    expect(await shown({ ...streams, host: 'db-2' })).toMatch(/Output .*"host": "db-2"/s)
+  })
+
   test('does not take handed off for succeeded', async () => {
     const { cronfire, attempt, server } = await startOperator()
     const receiver = await startReceiver(() => {})

@@ -134,7 +134,6 @@ function stepTable({ workflowRun }: FireDetailFragment): Line[] {
 }
 
 function outputFields({ id, result, lateResult }: FireDetailFragment, maxLines: number): Field[] {
-  const output = lateResult?.output ?? result?.output
   const field = (label: string, value: unknown): Field => {
     const lines = value == null ? [] : linesOf(typeof value === 'string' ? value : stringifyJson(value, undefined, 2))
     const hidden = lines.length - maxLines
@@ -142,6 +141,26 @@ function outputFields({ id, result, lateResult }: FireDetailFragment, maxLines: 
     const shown = lines.slice(-maxLines).map((line) => (lines.length > 1 ? [line] : line))
     return [label, hidden > 0 && dim(`(${count(hidden, 'earlier line')}: cronfire show ${id})`), ...shown]
   }
-  const isCommand = typeof output === 'object' && output !== null && 'stdout' in output && 'stderr' in output
-  return isCommand ? [field('Stdout', output.stdout), field('Stderr', output.stderr)] : [field('Output', output)]
+  return [
+    ...partsOf(result?.output).map(([label, value]) => field(label, value)),
+    ...partsOf(lateResult?.output).map(([label, value]) => field(`Late ${label.toLowerCase()}`, value)),
+  ]
+}
+
+const COMMAND_OUTPUT = ['exitCode', 'signal', 'stdout', 'stderr', 'data']
+
+/** A command's output is shown by its parts. Any other is shown whole, even if it has a part of the same name. */
+function partsOf(output: unknown): [label: string, value: unknown][] {
+  const isCommand =
+    typeof output === 'object' &&
+    output !== null &&
+    'stdout' in output &&
+    'stderr' in output &&
+    Object.keys(output).every((key) => COMMAND_OUTPUT.includes(key))
+  if (!isCommand) return [['Output', output]]
+  return [
+    ['Stdout', output.stdout],
+    ['Stderr', output.stderr],
+    ['Data', 'data' in output ? output.data : null],
+  ]
 }
