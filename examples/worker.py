@@ -20,6 +20,7 @@ import uuid
 URL = os.environ.get("CRONFIRE_URL", "http://127.0.0.1:4000").rstrip("/") + "/graphql"
 TOKEN = os.environ["CRONFIRE_TOKEN"].strip()
 WAIT_SECONDS = 5
+stopping = threading.Event()
 
 
 def handle(claim, run):
@@ -51,6 +52,8 @@ def mutate(name, selection, **given):
         except (OSError, http.client.HTTPException) as error:
             if isinstance(error, urllib.error.HTTPError) and error.code < 500 and error.code != 429:
                 raise Refused(f"{error}: {error.read().decode()}") from error
+            if name == "claimFires" and stopping.is_set():
+                sys.exit()  # It holds no result, so it need not wait for the server.
             print(f"{name}: {error}; trying again", file=sys.stderr)
             time.sleep(1)
     errors = answer.get("errors") or answer["data"][name]["userErrors"]
@@ -100,7 +103,6 @@ def work_on(claim):
 def main():
     name = sys.argv[1] if len(sys.argv) > 1 else socket.gethostname()
     worker = {"workerName": name, "startFingerprint": uuid.uuid4().hex, "waitSeconds": WAIT_SECONDS}
-    stopping = threading.Event()
 
     def stop_after_this_run(number, _frame):
         stopping.set()

@@ -3,6 +3,7 @@ import { once } from 'node:events'
 import { text } from 'node:stream/consumers'
 import { expect, onTestFinished, test } from 'vitest'
 import { QUICK_HEARTBEATS, serverWithAgent } from '../client/support.ts'
+import { freePort } from '../support/daemon.ts'
 import { findProgram } from '../support/programs.ts'
 
 const python = findProgram('python3')
@@ -10,7 +11,8 @@ const python = findProgram('python3')
 function startWorker({ url, token }) {
   const child = spawn(python, ['examples/worker.py'], { env: { CRONFIRE_URL: url, CRONFIRE_TOKEN: token } })
   onTestFinished(() => void child.kill('SIGKILL'))
-  return { child, errors: text(child.stderr), exited: once(child, 'exit') }
+  const complained = once(child.stderr, 'readable')
+  return { child, complained, errors: text(child.stderr), exited: once(child, 'exit') }
 }
 
 test.skipIf(!python)(
@@ -42,3 +44,10 @@ test.skipIf(!python)(
     ])
   },
 )
+
+test.skipIf(!python)('an idle Python worker stops when told to, also while the server is away', async () => {
+  const { child, complained, exited } = startWorker({ url: `http://127.0.0.1:${await freePort()}`, token: 'any' })
+  await complained
+  child.kill('SIGTERM')
+  expect(await exited).toEqual([0, null])
+})
