@@ -54,7 +54,8 @@ function addHints(tx: Transaction, changes: Changes): void {
 
 /** Lineages that are unchanged, and still need a new revision: a node may remember rows of theirs that did change. */
 function otherLineages({ jobs, tasks, runs, lineages }: Changes): string[] {
-  const sent = [...tasks.changed.values()].filter(({ state }) => state === 'READY' || state === 'SENDING')
+  // In any state, since a task that is taken from a node may go on to wait in a line.
+  const sent = [...tasks.changed.values()].filter(({ agentId }) => !agentId)
   const rows = [...jobs.changed.values(), ...runs.changed.values(), ...sent]
   return distinct(rows.map(({ lineageId }) => lineageId)).filter((id) => !lineages.has(id))
 }
