@@ -6,6 +6,7 @@ import type { Job } from '../domain/model.ts'
 import { Prisma } from '../generated/client.ts'
 import { writeAlerts } from './alert/routing.ts'
 import { distinct, lineageColumns } from './tables.ts'
+import { informPlanner } from './task/planner.ts'
 import { Writes } from './writes.ts'
 
 const EVENTS_PER_PAGE = 500
@@ -112,5 +113,9 @@ export async function writeChanges(tx: Transaction, changes: Changes): Promise<s
   writes.insert('AuditEntry', changes.audit)
   writes.insert('Tally', tally(changes.ended))
   insertEvents(writes, changes)
-  return writes.run(tx)
+
+  await informPlanner(tx, tasks.changed.size + tasks.removed.size)
+  const revision = await writes.run(tx)
+  await informPlanner(tx, tasks.added.size)
+  return revision
 }
