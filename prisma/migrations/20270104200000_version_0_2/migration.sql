@@ -119,6 +119,7 @@ ALTER TABLE "Fire"
 UPDATE "Fire" f SET fingerprint = t.fingerprint FROM "Task" t WHERE f.id = t."fireId" AND t.fingerprint IS NOT NULL;
 
 CREATE INDEX "Fire_tenant" ON "Fire"("tenantId", "id") WHERE ("tenantId" IS NOT NULL);
+CREATE INDEX "Fire_rid" ON "Fire"("lineageId", (calls->>'rid')) WHERE (calls->>'rid' IS NOT NULL);
 
 CREATE TABLE "Try" (
   "fireId" TEXT COLLATE "C" NOT NULL,

@@ -8,8 +8,6 @@ import { loadWork } from '../task/work.ts'
 
 const RUNNING_FIRES = 100
 const WAITING_FIRES = 10
-/** How far back an ended fire is looked for by its run id. */
-const RECENT_FIRES = 20
 
 export interface PingKey {
   seed: string
@@ -26,13 +24,12 @@ function findAwaited(tx: Transaction, jobs: Job[]): Promise<Task[]> {
   )
 }
 
-/** Of each monitor, the newest fire and a recent one that has the ping's run id. */
+/** Of each monitor, the newest fire and the one that has the ping's run id. */
 function findRecent(tx: Transaction, pings: { lineageId: string; rid?: string }[]): Promise<{ id: string }[]> {
-  const newest = 'FROM "Fire" WHERE "lineageId" = lineage ORDER BY id DESC'
+  const fires = 'SELECT id FROM "Fire" WHERE "lineageId" = lineage'
   return tx.query(
     `SELECT f.id FROM unnest($1::text[], $2::text[]) ping(lineage, rid), LATERAL (
-       (SELECT id ${newest} LIMIT 1) UNION ALL
-       SELECT id FROM (SELECT id, calls ${newest} LIMIT ${RECENT_FIRES}) recent WHERE rid IS NOT NULL AND calls->>'rid' = rid) f`,
+       (${fires} ORDER BY id DESC LIMIT 1) UNION ALL ${fires} AND rid IS NOT NULL AND calls->>'rid' = rid) f`,
     [pings.map(({ lineageId }) => lineageId), pings.map(({ rid }) => rid ?? null)],
   )
 }

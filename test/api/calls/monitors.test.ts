@@ -83,6 +83,15 @@ test('with several fires open, a ping finds its own by run id, and else the newe
   expect(await outcomes(server, job)).toEqual(['FAILED', 'SUCCESS', 'PENDING', 'SUCCESS'])
 })
 
+test('a repeat is known by its run id, however many fires stand between', async () => {
+  const server = await startCleanServer()
+  const job = await newMonitor(server)
+  const rids = Array.from({ length: 30 }, () => randomUUID())
+  for (const rid of [...rids, ...rids]) expect(await job.ping(`?rid=${rid}`, rid)).toBe(200)
+  const stored = await server.sql(`SELECT result->>'output' AS output FROM "Fire"`)
+  expect(stored.map(({ output }) => output).sort()).toEqual(rids.sort())
+})
+
 test('the diagnosis finds a loss behind many fires that still wait', { tags: 'long' }, async () => {
   const server = await startCleanServer()
   const job = await newMonitor(server, { everySeconds: 60, graceSeconds: 21 * 60 })
