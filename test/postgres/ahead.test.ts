@@ -7,6 +7,7 @@ import {
   expectJob,
   message,
   onceAt,
+  plus,
   replaceJob,
   requestConfirmation,
   setEnabled,
@@ -113,4 +114,25 @@ test('a node prepares only its share of a herd, and what nobody has prepared fir
   await stop()
   await server.advanceTo(runAt)
   for (const job of jobs) await expectFires(server, job, ['SUCCESS'])
+})
+
+test('a job whose last fire ends while its instant is being prepared is prepared too', async () => {
+  const server = await startCleanServer()
+  const unanswered = []
+  const receiver = await startReceiver((_request, response) => void unanswered.push(response))
+  const [busy] = await createJobs(server, [{ target: webhook(receiver.url) }])
+  await server.advanceTo(busy.nextFireAt)
+  await until(() => unanswered.length === 1)
+  const runAt = plus(busy.nextFireAt, HOUR)
+  await createJobs(server, [{ schedule: onceAt(runAt) }])
+  const unprepared = () => server.sql('SELECT FROM "Lineage" FOR KEY SHARE SKIP LOCKED')
+  await prepare(server, runAt)
+  expect(await unprepared()).toHaveLength(1)
+
+  unanswered[0].end()
+  await expectFires(server, busy, ['SUCCESS'])
+  // An open transaction does not see the database's clock being moved.
+  vi.spyOn(server.app.services.db.clock, 'nowMs').mockReturnValue(Date.parse(runAt) - HOUR / 3)
+  await until(async () => (await unprepared()).length === 0)
+  expect(receiver.requests).toHaveLength(1)
 })

@@ -8,6 +8,8 @@ import type { Dispatcher, Leases } from '../delivery/dispatcher.ts'
 import { serveDue } from './serve-due.ts'
 
 const CHECK_EVERY_MS = 15
+/** Parts of the time that are left. A job that fires often becomes free only once its last fire has ended. */
+const LOOK_AGAIN_AT = [3 / 4, 1 / 2, 1 / 4, 1 / 8]
 
 class GaveWay extends Error {}
 
@@ -51,12 +53,12 @@ export async function serveAhead(
     }
     return served
   }
-  const lastQuarter = left() / 4
+  const lead = left()
   const serve = async (tx: Change, leases: Leases) => {
-    const served = await serveUpTo(tx, leases, share)
-    if (served === share) {
-      await waitUntilLeft(tx, lastQuarter)
-      await serveUpTo(tx, leases, Infinity)
+    let served = await serveUpTo(tx, leases, share)
+    for (const part of LOOK_AGAIN_AT.filter((part) => part * lead > 2 * CHECK_EVERY_MS)) {
+      await waitUntilLeft(tx, part * lead)
+      served += await serveUpTo(tx, leases, part > 1 / 4 ? share - served : Infinity)
     }
     if (served > 0) await waitUntilLeft(tx, 0)
   }
