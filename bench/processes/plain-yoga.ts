@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events'
 import { useServer } from 'graphql-ws/use/ws'
 import { createPubSub, createSchema, createYoga } from 'graphql-yoga'
 import { ulid } from 'ulid'
@@ -19,6 +20,8 @@ const typeDefs = `
 
 /** The same mutation and subscription as cronfire's, published in memory, with no tokens and nothing stored. */
 export default async function openPlainYoga(_settings: object) {
+  // Each subscriber is a listener, and Node takes more than ten for a leak.
+  setMaxListeners(0)
   const pubSub = createPubSub<{ changed: [object] }>()
   let cursor = 0
   let subscribers = 0
