@@ -45,7 +45,9 @@ export async function copyRows(
 
 /** Makes `times` as many jobs of those in the database. */
 export async function multiplyJobs(sql: Run, times: number) {
-  const newId = (column: string) => `left("${column}", 14) || lpad(copy::text, 4, '0') || right("${column}", 12)`
+  // Four random characters give way to the copy's number. Where they happen to be that number, the unused 0001 stands in.
+  const mark = (column: string) => `coalesce(nullif(lpad(copy::text, 4, '0'), substr("${column}", 15, 4)), '0001')`
+  const newId = (column: string) => `left("${column}", 14) || ${mark(column)} || right("${column}", 12)`
   const copy = (table: string, changes: Record<string, string>) =>
     copyRows(sql, table, changes, `"${table}" original, generate_series(2, $1) copy`, [times])
   await copy('CronJob', { id: newId('id'), lineageId: newId('lineageId'), name: `name || '-' || copy` })
