@@ -126,6 +126,23 @@ test('so do incidents and mutes, also when they end by the clock', { timeout: 5 
   await shows(overview.getByRole('main'), /Failing\s+0 jobs/)
 })
 
+test('so does the count of incidents, when one ends that is too old to be listed', async ({ watch, server }) => {
+  const agent = await newAgent(server)
+  const policy = { warnAfterSeconds: 60, silenceTimeoutSeconds: 86_400, inactivityTimeoutSeconds: 0 }
+  const longRun = await agent.startRun({ policy })
+  await server.advance(2 * MINUTE)
+  const inbox = await watch('/inbox', server.token, /Incidents\s*1/)
+
+  const schedule = yearly(server)
+  const [failing] = await createJobs(server, Array(100).fill({ target: agent.target, schedule }))
+  await fireNext(server, failing)
+  for (let reported = 0; reported < 100; ) {
+    for (const claim of await agent.claim({ limit: 100 })) reported += Boolean(await agent.report(claim, 'FAILED'))
+  }
+  await expect.poll(() => textOf(inbox)).toMatch(/Incidents 101/)
+  await inbox.follows(() => agent.report(longRun), /Incidents 100/)
+})
+
 test('so do pools and the usage of tenants', { timeout: 5 * MINUTE }, async ({ watch, server }) => {
   const agent = await newAgent(server)
   const pools = await watch('/pools', server.token, /No pools yet/)

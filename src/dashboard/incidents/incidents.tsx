@@ -24,21 +24,27 @@ const IncidentsQuery = graphql(`
 const CountQuery = graphql(`
   query IncidentCount {
     eventCursor
-    incidents(open: true, first: 100) { totalCount nodes { id cronJob { id } } }
+    incidents(open: true) { totalCount }
   }
 `)
 
-const changesOf = ({ incidents }: { incidents: { nodes: { cronJob: { id: string } }[] } }) => [
+// The end of a long run makes no notification. So while an incident is open, fires and workflow runs are watched too.
+const changesWith = (fires: changes.Change | false) => [
   changes.notifications,
   changes.jobs(),
-  // A success that ends a long run, or one by hand, makes no notification.
-  changes.firesOf(incidents.nodes.map(({ cronJob }) => cronJob)),
+  fires,
+  fires && changes.workflowRuns(),
 ]
 
-export const useIncidentCount = () => useLiveQuery({ query: CountQuery, context }, changesOf).data?.incidents.totalCount
+export const useIncidentCount = () =>
+  useLiveQuery({ query: CountQuery, context }, ({ incidents }) =>
+    changesWith(incidents.totalCount > 0 && changes.fires()),
+  ).data?.incidents.totalCount
 
 export function Incidents() {
-  const result = useLiveQuery({ query: IncidentsQuery, variables: usePage(), context }, changesOf)
+  const result = useLiveQuery({ query: IncidentsQuery, variables: usePage(), context }, ({ incidents }) =>
+    changesWith(changes.firesOf(incidents.nodes.map(({ cronJob }) => cronJob))),
+  )
   return <Loaded result={result}>{(data) => <Lists {...data} />}</Loaded>
 }
 
