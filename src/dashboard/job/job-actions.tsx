@@ -84,7 +84,7 @@ export function JobActions({ job }: Props) {
   const close = () => setDialog(null)
   const askToBackfill = () => setDialog(<BackfillDialog job={input} onClose={close} />)
   function askToCancel() {
-    const summary = `Cancel “${name}” (${localTimes(schedule.description)}). It will never fire again; its history stays.`
+    const summary = `Cancel “${name}”: ${localTimes(schedule.description)}. It will never fire again; its history stays.`
     setDialog(<GatedDialog action="CANCEL" mutation={Cancel} input={input} summary={summary} onDone={close} />)
   }
 

@@ -75,7 +75,7 @@ function summaryOf(proposal: Proposal, targetName?: string): string {
   const inPlace =
     'work' in proposal && isAtWork(proposal.work) ? ' now, in place of its tries with the earlier settings' : ''
   const summaries: Record<ConfirmationAction, () => string> = {
-    CANCEL: () => `Cancel ${name} (${describeTiming(job)}). It will never fire again; its history stays.`,
+    CANCEL: () => `Cancel ${name}: ${describeTiming(job)}. It will never fire again; its history stays.`,
     RUN_NOW: () => `Run ${name} once, now: ${target}. Its schedule does not change.`,
     BACKFILL: () => ('survey' in proposal ? describeBackfill(job, proposal.survey, target) : ''),
     STOP_FIRE: () => `Stop ${fire}. What it has already done is not undone.`,
