@@ -1,6 +1,5 @@
-import pLimit from 'p-limit'
 import { type Contender, cronfire, peers } from '../rig/contenders.ts'
-import { included, options, size } from '../rig/options.ts'
+import { options, size } from '../rig/options.ts'
 import { p99Under } from '../rig/steady-load.ts'
 import { type Figures, ratioToBest, type Trial, type Workload } from '../rig/workload.ts'
 
@@ -28,17 +27,11 @@ async function probe(contender: Contender): Promise<number> {
   return passed
 }
 
-const oneAtATime = pLimit(1)
-const probes = new Map<Contender, Promise<number>>()
-function probed(contender: Contender) {
-  const jobs = probes.get(contender) ?? oneAtATime(probe, contender)
-  probes.set(contender, jobs)
-  return jobs
-}
-
-async function hold(contender: Contender, probedJobs: number): Promise<Figures> {
+/** Goes down from what passed a probe, but not as far as `tooFew`. */
+async function hold(contender: Contender, probedJobs: number, tooFew: number): Promise<Figures> {
   for (let holds = 1; holds <= MAX_HOLDS; holds++) {
     const jobs = Math.ceil(probedJobs * STEP_DOWN ** holds)
+    if (jobs <= tooFew) break
     const p99 = await p99Under(contender, jobs, HOLD_SECONDS)
     if (p99 < MAX_P99_MS) return { 'jobs held': jobs, 'p99 ms': p99 }
   }
@@ -48,14 +41,18 @@ async function hold(contender: Contender, probedJobs: number): Promise<Figures> 
 // The cron of graphile-worker has no seconds, and BullMQ on PostgreSQL has a third of these two's rate.
 const able = peers.filter(({ slow }) => !slow)
 
+/** Only the best peer counts, so none spends minutes on a load that another has held. */
+let heldByPeer = 0
+
 const steadyTrial = (contender: Contender): Trial => ({
   name: `${contender.system}, every second`,
   system: contender.system,
   once: true,
   async measure() {
-    const jobs = await probed(contender)
-    const others = contender === cronfire ? [] : await Promise.all(able.filter(included).map(probed))
-    return { 'jobs in a probe': jobs, ...(jobs >= Math.max(...others) && (await hold(contender, jobs))) }
+    const jobs = await probe(contender)
+    const held = await hold(contender, jobs, contender === cronfire ? 0 : heldByPeer)
+    if (contender !== cronfire) heldByPeer = Math.max(heldByPeer, held['jobs held'] ?? 0)
+    return { 'jobs in a probe': jobs, ...held }
   },
 })
 
