@@ -27,11 +27,9 @@ async function probe(contender: Contender): Promise<number> {
   return passed
 }
 
-/** Goes down from what passed a probe, but not as far as `tooFew`. */
-async function hold(contender: Contender, probedJobs: number, tooFew: number): Promise<Figures> {
+async function hold(contender: Contender, probedJobs: number): Promise<Figures> {
   for (let holds = 1; holds <= MAX_HOLDS; holds++) {
     const jobs = Math.ceil(probedJobs * STEP_DOWN ** holds)
-    if (jobs <= tooFew) break
     const p99 = await p99Under(contender, jobs, HOLD_SECONDS)
     if (p99 < MAX_P99_MS) return { 'jobs held': jobs, 'p99 ms': p99 }
   }
@@ -41,18 +39,13 @@ async function hold(contender: Contender, probedJobs: number, tooFew: number): P
 // The cron of graphile-worker has no seconds, and BullMQ on PostgreSQL has a third of these two's rate.
 const able = peers.filter(({ slow }) => !slow)
 
-/** Only the best peer counts, so none spends minutes on a load that another has held. */
-let heldByPeer = 0
-
 const steadyTrial = (contender: Contender): Trial => ({
   name: `${contender.system}, every second`,
   system: contender.system,
   once: true,
   async measure() {
     const jobs = await probe(contender)
-    const held = await hold(contender, jobs, contender === cronfire ? 0 : heldByPeer)
-    if (contender !== cronfire) heldByPeer = Math.max(heldByPeer, held['jobs held'] ?? 0)
-    return { 'jobs in a probe': jobs, ...held }
+    return { 'jobs in a probe': jobs, ...(await hold(contender, jobs)) }
   },
 })
 
