@@ -14,6 +14,15 @@ const textOf = (page) =>
     return copy.textContent
   })
 
+async function createFailingJobs(server, agent, count) {
+  const jobs = await createJobs(server, Array(count).fill({ target: agent.target, schedule: yearly(server) }))
+  await fireNext(server, jobs[0])
+  for (let reported = 0; reported < count; ) {
+    for (const claim of await agent.claim({ limit: count })) reported += Boolean(await agent.report(claim, 'FAILED'))
+  }
+  return jobs
+}
+
 const test = base.extend({
   watch: ({ browser, server }, use) =>
     use(async (path, token, ready) => {
@@ -43,13 +52,7 @@ test('whatever changes behind an open page, it comes to show what a reload shows
   const [agent, person] = [await newAgent(server), await server.principal('EDITOR', { name: 'on-call' })]
 
   // The oldest of twelve failing jobs is not among the ten that the first page lists.
-  const schedule = yearly(server)
-  const failing = Array.from({ length: 12 }, () => ({ target: agent.target, schedule }))
-  const [oldest] = await createJobs(server, failing)
-  await fireNext(server, oldest)
-  for (let reported = 0; reported < 12; ) {
-    for (const claim of await agent.claim()) reported += Boolean(await agent.report(claim, 'FAILED'))
-  }
+  const [oldest] = await createFailingJobs(server, agent, 12)
   const overview = await watch('/?status=paused', person.token, /Failing\s+12 jobs/)
   await overview.follows(async () => {
     await runNow(server, oldest)
@@ -133,12 +136,7 @@ test('so does the count of incidents, when one ends that is too old to be listed
   await server.advance(2 * MINUTE)
   const inbox = await watch('/inbox', server.token, /Incidents\s*1/)
 
-  const schedule = yearly(server)
-  const [failing] = await createJobs(server, Array(100).fill({ target: agent.target, schedule }))
-  await fireNext(server, failing)
-  for (let reported = 0; reported < 100; ) {
-    for (const claim of await agent.claim({ limit: 100 })) reported += Boolean(await agent.report(claim, 'FAILED'))
-  }
+  await createFailingJobs(server, agent, 100)
   await expect.poll(() => textOf(inbox)).toMatch(/Incidents 101/)
   await inbox.follows(() => agent.report(longRun), /Incidents 100/)
 })
